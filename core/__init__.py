@@ -1,0 +1,33 @@
+"""Read, check and write OBJ models for Luanti, without Blender.
+
+The names in `__all__` are the library. Every module inside this package is private.
+"""
+
+from .codes import Severity
+from .findings import Finding, ObjError
+from .geometry.indexed import IndexedBuffer, index_mesh
+from .jobs.checking import check_obj
+from .jobs.reading import load_as_luanti, read_obj
+from .jobs.writing import write_obj
+from .luanti.engine import LoadedMesh, LoadedSlot
+from .model import Model, Slot
+from .options import Dialect, Groups, Target
+
+__all__ = [
+    "Dialect",
+    "Finding",
+    "Groups",
+    "IndexedBuffer",
+    "LoadedMesh",
+    "LoadedSlot",
+    "Model",
+    "ObjError",
+    "Severity",
+    "Slot",
+    "Target",
+    "check_obj",
+    "index_mesh",
+    "load_as_luanti",
+    "read_obj",
+    "write_obj",
+]

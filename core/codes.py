@@ -1,0 +1,119 @@
+"""Every kind of finding, with its usual severity and remedy."""
+
+from enum import Enum, StrEnum, unique
+
+
+class Severity(StrEnum):
+    """`error`: the game refuses it or breaks. `warning`: it will look wrong. `note`: the rest."""
+
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+ERROR, WARNING, NOTE = Severity
+_CONVERT = "Run `luanti-obj convert` on the file, or import and export it with Luanti OBJ."
+
+
+@unique
+class Code(Enum):
+    """A member's name, in lower case with hyphens, is the stable code that users see."""
+
+    def __init__(self, severity: Severity, remedy: str) -> None:
+        self.severity = severity
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+    # Files and limits
+    CANNOT_READ = ERROR, "Check the path and its permissions."
+    CANNOT_WRITE = ERROR, "Check the folder, its permissions and the free space."
+    NOT_TEXT = ERROR, "Save it as UTF-8 text, or export it again as Wavefront OBJ."
+    OVER_LIMIT = ERROR, "Simplify it, or divide it into several files."
+
+    # Reading
+    NO_GEOMETRY = ERROR, "Export the model again, with its faces."
+    BAD_VERTEX_INDEX = (
+        ERROR,
+        "Correct the index, or leave such faces out with Skip Invalid Faces (--skip-invalid).",
+    )
+    BAD_POSITION = (
+        ERROR,
+        "Give it three finite numbers, or leave its faces out with Skip Invalid Faces "
+        "(--skip-invalid).",
+    )
+    BAD_UV = WARNING, "Correct the UV or its index, or unwrap the model again."
+    BAD_NORMAL = WARNING, "Correct the normal or its index; exporting again computes a new one."
+    SHORT_FACE = WARNING, "Delete the line, or give it three corners."
+    NOT_IMPORTED = WARNING, "If it describes a surface, make that a mesh before exporting it."
+    UNKNOWN_STATEMENT = WARNING, "Correct the line, or make it a comment with #."
+    LOOSE_GEOMETRY = NOTE, "Nothing needs doing, unless these were meant to be faces."
+    REPEATED_VERTEX = NOTE, "Nothing needs doing; the surface is the same."
+    MISSING_LIBRARY = WARNING, "Put the .mtl file beside the model, or correct the mtllib line."
+    MISSING_MATERIAL = WARNING, "Add the material to the .mtl file, or set it up in Blender."
+    BAD_MATERIAL = WARNING, "Correct the line in the .mtl file."
+    MISSING_IMAGE = WARNING, "Put the image file where it is expected, or choose another."
+
+    # The game's loader
+    GAME_REFUSES = ERROR, "Correct the line. " + _CONVERT
+    GAME_MISREADS = WARNING, _CONVERT
+    OUTSIDE_SPECIFICATION = NOTE, "It works today. `luanti-obj convert` writes it strictly."
+    MATERIALS_IGNORED = (
+        WARNING,
+        "For one slot per material, import with Dialect set to Wavefront, leaving the axes alone, "
+        "and export; or run `luanti-obj convert --from wavefront`.",
+    )
+    GROUPS_MERGED = WARNING, "Give each group a one-word name of its own."
+    SLOT_SPLIT = NOTE, "Repeat the tile in Lua, or put the faces of one material together."
+    EMPTY_GROUP = NOTE, "Give it no tile in Lua, or give it a face."
+    SLOT_VANISHES = WARNING, "Give it a face with some area, or remove it along with its tile."
+
+    # The model in the game
+    TOO_MANY_SLOTS = ERROR, "Merge materials until six are left, or use the model as an entity."
+    TOO_MANY_VERTICES = ERROR, "Simplify it, or have the slot split: " + _CONVERT
+    FILE_TOO_LARGE = ERROR, "Simplify the model, lower the precision, or turn Triangulate off."
+    BAD_FILE_NAME = ERROR, "Use only a-z, A-Z, 0-9, _, - and dots, and end the name with .obj."
+    FOLDED_FACE = WARNING, "Triangulate it. " + _CONVERT
+    MISSING_NORMALS = WARNING, "Export it with normals; `luanti-obj convert` adds flat ones."
+    ZERO_NORMALS = WARNING, "Export it again; `luanti-obj convert` replaces them with flat ones."
+    MISSING_UVS = WARNING, "Unwrap the faces, unless one plain colour is intended."
+    INSIDE_OUT = WARNING, "In Edit Mode, select all and use Mesh > Normals > Recalculate Outside."
+    WRONG_SCALE = (
+        WARNING,
+        "Set Target (--target) to what the model is, or rescale it with `luanti-obj convert "
+        "--from-target`.",
+    )
+    OVERHANG = WARNING, "Make it smaller, divide it among several nodes, or use an entity."
+
+    # Corona
+    CORONA_NEGATIVE_INDEX = ERROR, "Count from 1; `luanti-obj convert --to corona` does."
+    CORONA_CORNER_FORM = ERROR, "Write v/vt/vn or v//vn; `luanti-obj convert --to corona` does."
+    CORONA_NAMED_MATERIAL = ERROR, "Number the materials; `luanti-obj convert --to corona` does."
+    CORONA_LARGE_FACE = ERROR, "Triangulate it; `luanti-obj convert --to corona` does."
+
+    # Writing
+    NOTHING_TO_EXPORT = ERROR, "Show or select an object that has faces."
+    NOT_FINITE = ERROR, "Delete the vertex, or correct the scale or modifier that produces it."
+    NAMES_DROPPED = (
+        ERROR,
+        "Pass --from wavefront for one slot per material, --from luanti to keep the slots as the "
+        "game has them, or write to another file.",
+    )
+    SLOT_OVERFLOW = WARNING, "Add those tiles in Lua; Write Mod does it for you."
+    TILES_SHIFT = WARNING, "Give the material a face, or correct the tile order or the Lua."
+    SPACE_DIFFERS = WARNING, "Change the mod's Lua to match, or export with the imported options."
+    FLOATS = NOTE, "Set Origin to Floor if it should stand on the ground."
+    MATERIAL_DIFFERS = WARNING, "Bake the material to one image that uses the render UV map."
+
+    # Mods
+    NOT_IN_MOD = ERROR, "Export to a path such as mymod/models/mymod_chair.obj."
+    FILE_KEPT = WARNING, "Delete or rename the file to have it written again."
+    ADD_TO_INIT = NOTE, "Add those lines to the mod's init.lua."
+    DEPENDS_ON_MOD = NOTE, "List that mod under `depends` in mod.conf."
+    BOX_TOO_LARGE = WARNING, "Mark smaller objects as its boxes in the Luanti sidebar."
+    LUA_UNREADABLE = NOTE, "Give the textures in Tiles, and set Target yourself."
+    COMPUTED_IN_LUA = NOTE, "Give the textures in Tiles, or the size in Scale."
+    OTHER_DEFINITIONS = NOTE, "To see another, paste its textures into Tiles."
+    TILE_COUNT = WARNING, "List one texture for each slot; `luanti-obj info` shows the slots."
+    MISSING_MESH = ERROR, "Correct the name, whose case matters, or put the file in models/."

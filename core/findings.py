@@ -1,0 +1,111 @@
+"""What we tell users about a model: where, what, and what to do."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NoReturn
+
+from .arrays import Ints
+from .codes import Code, Severity
+from .text import printable
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line of a file, or the faces of Blender objects, by object name."""
+
+    line: int | None = None
+    faces: Mapping[str, Ints] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One fault or remark. Its repeats are counted, and its place is that of the first."""
+
+    code: str
+    severity: Severity
+    message: str
+    remedy: str
+    file: str | None = None
+    line: int | None = None
+    count: int = 1
+    _faces: Mapping[str, Ints] = field(default_factory=dict, compare=False, repr=False)
+
+    def __str__(self) -> str:
+        where = place_of(self)
+        return printable(f"{where + ': ' if where else ''}{counted_message(self)} {self.remedy}")
+
+
+def faces_at_fault(finding: Finding) -> Mapping[str, Ints]:
+    return finding._faces
+
+
+def place_of(finding: Finding) -> str:
+    if finding._faces:
+        first, *others = finding._faces
+        return f'Object "{first}"' + (f" and {len(others):,} more" if others else "")
+    return ":".join(str(part) for part in (finding.file, finding.line) if part)
+
+
+def counted_message(finding: Finding) -> str:
+    return finding.message + (f" ({finding.count:,} times)" if finding.count > 1 else "")
+
+
+class ObjError(ValueError):
+    """A model cannot be read or written. `findings` holds the errors and any warnings."""
+
+    def __init__(self, findings: Iterable[Finding]) -> None:
+        self.findings = tuple(findings)
+        super().__init__(self.findings)
+
+    def __str__(self) -> str:
+        return "\n".join(str(found) for found in self.findings if found.severity is Severity.ERROR)
+
+
+class Findings:
+    """Collects the findings about one file or one export."""
+
+    def __init__(self, file: str | None = None) -> None:
+        self.file = file
+        self._first: dict[Hashable, Finding] = {}
+        self._counts: dict[Hashable, int] = {}
+
+    def add(
+        self,
+        code: Code,
+        message: str,
+        at: Place | int | None = None,
+        *,
+        count: int = 1,
+        topic: Hashable = None,
+        severity: Severity | None = None,
+        remedy: str | None = None,
+        file: str | None = None,
+    ) -> None:
+        """Record a finding at a place or line. One of the same code and topic is a repeat."""
+        key = (code, topic, file)
+        self._counts[key] = self._counts.get(key, 0) + int(count)
+        if key not in self._first:
+            place = at if isinstance(at, Place) else Place(at)
+            self._first[key] = Finding(
+                str(code),
+                severity or code.severity,
+                printable(message),
+                remedy or code.remedy,
+                file or self.file,
+                None if place.line is None else int(place.line),
+                _faces=place.faces,
+            )
+
+    def refuse(self, code: Code, message: str, at: Place | int | None = None) -> NoReturn:
+        self.add(code, message, at, severity=Severity.ERROR)
+        raise ObjError(self)
+
+    def stop_on_error(self) -> None:
+        if any(found.severity is Severity.ERROR for found in self._first.values()):
+            raise ObjError(self)
+
+    def __iter__(self) -> Iterator[Finding]:
+        """The gravest first, then by line."""
+        rank = list(Severity).index
+        counted = [replace(found, count=self._counts[key]) for key, found in self._first.items()]
+        return iter(sorted(counted, key=lambda found: (rank(found.severity), found.line or 0)))

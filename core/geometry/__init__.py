@@ -1,0 +1,1 @@
+"""Geometry that knows no file format: spaces, triangles, normals, merging and boxes."""

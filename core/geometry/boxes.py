@@ -1,0 +1,128 @@
+"""A few boxes that cover a model. A box is a row of its lowest and then its highest corner."""
+
+from itertools import permutations
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from ..model import Model
+from .triangles import corner_points, fan
+from .vectors import bounds, cross, unit
+from .voxels import TOLERANCE, Grid, enclosed, interior_of_blocks, surface_cells
+
+GRID_STEP = 1 / 16
+# These bound the time that a fit takes. A larger model gets a multiple of the step.
+_MAX_CELLS_PER_AXIS = 48
+_MAX_BLOCKY_TRIANGLES = 5000
+_MAX_BOXES_TO_MERGE = 400
+
+
+def fit_boxes(model: Model, limit: int) -> Floats:
+    """At most `limit` boxes that cover a model measured in nodes: exactly, if it is blocky."""
+    triangles = np.stack(corner_points(model, fan(model.face_offsets)), axis=1)
+    if grid := _blocky_grid(triangles):
+        exact = min((_cover(grid.solid, order) for order in permutations(range(3))), key=len)
+        if len(exact) <= limit:
+            return _measure(exact, grid)
+    grid = _regular_grid(triangles)
+    coarseness = 1
+    while len(cells := _coarse_cover(grid.solid, coarseness)) > _MAX_BOXES_TO_MERGE:
+        coarseness += 1
+    return _measure(_trim(_merge(cells, limit, grid), grid.solid), grid)
+
+
+def _blocky_grid(triangles: Floats) -> Grid | None:
+    """The grid of the model's own planes, if it is made of boxes."""
+    areas = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    upright = (np.abs(unit(areas)).max(axis=1) > 0.9999) | ~areas.any(axis=1)
+    if len(triangles) > _MAX_BLOCKY_TRIANGLES or not upright.all():
+        return None
+    planes = []
+    for column in triangles.reshape(-1, 3).T:
+        values = np.unique(column)
+        planes.append(values[np.diff(values, prepend=-np.inf) > TOLERANCE])
+    if not all(2 <= len(axis) <= _MAX_CELLS_PER_AXIS for axis in planes):
+        return None
+    solid = interior_of_blocks(triangles, planes)
+    # A lone sheet, such as a leaf, has no inside; the regular grid gives it a thickness.
+    return None if (surface_cells(triangles, planes) & ~solid).any() else Grid(planes, solid)
+
+
+def _regular_grid(triangles: Floats) -> Grid:
+    planes = []
+    for low, high in bounds(triangles.reshape(-1, 3)).T:
+        step = GRID_STEP * max(np.ceil((high - low) / GRID_STEP / _MAX_CELLS_PER_AXIS), 1)
+        first = np.floor((low + TOLERANCE) / step)
+        count = max(int(np.ceil((high - TOLERANCE) / step) - first), 1)
+        planes.append((first + np.arange(count + 1)) * step)
+    return Grid(planes, enclosed(surface_cells(triangles, planes)))
+
+
+def _measure(cells: Ints, grid: Grid) -> Floats:
+    return np.stack([grid.planes[k % 3][cells[:, k]] for k in range(6)], axis=1)
+
+
+def _span(box: Ints | list[int]) -> tuple[slice, ...]:
+    return tuple(slice(box[axis], box[axis + 3]) for axis in range(3))
+
+
+def _cover(solid: Mask, order: tuple[int, ...]) -> Ints:
+    """Boxes of cells that make up `solid`, each grown as far as it goes along the axes in turn."""
+    uncovered = solid.copy()
+    boxes = []
+    while uncovered.any():
+        seed = [int(index) for index in np.unravel_index(uncovered.argmax(), solid.shape)]
+        box = seed + [index + 1 for index in seed]
+        for axis in order:
+            column = list(_span(box))
+            column[axis] = slice(None)
+            full = solid[tuple(column)].all(axis=tuple({0, 1, 2} - {axis}))
+            gaps = np.flatnonzero(~full)
+            box[axis] = int(gaps[gaps < seed[axis]].max(initial=-1)) + 1
+            box[axis + 3] = int(gaps[gaps > seed[axis]].min(initial=len(full)))
+        uncovered[_span(box)] = False
+        boxes.append(box)
+    return _trim(np.array(boxes), solid)
+
+
+def _coarse_cover(solid: Mask, coarseness: int) -> Ints:
+    coarse = solid
+    for axis, size in enumerate(solid.shape):
+        coarse = np.logical_or.reduceat(coarse, np.arange(0, size, coarseness), axis)
+    return _trim(np.minimum(_cover(coarse, (0, 2, 1)) * coarseness, solid.shape * 2), solid)
+
+
+def _trim(boxes: Ints, solid: Mask) -> Ints:
+    """Shrink each box, smallest first, to the solid cells that no other box covers."""
+    covers = np.zeros(solid.shape, int)
+    for box in boxes:
+        covers[_span(box)] += 1
+    trimmed = []
+    for box in boxes[np.argsort(_volumes(boxes), kind="stable")]:
+        covers[_span(box)] -= 1
+        needed = np.argwhere(solid[_span(box)] & (covers[_span(box)] == 0)) + box[:3]
+        if len(needed):
+            trimmed.append(np.concatenate([needed.min(axis=0), needed.max(axis=0) + 1]))
+            covers[_span(trimmed[-1])] += 1
+    return np.array(trimmed[::-1])
+
+
+def _merge(boxes: Ints, limit: int, grid: Grid) -> Ints:
+    """Join the two boxes that add the least empty space, until few enough are left."""
+    while len(boxes) > limit:
+        low, high = boxes[:, None, :3], boxes[:, None, 3:]
+        joined = np.dstack([np.minimum(low, boxes[:, :3]), np.maximum(high, boxes[:, 3:])])
+        shared = np.dstack([np.maximum(low, boxes[:, :3]), np.minimum(high, boxes[:, 3:])])
+        added = _volumes(joined) - _volumes(boxes) - _volumes(boxes)[:, None] + _volumes(shared)
+        np.fill_diagonal(added, grid.solid.size + 1)
+        merged = joined[np.unravel_index(added.argmin(), added.shape)]
+        swallowed = (boxes[:, :3] >= merged[:3]).all(axis=1) & (boxes[:, 3:] <= merged[3:]).all(
+            axis=1
+        )
+        boxes = np.vstack([boxes[~swallowed], merged])
+    return boxes
+
+
+def _volumes(boxes: Ints) -> Ints:
+    sides = np.maximum(boxes[..., 3:] - boxes[..., :3], 0)
+    return sides[..., 0] * sides[..., 1] * sides[..., 2]

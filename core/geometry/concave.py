@@ -1,0 +1,45 @@
+"""Triangulating outside Blender. Inside, Blender does it, so the extension needs no earcut."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..model import Model
+from .triangles import Triangles, fan, folded_faces
+from .vectors import cross
+
+
+def triangulate(model: Model) -> Triangles:
+    """The game's fan where that is right, and a proper cut where it folds over."""
+    triangles = fan(model.face_offsets)
+    folded = folded_faces(model)
+    if not folded.any():
+        return triangles
+    sound = ~folded[triangles.faces]
+    corners, faces = [triangles.corners[sound]], [triangles.faces[sound]]
+    for face in np.flatnonzero(folded):
+        start, end = model.face_offsets[face : face + 2]
+        outline = model.positions[model.corner_positions[start:end]].astype(np.float64)
+        corners.append(start + _clip_ears(outline))
+        faces.append(np.full(len(corners[-1]), face))
+    all_faces = np.concatenate(faces)
+    order = np.argsort(all_faces, kind="stable")
+    return Triangles(np.concatenate(corners)[order], all_faces[order])
+
+
+def _clip_ears(outline: Floats) -> Ints:
+    """(n, 3) indices into the outline, wound as it is. One that crosses itself keeps its fan."""
+    import mapbox_earcut
+
+    outline = outline - outline[0]
+    normal = cross(outline[:-1], outline[1:]).sum(axis=0)
+    axis = int(np.abs(normal).argmax())
+    flat = np.ascontiguousarray(outline[:, [(axis + 1) % 3, (axis + 2) % 3]], np.float64)
+    rings = np.array([len(flat)], np.uint32)
+    ears = mapbox_earcut.triangulate_float64(flat, rings).reshape(-1, 3).astype(np.int32)
+    a, b, c = outline[ears.T]
+    areas = cross(b - a, c - a)[:, axis]
+    if not len(ears) or not np.isclose(np.abs(areas).sum(), abs(normal[axis]), 1e-3, 0):
+        return fan(np.array([0, len(outline)])).corners
+    backwards = areas * normal[axis] < 0
+    ears[backwards] = ears[backwards, ::-1]
+    return ears

@@ -1,0 +1,65 @@
+"""Finding equal rows. One routine serves the engine model, `index_mesh` and the writer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Array, Floats, Ints
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_FOLD = np.uint64(32)
+
+
+def merge_rows(columns: Sequence[Array]) -> tuple[Ints, Ints]:
+    """Number the distinct rows of some integer columns, in order of first use.
+
+    Returns where each distinct row first stands, and every row's number.
+    """
+    first = _first_equal_rows(columns)
+    is_first = first == np.arange(len(first), dtype=np.int32)
+    numbers = np.cumsum(is_first, dtype=np.int32)
+    numbers -= 1
+    return np.flatnonzero(is_first), numbers.take(first)
+
+
+def merge_values(values: Floats) -> tuple[Ints, Ints]:
+    """`merge_rows` for an (n, k) float32 array, in which -0 equals 0."""
+    columns = np.add(values.T, np.float32(0), order="C")
+    return merge_rows(list(columns.view(np.uint32)))
+
+
+def _first_equal_rows(columns: Sequence[Array]) -> Ints:
+    """For each row, the first row that equals it.
+
+    This is a hash table filled in rounds, several times faster than sorting. Each bucket keeps the
+    first row that fell into it. Rows equal to that one are done; the rest try another hash.
+    """
+    first = pending = np.arange(len(columns[0]), dtype=np.int32)
+    first = first.copy()
+    salt = 0
+    while len(pending):
+        bits = len(pending).bit_length() + 1
+        buckets = _hash(columns, salt, bits)
+        table = np.full(1 << bits, len(pending), np.int32)
+        np.minimum.at(table, buckets, np.arange(len(pending), dtype=np.int32))
+        rivals = table.take(buckets).astype(np.intp)
+        differs = columns[0] != columns[0].take(rivals)
+        for column in columns[1:]:
+            differs |= column != column.take(rivals)
+        first[pending if salt else slice(None)] = pending.take(rivals)
+        unresolved = np.flatnonzero(differs)
+        pending = pending.take(unresolved)
+        columns = [column.take(unresolved) for column in columns]
+        salt += 1
+    return first
+
+
+def _hash(columns: Sequence[Array], salt: int, bits: int) -> Ints:
+    mixed = np.full(len(columns[0]), salt * 0x632BE5AB, np.uint64)
+    for column in columns:
+        np.add(mixed, column, out=mixed, dtype=np.uint64, casting="unsafe")
+        mixed *= _MIXER
+        mixed ^= mixed >> _FOLD
+    mixed *= _MIXER
+    mixed >>= np.uint64(64 - bits)
+    return mixed.view(np.int64)

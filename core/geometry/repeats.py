@@ -1,0 +1,50 @@
+"""Faces that use a vertex twice. Files have them, and they can crash Blender."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Ints, Mask
+from ..model import Model, corners_of
+from .merge import merge_rows
+
+
+def repeated_corners(model: Model) -> Mask:
+    """The corners whose vertex an earlier corner of the same face has."""
+    vertices = model.corner_positions
+    repeated = np.zeros(len(vertices), bool)
+    largest = int(model.face_sizes.max(initial=0))
+    # In triangles and quads, comparing with the three corners before is quicker than hashing.
+    for distance in range(1, min(largest, 4)):
+        corners = distance + np.flatnonzero(vertices[distance:] == vertices[:-distance])
+        starts = model.face_offsets[np.searchsorted(model.face_offsets, corners, "right") - 1]
+        repeated[corners[corners - distance >= starts]] = True
+    if largest > 4:
+        faces = np.flatnonzero(model.face_sizes > 4)
+        own = corners_of(model, faces)
+        first, _ = merge_rows([np.repeat(faces, model.face_sizes[faces]), vertices[own]])
+        repeated[np.delete(own, first)] = True
+    return repeated
+
+
+def collapsed_triangles(model: Model) -> Mask:
+    """The triangles with two corners that are alike in vertex, UV and normal."""
+    collapsed = np.zeros(model.face_count, bool)
+    triangles = np.flatnonzero(model.face_sizes == 3)
+    corners = np.stack([model.corner_positions, model.corner_uvs, model.corner_normals], axis=1)
+    a, b, c = corners[model.face_offsets[triangles] + np.arange(3)[:, None]]
+    collapsed[triangles] = (a == b).all(axis=1) | (a == c).all(axis=1) | (b == c).all(axis=1)
+    return collapsed
+
+
+def with_own_vertices(model: Model, corners: Ints) -> Model:
+    """Give each of these corners a copy of its vertex."""
+    rows = np.concatenate([np.arange(len(model.positions)), model.corner_positions[corners]])
+    corner_positions = model.corner_positions.copy()
+    corner_positions[corners] = len(model.positions) + np.arange(len(corners))
+    return replace(
+        model,
+        positions=model.positions[rows],
+        colors=None if model.colors is None else model.colors[rows],
+        corner_positions=corner_positions,
+    )

@@ -1,0 +1,100 @@
+"""Moving models between Blender's space, a file's and the game's."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..model import Model
+from ..options import Axis, Origin, Space, Target
+from .vectors import apply
+
+ENTITY_UNITS_PER_NODE = 10
+
+
+def units_per_node(space: Space) -> float:
+    return (1 if space.target is Target.NODE else ENTITY_UNITS_PER_NODE) / space.visual_scale
+
+
+def to_file(space: Space) -> Floats:
+    """The 4x4 matrix from Blender to the file. Blender's +Y goes forward and its +Z up."""
+    forward, up = _direction(space.forward_axis), _direction(space.up_axis)
+    right = forward[[1, 2, 0]] * up[[2, 0, 1]] - forward[[2, 0, 1]] * up[[1, 2, 0]]
+    units = units_per_node(space)
+    matrix = np.identity(4)
+    matrix[:3, :3] = np.array([right, forward, up]).T * (units * space.global_scale)
+    if space.origin is Origin.FLOOR:
+        matrix[:3, 3] = up * (-0.5 * units)
+    if space.flip_x:
+        matrix[0] *= -1
+    return matrix
+
+
+def from_file(space: Space) -> Floats:
+    return np.linalg.inv(to_file(space))
+
+
+def file_to_game(space: Space) -> Floats:
+    """The 4x4 matrix from the file to the game's nodes. The loader negates X."""
+    scale = 1 / units_per_node(space)
+    return np.diag([-scale, scale, scale, 1])
+
+
+def to_game(space: Space) -> Floats:
+    """The 4x4 matrix from Blender to the game's nodes."""
+    return file_to_game(space) @ to_file(space)
+
+
+def transform(model: Model, matrix: Floats, *, flip_v: bool = False) -> Model:
+    """Apply a 4x4 matrix. Faces keep facing outward under one that mirrors."""
+    if flip_v:
+        uvs = model.uvs.copy()
+        uvs[:, 1] = 1 - uvs[:, 1]
+        model = replace(model, uvs=uvs)
+    if matrix.tolist() == _IDENTITY:
+        return model
+    normal_matrix, mirrors = _normal_matrix(matrix)
+    model = replace(
+        model,
+        positions=apply(matrix[:3], model.positions),
+        normals=apply(normal_matrix, model.normals),
+    )
+    return _reverse_winding(model) if mirrors else model
+
+
+_IDENTITY = np.identity(4).tolist()
+
+
+def _direction(axis: Axis) -> Floats:
+    direction = np.zeros(3)
+    direction["XYZ".index(axis[-1])] = -1 if axis.startswith("NEGATIVE") else 1
+    return direction
+
+
+def _normal_matrix(matrix: Floats) -> tuple[Floats, bool]:
+    """The matrix that turns normals, and whether `matrix` mirrors.
+
+    Cofactors stand in for the inverse transpose, because an object scaled flat has no inverse.
+    """
+    (a, b, c), (d, e, f), (g, h, i) = matrix[:3, :3].tolist()
+    cofactors = [
+        [e * i - f * h, f * g - d * i, d * h - e * g],
+        [c * h - b * i, a * i - c * g, b * g - a * h],
+        [b * f - c * e, c * d - a * f, a * e - b * d],
+    ]
+    mirrors = a * cofactors[0][0] + b * cofactors[0][1] + c * cofactors[0][2] < 0
+    largest = max(sum(value * value for value in row) for row in cofactors) ** 0.5 or 1
+    return np.array(cofactors) / (-largest if mirrors else largest), mirrors
+
+
+def _reverse_winding(model: Model) -> Model:
+    """Each face keeps its first corner, so that its fan keeps its diagonals."""
+    starts, ends = model.face_offsets[:-1], model.face_offsets[1:]
+    order = np.repeat(starts + ends, model.face_sizes) - np.arange(model.face_offsets[-1])
+    order[starts] = starts
+    return replace(
+        model,
+        corner_positions=model.corner_positions.take(order),
+        corner_uvs=model.corner_uvs.take(order),
+        corner_normals=model.corner_normals.take(order),
+    )

@@ -1,0 +1,62 @@
+"""Row-wise vector arithmetic on (n, 3) arrays.
+
+These go column by column: numpy's reductions are slow along so short an axis, and its matrix
+product starts threads.
+"""
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+
+
+def dot(first: Floats, second: Floats) -> Floats:
+    product = first * second
+    return product[:, 0] + product[:, 1] + product[:, 2]
+
+
+def cross(first: Floats, second: Floats) -> Floats:
+    result = np.empty_like(first)
+    for x, y, z in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        result[:, x] = first[:, y] * second[:, z] - first[:, z] * second[:, y]
+    return result
+
+
+def lengths(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Floats) -> Floats:
+    """The vectors at length 1. A zero vector stays zero."""
+    length = lengths(vectors)
+    length[length == 0] = 1
+    return vectors / length[:, None]
+
+
+def is_zero(vectors: Floats) -> Mask:
+    zero: Mask = vectors == 0
+    return zero[:, 0] & zero[:, 1] & zero[:, 2]
+
+
+def sum_by(labels: Ints, vectors: Floats, count: int = 0) -> Floats:
+    """The sum of the vectors that have each label, for at least `count` labels."""
+    sums = [np.bincount(labels, column, count) for column in vectors.T]
+    return np.array(sums, np.float64).T
+
+
+def bounds(points: Floats) -> Floats:
+    """The lowest and the highest corner, as a (2, 3) array."""
+    columns = np.ascontiguousarray(points.T)
+    return np.array([columns.min(axis=1), columns.max(axis=1)], np.float64)
+
+
+def apply(matrix: Floats, vectors: Floats) -> Floats:
+    """Multiply by a 3x3 matrix, or a 3x4 one that also moves. In float64, rounded to float32."""
+    result = np.empty((len(vectors), 3), np.float32)
+    columns = vectors.T.astype(np.float64, order="C")
+    for axis, row in enumerate(matrix.tolist()):
+        total = row[3] if len(row) > 3 else 0.0
+        for factor, column in zip(row, columns, strict=False):
+            if factor:
+                total = total + factor * column
+        result[:, axis] = total
+    return result

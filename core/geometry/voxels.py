@@ -1,0 +1,121 @@
+"""Which cells of a grid a model fills."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from .vectors import cross, dot, unit
+
+# In nodes. Less than this is rounding, not shape.
+TOLERANCE = 1e-4
+_BATCH = 256
+
+
+class Grid(NamedTuple):
+    """Cells between the given planes on each axis, and which of them are solid."""
+
+    planes: list[Floats]
+    solid: Mask
+
+
+def surface_cells(triangles: Floats, planes: list[Floats]) -> Mask:
+    """The cells that (n, 3, 3) triangles cross. One on a plane counts for the cell behind it."""
+    normals = unit(cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
+    triangles = triangles - 2 * TOLERANCE * normals[:, None] * (np.abs(normals) > 0.9999)[:, None]
+    # Shrinking each triangle's bounds keeps it out of the cells that it only touches.
+    low, high = triangles.min(axis=1), triangles.max(axis=1)
+    margin = np.minimum((high - low) / 2, TOLERANCE)
+    first, last = _cells_at(low + margin, planes), _cells_at(high - margin, planes)
+
+    solid = np.zeros([len(axis) - 1 for axis in planes], bool)
+    small = (first == last).all(axis=1)
+    solid[tuple(first[small].T)] = True
+    large = np.flatnonzero(~small)
+    # Batches bound the memory that large triangles take; small ones can go many at a time.
+    cost = np.cumsum(np.sort(last - first + 1, axis=1)[large, 1:].prod(axis=1)) // (_BATCH * _BATCH)
+    for batch in np.split(large, np.flatnonzero(np.diff(cost)) + 1):
+        _mark_cells(triangles[batch], first[batch], last[batch], planes, solid)
+    return solid
+
+
+def enclosed(surface: Mask) -> Mask:
+    """The surface, and the cells that have some of it on all six sides."""
+    solid = np.ones_like(surface)
+    for axis in range(3):
+        solid &= np.logical_or.accumulate(surface, axis)
+        solid &= np.flip(np.logical_or.accumulate(np.flip(surface, axis), axis), axis)
+    return solid
+
+
+def interior_of_blocks(triangles: Floats, planes: list[Floats]) -> Mask:
+    """The cells inside a model whose faces all lie on the grid's planes.
+
+    Along each axis, a cell is inside if faces enter before it and leave after it. Two axes of
+    three decide, since modellers delete faces that cannot be seen, such as a leg's ends.
+    """
+    normals = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    votes = np.zeros([len(axis) - 1 for axis in planes], int)
+    for axis in range(3):
+        u, v = (axis + 1) % 3, (axis + 2) % 3
+        # Off-centre samples never lie on the diagonal between a quad's two triangles.
+        us = (planes[u][:-1] + 0.4871 * np.diff(planes[u]))[:, None]
+        vs = (planes[v][:-1] + 0.5317 * np.diff(planes[v]))[None, :]
+        crossings = np.zeros((len(planes[axis]), us.size, vs.size), int)
+        for index in np.flatnonzero(np.abs(normals).argmax(axis=1) == axis):
+            corners, sign = triangles[index], int(np.sign(normals[index, axis]))
+            inside = np.ones(crossings.shape[1:], bool)
+            for a, b in zip(corners, corners[[1, 2, 0]], strict=True):
+                inside &= sign * ((b[u] - a[u]) * (vs - a[v]) - (b[v] - a[v]) * (us - a[u])) > 0
+            crossings[np.abs(planes[axis] - corners[0, axis]).argmin()] += sign * inside
+        before = np.cumsum(crossings, axis=0)
+        between = (before[:-1] != 0) & (before[-1] - before[:-1] != 0)
+        votes += np.moveaxis(between, (0, 1, 2), (axis, u, v))
+    return votes >= 2
+
+
+def _cells_at(points: Floats, planes: list[Floats]) -> Ints:
+    columns = [
+        np.clip(np.searchsorted(axis, column, side="right") - 1, 0, len(axis) - 2)
+        for axis, column in zip(planes, points.T, strict=True)
+    ]
+    return np.stack(columns, axis=1)
+
+
+def _mark_cells(
+    triangles: Floats, first: Ints, last: Ints, planes: list[Floats], solid: Mask
+) -> None:
+    """Halve each triangle's range of cells until single cells are left, dropping what it misses."""
+    owners = np.arange(len(triangles))
+    while len(owners):
+        rows, axis = np.arange(len(owners)), (last - first).argmax(axis=1)
+        middle = (first[rows, axis] + last[rows, axis]) // 2
+        lower_last, upper_first = last.copy(), first.copy()
+        lower_last[rows, axis], upper_first[rows, axis] = middle, middle + 1
+        first, last = np.vstack([first, upper_first]), np.vstack([lower_last, last])
+        owners = np.tile(owners, 2)
+
+        low = np.stack([planes[k][first[:, k]] for k in range(3)], axis=1)
+        high = np.stack([planes[k][last[:, k] + 1] for k in range(3)], axis=1)
+        hit = _meets_box(triangles[owners], low, high)
+        single = (first == last).all(axis=1)
+        solid[tuple(first[hit & single].T)] = True
+        owners, first, last = owners[hit & ~single], first[hit & ~single], last[hit & ~single]
+
+
+def _meets_box(triangles: Floats, low: Floats, high: Floats) -> Mask:
+    """The separating axis test, for boxes that overlap the triangles' bounds already.
+
+    Touching is not meeting, except for a triangle that lies flat on the grid's outer plane.
+    """
+    corners = [triangles[:, k] - (low + high) / 2 for k in range(3)]
+    half = (high - low) / 2
+    edges = [corners[(k + 1) % 3] - corners[k] for k in range(3)]
+    axes = [cross(edge, np.broadcast_to(side, edge.shape)) for edge in edges for side in np.eye(3)]
+    meets = np.ones(len(triangles), bool)
+    for axis in map(unit, [cross(edges[0], edges[1]), *axes]):
+        spans = [dot(corner, axis) for corner in corners]
+        gap = np.maximum(np.minimum.reduce(spans), -np.maximum.reduce(spans))
+        slanted = np.abs(axis).max(axis=1) < 0.9999
+        meets &= (gap < dot(half, np.abs(axis)) - TOLERANCE / 10) | ~slanted | ~axis.any(axis=1)
+    return meets

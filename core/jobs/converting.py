@@ -1,0 +1,97 @@
+"""Converting a file: between dialects, between scales, or just into clean text."""
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..codes import Code
+from ..files import replace_files, same_file
+from ..findings import Finding, Findings
+from ..geometry.space import to_file, transform, units_per_node
+from ..luanti import checks
+from ..model import Model
+from ..obj.assemble import label_by_name
+from ..obj.document import Document
+from ..options import Dialect, Groups, Output, Space, Target
+from ..text import decode, listed, quoted
+from ..wavefront.libraries import find_libraries
+from .reading import build, open_document
+from .writing import check_writable, cut_outside_blender, library_beside, render
+
+# What exporters call the absence of a material.
+_NO_NAME = (b"", b"none", b"(null)")
+# Faults of IN's text, which OUT no longer has.
+_MENDED = {str(code) for code in Code if code.name.startswith(("GAME_", "CORONA_", "OUTSIDE_"))}
+
+
+@dataclass(frozen=True)
+class Conversion:
+    source_dialect: Dialect | None = None
+    """None if the user did not say, which reads as Luanti."""
+    source_target: Target | None = None
+    target: Target | None = None
+    space: Space = field(default_factory=Space)
+    """Of OUT, against IN in the default space. Its own target is not used."""
+    output: Output = field(default_factory=Output)
+    skip_invalid: bool = False
+
+
+@np.errstate(all="ignore")
+def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model, list[Finding]]:
+    """Returns the model as it was written, and the findings. Raises `ObjError`."""
+    reading = Findings(str(source))
+    dialect, output = options.source_dialect or Dialect.LUANTI, options.output
+    document = open_document(source, reading)
+    model = build(document, source, dialect, reading, options.skip_invalid)
+
+    findings = Findings(str(source))
+    target = options.target or options.source_target
+    before = Space(options.source_target or target or Target.NODE)
+    after = replace(options.space, target=target or Target.NODE)
+    # IN's matrix only turns and scales, so its transpose inverts it without any rounding.
+    matrix = to_file(after) @ to_file(before).T
+    matrix[:3, :3] /= units_per_node(before) ** 2
+    model = transform(model, matrix, flip_v=after.flip_v)
+
+    if not options.source_dialect and same_file(source, destination):
+        _refuse_to_drop_names(document, model, output, findings)
+    check_writable(model, output, findings)
+    libraries = _libraries_to_keep(document, source, destination, output)
+    model = cut_outside_blender(model, output)
+    rendering = render(model, destination, output, target, findings, libraries)
+    if output.dialect is Dialect.LUANTI:
+        checks.check_size(rendering.model, after if target else None, findings)
+    findings.stop_on_error()
+    replace_files(rendering.files, findings)
+    remaining = (found for found in reading if found.code not in _MENDED)
+    return rendering.model, [*remaining, *findings]
+
+
+def _refuse_to_drop_names(
+    document: Document, model: Model, output: Output, findings: Findings
+) -> None:
+    written = {slot.name or slot.material for slot in model.slots}
+    if output.dialect is Dialect.LUANTI and output.groups is Groups.G_USEMTL:
+        written |= {slot.material for slot in model.slots}
+    names, _ = label_by_name(document.named(b"usemtl"), model.face_sources)
+    dropped = [
+        name for name in names if name.lower() not in _NO_NAME and decode(name) not in written
+    ]
+    if dropped:
+        shown = listed([quoted(name, 24) for name in dropped])
+        message = f"Converting in place would drop the material names {shown} for good."
+        findings.refuse(Code.NAMES_DROPPED, message)
+
+
+def _libraries_to_keep(
+    document: Document, source: Path, destination: Path, output: Output
+) -> list[str] | None:
+    """IN's libraries, if a new one would overwrite one of them: they hold more than we read."""
+    if output.dialect is not Dialect.WAVEFRONT:
+        return None
+    libraries = find_libraries(document, source.parent, Findings())
+    if not any(same_file(library, library_beside(destination)) for library in libraries):
+        return None
+    return [Path(os.path.relpath(library, destination.parent)).as_posix() for library in libraries]

@@ -1,0 +1,95 @@
+"""Reading a file in a dialect, or as the game does."""
+
+import errno
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from .. import corona
+from ..codes import Code
+from ..files import read_limited
+from ..findings import Findings
+from ..limits import MAX_FILE_BYTES
+from ..luanti import engine
+from ..luanti import reading as luanti
+from ..luanti.checks import check_file_name, check_file_size
+from ..model import Model, Progress, no_progress
+from ..obj.assemble import Assembler
+from ..obj.document import Document, parse
+from ..options import Dialect
+from ..wavefront import reading as wavefront
+
+Source: TypeAlias = str | os.PathLike[str] | bytes
+"""A file's path, or its content."""
+
+
+@np.errstate(all="ignore")
+def read_obj(
+    path: Source, dialect: Dialect | str = Dialect.LUANTI, *, skip_invalid: bool = False
+) -> Model:
+    """Read a file as its author meant it, in the file's own space.
+
+    Raises `ObjError` where geometry would be guessed or lost. With `skip_invalid`, faces that have
+    such an error are left out instead. All else that was found is in the model's `findings`.
+    """
+    findings = findings_about(path)
+    model = build(open_document(path, findings), path, Dialect(dialect), findings, skip_invalid)
+    return replace(model, findings=tuple(findings))
+
+
+@np.errstate(all="ignore")
+def load_as_luanti(path: Source) -> engine.LoadedMesh:
+    """The slots that the game's loader makes of a file's raw bytes, or its reason for refusing.
+
+    Raises `ObjError` only if the file cannot be opened.
+    """
+    return engine.load(_content(path, findings_about(path)))
+
+
+def findings_about(source: Source) -> Findings:
+    return Findings(None if isinstance(source, bytes) else os.fspath(source))
+
+
+def open_document(source: Source, findings: Findings, progress: Progress = no_progress) -> Document:
+    return parse(_content(source, findings), findings, progress)
+
+
+def build(
+    document: Document, source: Source, dialect: Dialect, findings: Findings, skip_invalid: bool
+) -> Model:
+    assembler = Assembler(document, findings, skip_invalid=skip_invalid)
+    if dialect is Dialect.WAVEFRONT:
+        folder = None if isinstance(source, bytes) else Path(source).parent
+        return wavefront.read(document, assembler, folder, findings)
+    return (luanti if dialect is Dialect.LUANTI else corona).read(document, assembler, findings)
+
+
+def read_for_use(
+    source: Source,
+    dialect: Dialect,
+    findings: Findings,
+    *,
+    skip_invalid: bool = False,
+    progress: Progress = no_progress,
+) -> Model:
+    """Read a file, and for Luanti also judge whether the server would send it."""
+    document = open_document(source, findings, progress)
+    model = build(document, source, dialect, findings, skip_invalid)
+    if dialect is Dialect.LUANTI:
+        check_file_size(len(document.raw), findings)
+        if not isinstance(source, bytes):
+            check_file_name(Path(source).name, findings)
+    return model
+
+
+def _content(source: Source, findings: Findings) -> bytes:
+    if isinstance(source, bytes):
+        return source
+    try:
+        return read_limited(Path(source), MAX_FILE_BYTES)
+    except OSError as error:
+        code = Code.OVER_LIMIT if error.errno == errno.EFBIG else Code.CANNOT_READ
+        findings.refuse(code, f"Cannot read the file: {error.strerror}.")

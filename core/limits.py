@@ -1,0 +1,11 @@
+"""The sizes past which input is refused. The game's own limits are in `luanti/limits.py`."""
+
+MAX_FILE_BYTES = 1 << 30
+MAX_OBJECTS = 10_000
+MAX_MATERIALS = 10_000
+MAX_GROUPS = 10_000
+MAX_FACE_CORNERS = 100_000
+MAX_MTL_BYTES = 16 << 20
+MAX_LUA_BYTES = 4 << 20
+MAX_LUA_DEPTH = 200  # Lua's own compilers stop here too
+MAX_PRECISION = 9

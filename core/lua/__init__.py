@@ -1,0 +1,1 @@
+"""Lua as data: reading literal tables without running anything, and writing them."""

@@ -1,0 +1,199 @@
+"""What will break or look wrong in the game, judged from a model in its file's space."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from ..arrays import Floats, Ints, group_by, used_rows
+from ..codes import Code, Severity
+from ..findings import Findings
+from ..geometry.merge import merge_values
+from ..geometry.normals import face_area_vectors
+from ..geometry.space import units_per_node
+from ..geometry.triangles import corner_points, fan, folded_faces
+from ..geometry.vectors import bounds, cross, dot, is_zero, lengths, sum_by, unit
+from ..model import Model, faces_of, locate, take_faces
+from ..options import Space, Target
+from ..text import listed, plural, quoted
+from .limits import (
+    MAX_MEDIA_BYTES,
+    MAX_NODE_SLOTS,
+    MAX_SLOT_VERTICES,
+    MEDIA_NAME,
+    NODE_REACH,
+)
+from .vertices import faces_in_slot, merge_corners, oversized_slots
+
+# A model's longest side, in nodes, past which it was more likely made for the other scale.
+_LARGEST_LIKELY_NODE = 4.0
+_SMALLEST_LIKELY_ENTITY = 0.2
+_NEGLIGIBLE_REACH = 0.01
+_ROUNDING = 1e-4
+
+
+def check_file_name(name: str, findings: Findings) -> None:
+    if not (MEDIA_NAME.fullmatch(name) and name.endswith(".obj") and name != ".obj"):
+        findings.add(Code.BAD_FILE_NAME, f"The game cannot load a file named {quoted(name)}.")
+
+
+def check_file_size(size: int, findings: Findings) -> None:
+    if size > MAX_MEDIA_BYTES:
+        message = f"The file has {size:,} bytes; the server sends none over {MAX_MEDIA_BYTES:,}."
+        findings.add(Code.FILE_TOO_LARGE, message)
+
+
+def check_slot_count(model: Model, target: Target | None, findings: Findings) -> None:
+    """With no target known, a node's limit is only a warning."""
+    if target is Target.ENTITY or len(model.slots) <= MAX_NODE_SLOTS:
+        return
+    extra = list(dict.fromkeys(quoted(slot.name, 24) for slot in model.slots[MAX_NODE_SLOTS:]))
+    message = (
+        f"The model has {len(model.slots):,} slots and a node takes {MAX_NODE_SLOTS}: as a node, "
+        f"the rest ({listed(extra)}) would get the wrong tile, vanish or crash the client."
+    )
+    place = locate(model, np.flatnonzero(model.face_slots >= MAX_NODE_SLOTS))
+    findings.add(Code.TOO_MANY_SLOTS, message, place, severity=None if target else Severity.WARNING)
+
+
+def check_vertex_counts(model: Model, findings: Findings) -> None:
+    for slot, count in oversized_slots(model).items():
+        message = (
+            f"Slot {slot + 1} has {count:,} vertices, over the limit of {MAX_SLOT_VERTICES:,}: "
+            "as a node it crashes the client, and as an entity part of it is missing."
+        )
+        place = locate(model, faces_in_slot(model, slot))
+        findings.add(Code.TOO_MANY_VERTICES, message, place, topic=slot)
+
+
+def check_folds(model: Model, findings: Findings) -> None:
+    folded = np.flatnonzero(folded_faces(model))
+    if len(folded):
+        message = "A concave or crossed face folds over, since the game cuts faces into fans."
+        findings.add(Code.FOLDED_FACE, message, locate(model, folded), count=len(folded))
+
+
+def check_normals(model: Model, findings: Findings) -> None:
+    zero = is_zero(model.normals)
+    if zero.any():
+        faces = faces_of(model, np.flatnonzero(np.append(zero, False)[model.corner_normals]))
+        faces = faces[~is_zero(face_area_vectors(model)[faces])]
+        if len(faces):
+            message = "A face has a normal of length zero, so the game shades it wrongly."
+            findings.add(Code.ZERO_NORMALS, message, locate(model, faces), count=len(faces))
+    if model.corner_normals.min() < 0:
+        faces = faces_of(model, np.flatnonzero(model.corner_normals < 0))
+        slots = np.unique(model.face_slots[faces])
+        effect = None
+        if np.isin(model.face_slots, slots).sum() > len(faces):
+            effect = ", and drops the normals that the other faces have"
+        elif _shares_vertices_at_an_angle(model, slots):
+            effect = ", which looks blotchy where faces meet"
+        findings.add(
+            Code.MISSING_NORMALS,
+            f"Normals are missing on {plural(len(faces), 'face')}, so the game computes the whole "
+            f"slot's itself{effect or ', flat'}.",
+            locate(model, faces),
+            severity=None if effect else Severity.NOTE,
+        )
+
+
+def check_uvs(model: Model, findings: Findings, slots: Collection[int] | None = None) -> None:
+    """Look at the given slots only, if it is known which have a texture."""
+    if model.corner_uvs.min() >= 0:
+        return
+    faces = faces_of(model, np.flatnonzero(model.corner_uvs < 0))
+    if slots is not None:
+        faces = faces[np.isin(model.face_slots[faces], list(slots))]
+    if len(faces):
+        message = (
+            f"UVs are missing on {plural(len(faces), 'face')}, where the game shows only the "
+            "texture's top-left pixel."
+        )
+        findings.add(Code.MISSING_UVS, message, locate(model, faces))
+
+
+def check_winding(model: Model, findings: Findings) -> None:
+    triangles = fan(model.face_offsets)
+    a, b, c = corner_points(model, triangles)
+    owners = model.face_objects.take(triangles.faces)
+    areas = cross(b - a, c - a)
+    volumes = np.bincount(owners, dot(a, areas), len(model.objects))
+    if not (volumes < 0).any():
+        return
+    surfaces = np.bincount(owners, lengths(areas), len(model.objects))
+    # A closed surface's area vectors cancel out, which rules out most open ones cheaply.
+    leaks = sum_by(owners, areas, len(volumes))
+    suspects = (volumes < -_ROUNDING * surfaces**1.5) & (lengths(leaks) < _ROUNDING * surfaces)
+    by_object = group_by(model.face_objects, len(volumes)) if suspects.any() else []
+    closed = [by_object[i] for i in np.flatnonzero(suspects) if _is_closed(model, by_object[i])]
+    if closed:
+        message = (
+            "The mesh is inside out: the game lights it wrongly, and where it culls back faces it "
+            "shows only the far side."
+        )
+        findings.add(Code.INSIDE_OUT, message, locate(model, np.concatenate(closed)))
+
+
+def check_size(model: Model, space: Space | None, findings: Findings) -> None:
+    """Judge a file's size by how the game uses it. With no `space` known, as a node's."""
+    low, high = used_bounds(model) / units_per_node(space or Space())
+    size = float((high - low).max())
+    target = space.target if space else Target.NODE
+    if target is Target.NODE and size > _LARGEST_LIKELY_NODE:
+        message = (
+            f"As a node the model is {size:.3g} nodes across, so it was probably made for an "
+            "entity, where 10 units are one node."
+        )
+        findings.add(Code.WRONG_SCALE, message)
+    elif target is Target.ENTITY and size <= _SMALLEST_LIKELY_ENTITY + _ROUNDING:
+        message = (
+            f"As an entity the model is only {size:.3g} nodes across, so it was probably made for "
+            "a node, where 1 unit is one node."
+        )
+        findings.add(Code.WRONG_SCALE, message)
+    else:
+        check_overhang(model, space or Space(), findings)
+
+
+def check_overhang(model: Model, space: Space, findings: Findings) -> None:
+    if space.target is Target.ENTITY:
+        return
+    limit = (NODE_REACH + _NEGLIGIBLE_REACH) * units_per_node(space)
+    if not (np.abs(model.positions) > limit).any():
+        return
+    reach = np.abs(model.positions).max(axis=1).take(model.corner_positions)
+    faces = faces_of(model, np.flatnonzero(reach > limit))
+    if len(faces):
+        message = (
+            f"As a node the model reaches {reach.max() / units_per_node(space):.3g} nodes from its "
+            f"centre. Past {NODE_REACH} it is lit wrongly, and can vanish with its mapblock."
+        )
+        findings.add(Code.OVERHANG, message, locate(model, faces))
+
+
+def used_bounds(model: Model) -> Floats:
+    used = used_rows(model.corner_positions, len(model.positions))
+    return bounds(model.positions if used.all() else model.positions[used])
+
+
+def _shares_vertices_at_an_angle(model: Model, slots: Ints) -> bool:
+    normals = unit(face_area_vectors(model))
+    by_slot = group_by(model.face_slots, len(model.slots))
+    for faces in (by_slot[slot] for slot in slots):
+        merged = merge_corners(model, faces)
+        of_corner = np.repeat(normals[faces], model.face_sizes[faces], axis=0)
+        of_vertex = np.empty((len(merged.vertices), 3))
+        of_vertex[merged.numbers] = of_corner
+        if ((dot(of_corner, of_vertex[merged.numbers]) < 0.99) & ~is_zero(of_corner)).any():
+            return True
+    return False
+
+
+def _is_closed(model: Model, faces: Ints) -> bool:
+    """Whether every edge is walked as often in one direction as in the other."""
+    part = take_faces(model, faces)
+    _, starts = merge_values(part.positions[part.corner_positions])
+    following = np.arange(1, len(starts) + 1)
+    following[part.face_offsets[1:] - 1] = part.face_offsets[:-1]
+    starts, ends = starts.astype(np.int64), starts[following].astype(np.int64)
+    return np.array_equal(np.sort(starts << 32 | ends), np.sort(ends << 32 | starts))

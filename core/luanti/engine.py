@@ -1,0 +1,102 @@
+"""The mesh that the game makes of a file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, group_by, offsets_of
+from ..geometry.vectors import bounds, cross, lengths, unit
+from ..model import Model, corners_of
+from ..obj.document import LineIndex
+from ..text import decode
+from .loader import LoaderView, read_as_loader
+from .slots import assign_slots
+from .vertices import merge_corners
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedSlot:
+    """One mesh buffer in the engine's space: X negated, V flipped, and not yet scaled."""
+
+    name: str
+    positions: Floats
+    normals: Floats
+    uvs: Floats
+    indices: Ints
+    """A row of three vertices for each triangle."""
+
+    @property
+    def vertices(self) -> int:
+        return len(self.positions)
+
+    @property
+    def triangles(self) -> int:
+        return len(self.indices)
+
+    @property
+    def bbox(self) -> Floats:
+        return bounds(self.positions)
+
+    @property
+    @np.errstate(all="ignore")
+    def area(self) -> float:
+        a, b, c = self.positions.astype(np.float64)[self.indices.T]
+        return float(lengths(cross(b - a, c - a)).sum() / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedMesh:
+    """The slots in tile order, or why the game refuses the file."""
+
+    slots: tuple[LoadedSlot, ...] = ()
+    error: str | None = None
+
+    @property
+    def loads(self) -> bool:
+        return self.error is None
+
+
+def load(raw: bytes) -> LoadedMesh:
+    if not raw:
+        return LoadedMesh(error="(empty file)")
+    view = read_as_loader(raw)
+    if refusal := view.refusal():
+        line, message = refusal
+        text = LineIndex(raw).line(line).partition(b"\0")[0].strip()
+        return LoadedMesh(error=f"{message}: {decode(text[:1000])}")
+    openings, face_slots = assign_slots(view.namings, view.elements.faces.lines)
+    model = _geometry(view)
+    slots = (
+        _load_slot(decode(opening.group), model, faces)
+        for opening, faces in zip(openings, group_by(face_slots, len(openings)), strict=True)
+    )
+    kept = tuple(slot for slot in slots if slot.triangles)
+    return LoadedMesh(kept) if kept else LoadedMesh(error="(no triangles)")
+
+
+def _geometry(view: LoaderView) -> Model:
+    elements = view.elements
+    return Model.of_faces(
+        tables=(elements.positions.values, elements.uvs.values, elements.normals.values),
+        corners=view.corners,
+        offsets=offsets_of(elements.faces.sizes),
+    )
+
+
+def _load_slot(name: str, model: Model, faces: Ints) -> LoadedSlot:
+    merged = merge_corners(model, faces)
+    positions, normals, uvs = np.hsplit(merged.vertices, [3, 6])
+    indices = merged.triangles()
+    if (model.corner_normals[corners_of(model, faces)] < 0).any():
+        normals = _flat_normals(positions, normals, indices)
+    return LoadedSlot(name, positions, normals, uvs, indices)
+
+
+def _flat_normals(positions: Floats, normals: Floats, indices: Ints) -> Floats:
+    """One missing normal makes the loader redo the slot's. At a vertex, the last triangle wins."""
+    a, b, c = positions[indices.T]
+    last = np.full(len(positions), -1)
+    np.maximum.at(last, indices.ravel(), np.arange(indices.size) // 3)
+    normals = normals.copy()
+    normals[last >= 0] = unit(cross(b - a, c - a))[last[last >= 0]]
+    return normals

@@ -1,0 +1,17 @@
+"""The game's limits. They hold from 5.6.1 to 5.18; docs/engine.md says what happens past them."""
+
+import re
+
+MAX_NODE_SLOTS = 6
+MAX_SLOT_VERTICES = 65_535
+MAX_MEDIA_BYTES = 16_700_000
+MAX_WORD_BYTES = 511
+MEDIA_NAME = re.compile(r"[a-zA-Z0-9_.-]+")
+
+# In nodes, from the centre.
+NODE_REACH = 1.5
+NODE_BOX_REACH = 1.45
+ENTITY_BOX_REACH = 5.0
+
+MISSING_UV = (0.0, 1.0)
+"""In a file's space, what the game takes for a corner without a UV: the top-left texel."""

@@ -1,0 +1,73 @@
+"""The vertices and triangles that the 5.18 loader makes of a slot's faces."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, offsets_of, rows_or
+from ..geometry.merge import merge_values
+from ..geometry.triangles import fan
+from ..model import Model, corners_of
+from .limits import MAX_SLOT_VERTICES, MISSING_UV
+
+
+class Merged(NamedTuple):
+    vertices: Floats
+    """Rows of position, normal and UV, in the engine's space."""
+    numbers: Ints
+    """Each corner's vertex."""
+    offsets: Ints
+    """Where each face's corners start."""
+
+    def triangles(self) -> Ints:
+        """Fans, wound the engine's way, without the triangles that name a vertex twice."""
+        c, b, a = self.numbers.take(fan(self.offsets).corners.T)
+        return np.stack([a, b, c], axis=1)[(a != b) & (a != c) & (b != c)]
+
+
+def merge_corners(model: Model, faces: Ints) -> Merged:
+    """Corners become one vertex when position, normal and UV are all equal as float32."""
+    corners = corners_of(model, faces)
+    values = np.hstack(
+        [
+            model.positions.take(model.corner_positions.take(corners), axis=0),
+            rows_or(model.normals, model.corner_normals.take(corners), (0, 0, 0)),
+            rows_or(model.uvs, model.corner_uvs.take(corners), MISSING_UV),
+        ]
+    )
+    values[:, 0] *= -1
+    values[:, 3] *= -1
+    values[:, 7] = 1 - values[:, 7]
+    first, numbers = merge_values(values)
+    return Merged(values.take(first, axis=0), numbers, offsets_of(model.face_sizes.take(faces)))
+
+
+def faces_in_slot(model: Model, slot: int) -> Ints:
+    return np.flatnonzero(model.face_slots == slot)
+
+
+def oversized_slots(model: Model) -> dict[int, int]:
+    """The number of vertices in each slot that has more than the game can index."""
+    if len(model.corner_positions) <= MAX_SLOT_VERTICES:
+        return {}
+    corners = np.bincount(model.face_slots, model.face_sizes)
+    suspects = np.flatnonzero(corners > MAX_SLOT_VERTICES).tolist()
+    counts = {s: len(merge_corners(model, faces_in_slot(model, s)).vertices) for s in suspects}
+    return {slot: count for slot, count in counts.items() if count > MAX_SLOT_VERTICES}
+
+
+def vanishing_slots(model: Model) -> list[int]:
+    """The slots that are left without a triangle, which the game drops."""
+    # Nearly always, a slot's first triangle has three different positions, which settles it.
+    first_faces = np.full(len(model.slots), model.face_count)
+    np.minimum.at(first_faces, model.face_slots, np.arange(model.face_count))
+    used = first_faces < model.face_count
+    corners = model.face_offsets[first_faces[used]] + np.arange(3)[:, None]
+    a, b, c = model.positions[model.corner_positions[corners]]
+    sound = used.copy()
+    sound[used] = (a != b).any(axis=1) & (a != c).any(axis=1) & (b != c).any(axis=1)
+    return [
+        slot
+        for slot in np.flatnonzero(~sound).tolist()
+        if not used[slot] or not len(merge_corners(model, faces_in_slot(model, slot)).triangles())
+    ]

@@ -1,0 +1,158 @@
+"""The model that every stage passes on: flat arrays, with no object per vertex or face."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from .arrays import Floats, Ints, group_by, offsets_of, ranges
+from .findings import Finding, Place
+
+Progress: TypeAlias = Callable[[float], None]
+"""Is told how much of a long job is done, from 0 to 1."""
+
+
+def no_progress(_done: float) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Slot:
+    """What some faces share: a tile in Luanti, a material elsewhere."""
+
+    name: str = ""
+    """Empty for faces that have no group or material."""
+    material: str = ""
+    """In a Luanti file, the `usemtl` name that goes with the group."""
+    color: tuple[float, float, float, float] | None = None
+    """Linear red, green and blue, and alpha."""
+    image: Path | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model:
+    """Polygons. Face `i` has the corners `face_offsets[i]` up to `face_offsets[i + 1]`.
+
+    Indices count from 0. A corner without a UV or a normal has -1. Values are float32.
+    """
+
+    positions: Floats
+    uvs: Floats
+    normals: Floats
+    colors: Floats | None = None
+    """An sRGB row for each position; NaN where a position has no colour."""
+
+    corner_positions: Ints
+    corner_uvs: Ints
+    corner_normals: Ints
+
+    face_offsets: Ints
+    face_slots: Ints
+    face_objects: Ints
+    face_groups: Ints
+    face_smoothing: Ints
+    """Smoothing groups; 0 is flat."""
+    face_sources: Ints
+    """Each face's line in its file, or its index in its Blender mesh."""
+
+    slots: tuple[Slot, ...] = (Slot(),)
+    objects: tuple[str, ...] = ("",)
+    groups: tuple[tuple[str, ...], ...] = ((),)
+    """The sets of `g` names that faces belong to."""
+
+    edges: Ints = field(default_factory=lambda: np.empty((0, 3), np.int32))
+    """Loose edges, as rows of object, position, position."""
+    points: Ints = field(default_factory=lambda: np.empty((0, 2), np.int32))
+    """Loose vertices, as rows of object, position."""
+
+    findings: tuple[Finding, ...] = ()
+    _from_scene: bool = False
+
+    @classmethod
+    def of_faces(
+        cls, *, tables: Sequence[Floats], corners: Sequence[Ints], offsets: Ints
+    ) -> "Model":
+        """A model of one slot and one object. `tables` and `corners` go position, UV, normal."""
+        zeros = np.zeros(len(offsets) - 1, np.int32)
+        return cls(
+            positions=tables[0],
+            uvs=tables[1],
+            normals=tables[2],
+            corner_positions=corners[0],
+            corner_uvs=corners[1],
+            corner_normals=corners[2],
+            face_offsets=offsets,
+            face_slots=zeros,
+            face_objects=zeros,
+            face_groups=zeros,
+            face_smoothing=zeros,
+            face_sources=zeros,
+        )
+
+    @property
+    def face_count(self) -> int:
+        return len(self.face_offsets) - 1
+
+    @cached_property
+    def face_sizes(self) -> Ints:
+        return self.face_offsets[1:] - self.face_offsets[:-1]
+
+
+def only_triangles(model: Model) -> bool:
+    return len(model.corner_positions) == 3 * model.face_count
+
+
+def corners_of(model: Model, faces: Ints) -> Ints:
+    return ranges(model.face_offsets.take(faces), model.face_sizes.take(faces))
+
+
+def faces_of(model: Model, corners: Ints) -> Ints:
+    """The faces that hold any of these corners, each once."""
+    return np.unique(np.searchsorted(model.face_offsets, corners, side="right") - 1)
+
+
+def rebuild_faces(model: Model, faces: Ints, sizes: Ints, corners: Ints) -> Model:
+    """New faces of the given sizes and corners, each inheriting from one of the old `faces`."""
+    return replace(
+        model,
+        corner_positions=model.corner_positions.take(corners),
+        corner_uvs=model.corner_uvs.take(corners),
+        corner_normals=model.corner_normals.take(corners),
+        face_offsets=offsets_of(sizes),
+        face_slots=model.face_slots.take(faces),
+        face_objects=model.face_objects.take(faces),
+        face_groups=model.face_groups.take(faces),
+        face_smoothing=model.face_smoothing.take(faces),
+        face_sources=model.face_sources.take(faces),
+    )
+
+
+def take_faces(model: Model, faces: Ints) -> Model:
+    return rebuild_faces(model, faces, model.face_sizes.take(faces), corners_of(model, faces))
+
+
+def keep_slots(model: Model, kept: Sequence[int]) -> Model:
+    """The model with only these slots, in this order, and without the faces of the others."""
+    numbers = np.full(len(model.slots), -1, np.int32)
+    numbers[list(kept)] = np.arange(len(kept))
+    face_slots = numbers.take(model.face_slots)
+    model = replace(model, face_slots=face_slots, slots=tuple(model.slots[slot] for slot in kept))
+    return take_faces(model, np.flatnonzero(face_slots >= 0)) if (face_slots < 0).any() else model
+
+
+def triangles_per_slot(model: Model) -> list[int]:
+    counts = np.bincount(model.face_slots, model.face_sizes - 2, len(model.slots))
+    return [int(count) for count in counts]
+
+
+def locate(model: Model, faces: Ints) -> Place:
+    """Where a user finds these faces: on a line of the file, or in Blender's objects."""
+    sources = model.face_sources.take(faces)
+    if not model._from_scene:
+        return Place(line=int(sources.min()))
+    by_object = group_by(model.face_objects.take(faces), len(model.objects))
+    named = zip(model.objects, by_object, strict=True)
+    return Place(faces={name: sources.take(own) for name, own in named if len(own)})

@@ -1,0 +1,103 @@
+"""Node and entity definitions, found by reading a mod's Lua and never by running it."""
+
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..lua.tables import COMPUTED, Table, Value, read_tables
+from ..options import Space, Target
+from .tiles import Tile, tile_of
+
+# How far past a table to look for statements that change it.
+_BYTES_TO_FOLLOW = 1 << 15
+_CHANGE = re.compile(
+    rb"(?:\.initial_properties)?\.(\w++)(?:\s*+\[[^\]]*+\]|\.\w++)*+\s*+(?:=(?!=)|(?P<argument>,))"
+)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A table with a literal `mesh`."""
+
+    file: Path
+    line: int
+    mesh: str
+    target: Target | None
+    """None if the table does not say whether it is a node or an entity."""
+    tiles: tuple[Tile | None, ...]
+    """None for each that is computed at run time."""
+    tiles_counted: bool
+    """Whether `tiles` is known to have as many items as the game will see."""
+    scale: float | None
+    """`visual_scale` or `visual_size`; None if that is computed or differs between the axes."""
+    backface_culling: bool
+
+    @property
+    def space(self) -> Space | None:
+        """How large the game shows the model, if that is known."""
+        if not self.target or not self.scale:
+            return None
+        if self.target is Target.NODE and math.isclose(self.scale, 0.1):
+            return Space(Target.BOTH)
+        return Space(self.target, visual_scale=self.scale)
+
+
+def read_definitions(source: bytes, file: Path) -> list[Definition]:
+    """In the order in which they stand. Raises `LuaError`."""
+    tables = [table for table in read_tables(source) if isinstance(table.fields.get("mesh"), str)]
+    definitions = []
+    line, counted = 1, 0
+    for table in sorted(tables, key=lambda table: table.offsets["mesh"]):
+        field_start = max(source.rfind(b"mesh", counted, table.offsets["mesh"]), counted)
+        line, counted = line + source.count(b"\n", counted, field_start), field_start
+        fields = table.fields | dict.fromkeys(_changed_later(table, source), COMPUTED)
+        if isinstance(mesh := fields["mesh"], str) and mesh:
+            definitions.append(_definition(fields, file, line, mesh))
+    return definitions
+
+
+def _definition(fields: dict[str | float, Value], file: Path, line: int, mesh: str) -> Definition:
+    target = None
+    if "drawtype" in fields or ("tiles" in fields and "visual" not in fields):
+        target = Target.NODE
+    elif "visual" in fields or "textures" in fields:
+        target = Target.ENTITY
+    is_entity = target is Target.ENTITY
+    listed = fields.get("textures" if is_entity else "tiles")
+    culling = fields.get("backface_culling")
+    items = listed.items() if isinstance(listed, Table) else []
+    # Mob libraries take a list of lists, and pick one at run time.
+    nested = any(isinstance(item, Table) and item.items() for item in items)
+    return Definition(
+        file,
+        line,
+        mesh,
+        target,
+        tiles=tuple(map(tile_of, items)),
+        tiles_counted=isinstance(listed, Table) and not listed.open_ended and not nested,
+        scale=_uniform_scale(fields.get("visual_size" if is_entity else "visual_scale", 1.0)),
+        backface_culling=is_entity and culling is not False,
+    )
+
+
+def _uniform_scale(value: Value) -> float | None:
+    if isinstance(value, Table):
+        x = value.fields.get("x", COMPUTED)
+        value = x if value.fields.get("y") == x == value.fields.get("z", x) else COMPUTED
+    return value if isinstance(value, float) and 1e-6 < value < 1e6 else None
+
+
+def _changed_later(table: Table, source: bytes) -> list[str]:
+    """The fields that statements change before the table's variable is first passed on."""
+    if not table.variable or not table.variable.replace(b"_", b"a").isalnum():
+        return []
+    changed = []
+    uses = re.compile(rb"(?<![\w.:\"'])%b(?![\w\"'])" % table.variable)
+    for use in uses.finditer(source, table.end, table.end + _BYTES_TO_FOLLOW):
+        if source[use.end() : use.end() + 1] not in b".:[":
+            break
+        change = _CHANGE.match(source, use.end())
+        if change and (not change["argument"] or source.endswith(b"insert(", 0, use.start())):
+            changed.append(change[1].decode())
+    return changed

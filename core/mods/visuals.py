@@ -1,0 +1,93 @@
+"""The Lua that shows a model as a node or an entity. It runs on 5.6.1 and on current releases."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry.space import units_per_node
+from ..lua.writer import Literal, to_lua
+from ..options import Space, Target
+from .textures import Alpha
+from .tiles import Tile
+
+
+@dataclass(frozen=True, eq=False)
+class Visuals:
+    mesh: str
+    space: Space
+    tiles: list[Tile]
+    """In the engine's order, split slots included."""
+    alpha: Alpha
+    collision_boxes: Floats
+    selection_boxes: Floats
+
+    def fields(self) -> dict[str, Literal]:
+        """A node's fields or an entity's; for both, those two as `node` and `entity`."""
+        if self.space.target is Target.BOTH:
+            return {"node": self._node(), "entity": self._entity()}
+        return self._node() if self.space.target is Target.NODE else self._entity()
+
+    def _node(self) -> dict[str, Literal]:
+        scale = 1 / units_per_node(self.space)
+        return {
+            "drawtype": "mesh",
+            "mesh": self.mesh,
+            "tiles": [tile.as_literal() for tile in self.tiles],
+            "use_texture_alpha": self.alpha.name.lower(),
+            "paramtype": "light",
+            "paramtype2": "facedir",
+            **({"visual_scale": scale} if scale != 1 else {}),
+            "collision_box": {"type": "fixed", "fixed": self.collision_boxes.tolist()},
+            "selection_box": {"type": "fixed", "fixed": self.selection_boxes.tolist()},
+        }
+
+    def _entity(self) -> dict[str, Literal]:
+        scale = self.space.visual_scale
+        return {
+            "visual": "mesh",
+            "mesh": self.mesh,
+            "textures": [tile.expression for tile in self.tiles],
+            # An entity cuts out fully transparent pixels without being asked.
+            "use_texture_alpha": self.alpha is Alpha.BLEND,
+            # It has one setting for all its slots, and drawing a back face too many hides nothing.
+            "backface_culling": all(tile.backface_culling for tile in self.tiles),
+            **({"visual_size": dict.fromkeys("xyz", scale)} if scale != 1 else {}),
+            "collisionbox": _one_box(self.collision_boxes),
+            "selectionbox": _one_box(self.selection_boxes),
+        }
+
+
+def generated_file(visuals: Visuals) -> str:
+    return (
+        "-- Written by Luanti OBJ at each export. Put your own code in init.lua:\n"
+        "-- once this file is changed, exports leave it alone.\n"
+        f"return {to_lua(visuals.fields())}\n"
+    )
+
+
+def loading(path_in_mod: str) -> str:
+    return f"dofile(core.get_modpath(core.get_current_modname()) .. {to_lua('/' + path_in_mod)})"
+
+
+def registration(mod: str, item: str, target: Target, table: str) -> str:
+    """Statements that register `mod:item` from the fields that the expression `table` gives."""
+    name = to_lua(f"{mod}:{item}")
+    node, entity = ("model.node", "model.entity") if target is Target.BOTH else ("model", "model")
+    lines = [f"local model = {table}"]
+    if target is not Target.ENTITY:
+        lines += [
+            f"{node}.description = {to_lua(item.replace('_', ' ').title())}",
+            f"{node}.groups = {{oddly_breakable_by_hand = 3}}",
+            f"core.register_node({name}, {node})",
+        ]
+    if target is not Target.NODE:
+        lines += [
+            f"{entity}.physical = true",
+            f"core.register_entity({name}, {{initial_properties = {entity}}})",
+        ]
+    return "".join(line + "\n" for line in lines)
+
+
+def _one_box(boxes: Floats) -> list[float]:
+    return list(np.concatenate([boxes[:, :3].min(axis=0), boxes[:, 3:].max(axis=0)]).tolist())

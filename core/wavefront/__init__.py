@@ -1,0 +1,1 @@
+"""General OBJ: objects, groups, smoothing, loose geometry, vertex colours and materials."""

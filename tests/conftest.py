@@ -1,0 +1,77 @@
+import ctypes
+import importlib
+import importlib.util
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import extension
+from support import need
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def installed():
+    need(importlib.util.find_spec("bpy"), "Blender as the bpy module")
+    return extension.start_blender()
+
+
+@pytest.fixture
+def bpy(installed):
+    """Real Blender with the built extension installed, and an empty scene."""
+    installed.ops.wm.read_homefile(use_empty=True)
+    return installed
+
+
+@pytest.fixture
+def scenes(bpy):
+    return importlib.import_module("scenes")
+
+
+@pytest.fixture
+def addon(bpy):
+    """Imports a module of the installed copy, such as `operators.stored`."""
+    return lambda name: importlib.import_module(f"{extension.MODULE}.{name}")
+
+
+@pytest.fixture
+def export(bpy, tmp_path):
+    def run(name="model.obj", **options):
+        path = tmp_path / name
+        assert bpy.ops.export_scene.luanti_obj(filepath=str(path), **options) == {"FINISHED"}
+        return path
+
+    return run
+
+
+@pytest.fixture
+def load(bpy):
+    """Imports a file, and returns the active object."""
+
+    def run(path, **options):
+        assert bpy.ops.import_scene.luanti_obj(filepath=str(path), **options) == {"FINISHED"}
+        return bpy.context.active_object
+
+    return run
+
+
+@pytest.fixture
+def reports(capfd):
+    """What operators have reported at a level since this was last called."""
+
+    def read(level="Warning"):
+        ctypes.CDLL(None).fflush(None)  # Blender prints through C's buffers
+        lines = capfd.readouterr().out.splitlines()
+        return "\n".join(line for line in lines if line.startswith(f"{level}: "))
+
+    read()
+    return read
