@@ -1,0 +1,110 @@
+"""The commands' flags and help."""
+
+import argparse
+from enum import StrEnum
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ..core.options import Axis, Dialect, Groups, Origin, Output, Space, Target
+from . import commands
+
+_EXAMPLES = {
+    "check": """
+  luanti-obj check chair.obj --target node
+  luanti-obj check mymod --strict""",
+    "info": """
+  luanti-obj info chair.obj
+  luanti-obj info chair.obj --json""",
+    "convert": """
+  luanti-obj convert broken.obj mended.obj
+  luanti-obj convert blockbench.obj mymod_lamp.obj --from wavefront
+  luanti-obj convert chair.obj chair_entity.obj --from-target node --target entity""",
+}
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="luanti-obj",
+        description="Explain and mend OBJ models for Luanti (Minetest).",
+        epilog=f"examples:{''.join(_EXAMPLES.values())}\n\n"
+        "exit status: 0; 1 if there is an error; 2 for a wrong call",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version('luanti-obj')}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary, add_arguments in (
+        ("check", "say what the game will refuse or show wrongly, and why", _check_arguments),
+        ("info", "list the slots that the game will load, in tile order", _info_arguments),
+        ("convert", "mend a file, or change its dialect or scale", _convert_arguments),
+    ):
+        command = subparsers.add_parser(
+            name,
+            help=summary,
+            description=summary.capitalize() + ".",
+            epilog=f"examples:{_EXAMPLES[name]}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        add_arguments(command)
+        command.add_argument("--json", action="store_true", help="print one JSON object a line")
+        command.set_defaults(run=getattr(commands, name))
+    return parser
+
+
+def _choice(kind: type[StrEnum], default: StrEnum | None = None) -> dict[str, Any]:
+    def parse(text: str) -> StrEnum:
+        try:
+            return kind(text.replace("-", "_"))
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"{text!r} is not one of {names}") from None
+
+    names = ", ".join(member.lower() for member in kind)
+    return {"type": parse, "default": default, "metavar": "{" + names.replace(" ", "") + "}"}
+
+
+def _check_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, metavar="PATH", help="a model, or a folder such as a mod")
+    add("--dialect", **_choice(Dialect, Dialect.LUANTI), help="the rules to check by (luanti)")
+    add("--target", **_choice(Target), help="what the model is used as (what the mod's Lua says)")
+    add("--strict", action="store_true", help="exit with 1 on a warning too")
+
+
+def _info_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+
+
+def _convert_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", type=Path, metavar="IN")
+    add("destination", type=Path, metavar="OUT", help="may be IN; replaced whole or not at all")
+    add(
+        "--from",
+        dest="source_dialect",
+        **_choice(Dialect),
+        help="luanti keeps the game's slots (the default); wavefront makes one for each material",
+    )
+    add("--to", dest="dialect", **_choice(Dialect, Dialect.LUANTI), help="OUT's dialect (luanti)")
+    add("--from-target", **_choice(Target), help="what IN is scaled for (the same as OUT)")
+    add("--target", **_choice(Target), help="what OUT is for (the same as IN)")
+    add("--skip-invalid", action="store_true", help="leave out the faces that have errors")
+
+    add = parser.add_argument_group("moving OUT").add_argument
+    add("--origin", **_choice(Origin, Space.origin), help="floor lowers it by half a node")
+    add("--forward-axis", **_choice(Axis, Space.forward_axis), help="where IN's +Z goes (z)")
+    add("--up-axis", **_choice(Axis, Space.up_axis), help="where IN's +Y goes (y)")
+    add("--global-scale", type=float, default=1.0, metavar="FACTOR", help="on top of the targets")
+    add("--flip-x", action="store_true", help="mirror along X, and reverse the winding")
+    add("--flip-v", action="store_true", help="turn textures upside down")
+
+    add = parser.add_argument_group("OUT's text").add_argument
+    add("--groups", **_choice(Groups, Output.groups), help="g_usemtl also names materials (g)")
+    add(
+        "--triangulate",
+        action=argparse.BooleanOptionalAction,
+        default=Output.triangulate,
+        help="off keeps each face that the dialect draws correctly",
+    )
+    add("--precision", type=int, default=Output.precision, metavar="N", help="decimals, 0 to 9 (6)")

@@ -1,0 +1,136 @@
+"""Results for people and for programs."""
+
+import json
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+from rich.text import Text
+
+from ..core import Finding, LoadedMesh, Model, Severity
+from ..core.findings import counted_message, place_of
+from ..core.model import triangles_per_slot
+from ..core.text import plural, printable
+
+_STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "cyan"}
+_UNLIMITED_WIDTH = 10_000
+
+
+class TextPrinter:
+    """Colour and progress appear only on a terminal. Users' text is never taken as markup."""
+
+    def __init__(self) -> None:
+        on_terminal = sys.stdout.isatty()
+        width = None if on_terminal else _UNLIMITED_WIDTH
+        self._console = Console(force_terminal=on_terminal, width=width, highlight=False)
+
+    def progress(self, files: Sequence[Path]) -> Iterable[Path]:
+        wanted = self._console.is_terminal and len(files) > 1
+        with Progress(console=self._console, transient=True, disable=not wanted) as bar:
+            yield from bar.track(files, description="Checking")
+
+    def finding(self, finding: Finding) -> None:
+        self._print(
+            (printable(place_of(finding)) + ": ", "bold"),
+            (f"{finding.severity}: ", _STYLES[finding.severity]),
+            (counted_message(finding), ""),
+            (f" [{finding.code}]\n    {finding.remedy}", "dim"),
+        )
+
+    def summary(self, file_count: int, counts: Mapping[Severity, int]) -> None:
+        totals = ", ".join(plural(counts[severity], severity) for severity in Severity)
+        self._print((f"Checked {plural(file_count, 'model')}: {totals}.", "bold"))
+
+    def mesh(self, file: Path, mesh: LoadedMesh) -> None:
+        name = printable(str(file))
+        if not mesh.loads:
+            reason = (
+                f"{printable(str(mesh.error))}\n    `luanti-obj check` says why, and what to do."
+            )
+            self._print((f"{name}: ", "bold"), ("does not load: ", "bold red"), (reason, ""))
+            return
+        self._print((f"{name}: {plural(len(mesh.slots), 'slot')}", "bold"))
+        rows = (
+            [
+                slot.name,
+                f"{slot.vertices:,}",
+                f"{slot.triangles:,}",
+                *map(_point, slot.bbox.tolist()),
+            ]
+            for slot in mesh.slots
+        )
+        self._table(["Vertices", "Triangles", "From", "To"], rows)
+
+    def written(self, file: Path, model: Model | None) -> None:
+        if model is None:
+            self._print((f"Nothing was written to {printable(str(file))}.", "bold"))
+            return
+        self._print((f"Wrote {printable(str(file))}: {plural(len(model.slots), 'slot')}", "bold"))
+        counts = zip(model.slots, triangles_per_slot(model), strict=True)
+        self._table(["Triangles"], ([slot.name, f"{count:,}"] for slot, count in counts))
+
+    def _table(self, headings: list[str], rows: Iterable[list[str]]) -> None:
+        table = Table(box=None)
+        for heading in ("Slot", "Name", *headings):
+            table.add_column(
+                heading, justify="left" if heading == "Name" else "right", overflow="fold"
+            )
+        for number, (name, *cells) in enumerate(rows, start=1):
+            table.add_row(str(number), Text(printable(name) or "(none)"), *cells)
+        self._console.print(table)
+
+    def _print(self, *pieces: tuple[str, str]) -> None:
+        self._console.print(Text.assemble(*pieces), soft_wrap=True)
+
+
+class JsonPrinter:
+    """One object a line, and nothing else."""
+
+    def progress(self, files: Sequence[Path]) -> Iterable[Path]:
+        return files
+
+    def finding(self, finding: Finding) -> None:
+        self._print(
+            file=finding.file,
+            line=finding.line,
+            code=finding.code,
+            severity=finding.severity,
+            message=counted_message(finding),
+            remedy=finding.remedy,
+        )
+
+    def summary(self, file_count: int, counts: Mapping[Severity, int]) -> None:
+        """The findings are the whole answer."""
+
+    def mesh(self, file: Path, mesh: LoadedMesh) -> None:
+        slots = [
+            {
+                "name": slot.name,
+                "vertices": slot.vertices,
+                "triangles": slot.triangles,
+                "bbox": [list(map(_number, corner)) for corner in slot.bbox.tolist()],
+                "area": _number(slot.area),
+            }
+            for slot in mesh.slots
+        ]
+        self._print(file=str(file), loads=mesh.loads, error=mesh.error, slots=slots)
+
+    def written(self, file: Path, model: Model | None) -> None:
+        """The exit status says whether the file was written."""
+
+    def _print(self, **fields: Any) -> None:
+        print(json.dumps(fields, allow_nan=False))
+
+
+def _number(value: float) -> float | str:
+    """JSON has no infinity or NaN, so those are strings."""
+    return round(value, 6) + 0.0 if math.isfinite(value) else str(value)
+
+
+def _point(point: list[float]) -> str:
+    return ", ".join(f"{round(value, 6) + 0.0:.4g}" for value in point)
