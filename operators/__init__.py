@@ -1,0 +1,67 @@
+"""The Blender side: the only package that imports bpy."""
+
+from pathlib import Path
+
+import bpy
+
+from . import stored
+from .exporting.operator import EXPORT_SCENE_OT_luanti_obj
+from .importing.operator import IMPORT_SCENE_OT_luanti_obj
+from .models import FILE_HANDLER
+from .sidebar import actions, aids, analysis, panels
+
+_MENU_LABEL = "Luanti OBJ (.obj)"
+_PRESETS_PARENT = str(Path(__file__).parent.parent)
+
+
+class IO_FH_luanti_obj(bpy.types.FileHandler):
+    """Offers the operators for drag and drop, and as a collection's exporter."""
+
+    bl_idname = FILE_HANDLER
+    bl_label = "Luanti OBJ"
+    bl_import_operator = IMPORT_SCENE_OT_luanti_obj.bl_idname
+    bl_export_operator = EXPORT_SCENE_OT_luanti_obj.bl_idname
+    bl_file_extensions = ".obj"
+
+    @classmethod
+    def poll_drop(cls, context: bpy.types.Context) -> bool:
+        return bool(context.area and context.area.type in {"VIEW_3D", "OUTLINER"})
+
+
+_CLASSES = (
+    *stored.CLASSES,
+    IMPORT_SCENE_OT_luanti_obj,
+    EXPORT_SCENE_OT_luanti_obj,
+    IO_FH_luanti_obj,
+    *actions.CLASSES,
+    *aids.CLASSES,
+    *panels.CLASSES,
+)
+
+
+def _import_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
+    menu.layout.operator(IMPORT_SCENE_OT_luanti_obj.bl_idname, text=_MENU_LABEL)
+
+
+def _export_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
+    menu.layout.operator(EXPORT_SCENE_OT_luanti_obj.bl_idname, text=_MENU_LABEL)
+
+
+def register() -> None:
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    stored.attach()
+    analysis.start_watching()
+    bpy.types.TOPBAR_MT_file_import.append(_import_entry)
+    bpy.types.TOPBAR_MT_file_export.append(_export_entry)
+    bpy.utils.register_preset_path(_PRESETS_PARENT)
+
+
+def unregister() -> None:
+    bpy.utils.unregister_preset_path(_PRESETS_PARENT)
+    bpy.types.TOPBAR_MT_file_export.remove(_export_entry)
+    bpy.types.TOPBAR_MT_file_import.remove(_import_entry)
+    analysis.stop_watching()
+    stored.detach()
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)

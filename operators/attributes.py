@@ -1,0 +1,48 @@
+"""Mesh data to and from numpy. Blender copies in bulk only when the dtype is exactly its own."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Mesh
+
+from ..core.arrays import Array
+
+KEPT_NORMALS = "luanti_obj_normal"
+"""The file's normals of faces without area, for which Blender can hold none. Zero elsewhere."""
+
+_LAYOUTS: dict[str, tuple[str, type, int]] = {
+    "BOOLEAN": ("value", np.bool_, 1),
+    "INT": ("value", np.int32, 1),
+    "INT32_2D": ("value", np.int32, 2),
+    "FLOAT2": ("vector", np.float32, 2),
+    "FLOAT_VECTOR": ("vector", np.float32, 3),
+    "FLOAT_COLOR": ("color", np.float32, 4),
+    "BYTE_COLOR": ("color", np.float32, 4),
+}
+
+
+def read_field(items: Any, field: str, dtype: type, width: int = 1) -> Array:
+    values: Array = np.empty(len(items) * width, dtype)
+    items.foreach_get(field, values)
+    return values.reshape(-1, width) if width > 1 else values
+
+
+def read_normals(items: Any) -> Array:
+    return read_field(items, "vector", np.float32, 3)
+
+
+def read_attribute(mesh: Mesh, name: str, count: int = 0, kind: str = "INT") -> Array:
+    """An attribute's values. One that the mesh lacks is `count` zeros of the given kind."""
+    attribute: Any = mesh.attributes.get(name)
+    if attribute:
+        return read_field(attribute.data, *_LAYOUTS[attribute.data_type])
+    _, dtype, width = _LAYOUTS[kind]
+    return np.zeros((count, width) if width > 1 else count, dtype)
+
+
+def write_attribute(mesh: Mesh, name: str, kind: Any, domain: Any, values: Array) -> None:
+    if not len(values):
+        return
+    attribute: Any = mesh.attributes.get(name) or mesh.attributes.new(name, kind, domain)
+    field, dtype, _ = _LAYOUTS[kind]
+    attribute.data.foreach_set(field, np.ascontiguousarray(values, dtype).ravel())

@@ -1,0 +1,140 @@
+"""What a material shows, reduced to what the game can: one image, or one colour."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from bpy.types import Image, Material
+
+from ...core.model import Slot
+from ...core.mods.tiles import Tile, parse_tiles
+from ...core.obj.mtl import DEFAULT_GREY
+from ..importing.materials import FRAME_NODE
+from ..stored import settings
+from .images import file_of
+
+_COLOR_INPUTS = ("Base Color", "Color")
+
+
+@dataclass(frozen=True)
+class Surface:
+    material: Material | None = None
+    color: tuple[float, float, float, float] | None = None
+    image: Image | None = None
+    difference: str = ""
+    """What Blender shows of it that the game will not."""
+
+    @property
+    def slot(self) -> Slot:
+        name = self.material.name if self.material else ""
+        return Slot(name, color=self.color, image=file_of(self.image) if self.image else None)
+
+    @property
+    def imported_tile(self) -> Tile | None:
+        """The tile that it was made from, unless the user has since given it another look."""
+        stored = self.material and settings(self.material)
+        if not stored or not stored.tile or stored.image != self.image:
+            return None
+        untouched = self.image or (self.color and _is_default(self.color))
+        return parse_tiles(stored.tile)[0] if untouched else None
+
+
+def surface_of(material: Material | None, uv_names: Collection[str]) -> Surface:
+    """`uv_names` are the render UV maps of the meshes that use the material."""
+    if not material:
+        return Surface()
+    red, green, blue, alpha = material.diffuse_color
+    shader = _shader(material)
+    if not shader:
+        return Surface(material, (red, green, blue, alpha))
+    socket = shader if _is_texture(shader) else _color_input(shader)
+    if not _is_texture(shader):
+        # While the shader's colour is untouched, the viewport's is the one that was chosen.
+        if not _is_default(socket.default_value):
+            red, green, blue, _ = socket.default_value
+            alpha = 1
+        if "Alpha" in shader.inputs and shader.inputs["Alpha"].default_value < 1:
+            alpha = shader.inputs["Alpha"].default_value
+    feeder = shader if _is_texture(shader) else _feeder(socket)
+    if feeder and feeder.type == "RGB":
+        (red, green, blue, _), feeder = feeder.outputs[0].default_value, None
+    texture = next(filter(_is_texture, _upstream(feeder)), None)
+
+    difference = ""
+    if feeder and feeder != texture:
+        difference = f"its {feeder.bl_label} node"
+    elif texture and not _follows_uvs(texture, uv_names):
+        difference = "the way its image is mapped"
+    return Surface(
+        material, (red, green, blue, alpha), texture.image if texture else None, difference
+    )
+
+
+def _shader(material: Material) -> Any:
+    """The node that gives the surface its colour."""
+    # From Blender 5.0 on every material uses nodes, and asking is deprecated.
+    if not material.node_tree or (bpy.app.version < (5, 0) and not material.use_nodes):
+        return None
+    tree: Any = material.node_tree
+    output = tree.get_output_node("EEVEE") or tree.get_output_node("CYCLES")
+    nodes = _upstream(_feeder(output.inputs["Surface"])) if output else []
+    return next((node for node in nodes if _is_texture(node) or _is_shader(node)), None)
+
+
+def _is_shader(node: Any) -> bool:
+    coloured = node.type.startswith("BSDF") or node.type == "EMISSION"
+    return coloured and node.type != "BSDF_TRANSPARENT" and _color_input(node) is not None
+
+
+def _is_texture(node: Any) -> bool:
+    return bool(node.type == "TEX_IMAGE" and node.image)
+
+
+def _color_input(node: Any) -> Any:
+    return next((node.inputs[name] for name in _COLOR_INPUTS if name in node.inputs), None)
+
+
+def _feeder(socket: Any) -> Any:
+    """The node that a socket takes its value from, past any reroutes."""
+    link = next((link for link in socket.links if link.is_valid and not link.is_muted), None)
+    if link and link.from_node.type == "REROUTE":
+        return _feeder(link.from_node.inputs[0])
+    return link.from_node if link else None
+
+
+def _upstream(start: Any) -> list[Any]:
+    """A node and all that feed it, nearest first, and the insides of groups."""
+    nodes = [start] if start else []
+    for node in nodes:
+        # A mix's factor comes first among its inputs, but is the last place to look for colour.
+        inputs = sorted(node.inputs, key=lambda socket: socket.type == "VALUE")
+        feeders = [_feeder(socket) for socket in inputs if socket.is_linked]
+        if node.type == "GROUP" and node.node_tree:
+            feeders += [inner for inner in node.node_tree.nodes if inner.type == "GROUP_OUTPUT"]
+        nodes += [feeder for feeder in dict.fromkeys(feeders) if feeder and feeder not in nodes]
+    return nodes
+
+
+def _follows_uvs(texture: Any, uv_names: Collection[str]) -> bool:
+    mapping = _feeder(texture.inputs["Vector"])
+    if texture.projection != "FLAT":
+        return False
+    if (
+        mapping
+        and mapping.type == "MAPPING"
+        and (mapping.name == FRAME_NODE or _is_identity(mapping))
+    ):
+        texture, mapping = mapping, _feeder(mapping.inputs["Vector"])
+    if mapping and mapping.type == "UVMAP":
+        return not mapping.uv_map or set(uv_names) == {mapping.uv_map}
+    return not mapping or texture.inputs["Vector"].links[0].from_socket.name == "UV"
+
+
+def _is_identity(mapping: Any) -> bool:
+    values = [tuple(socket.default_value) for socket in list(mapping.inputs)[1:]]
+    return values == [(0, 0, 0), (0, 0, 0), (1, 1, 1)]
+
+
+def _is_default(color: Any) -> bool:
+    return all(abs(value - grey) < 1e-4 for value, grey in zip(color, DEFAULT_GREY, strict=False))

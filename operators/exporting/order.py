@@ -1,0 +1,100 @@
+"""The order of slots, which is the order of tiles in the game."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from bpy.types import Collection, Context, Material
+
+from ...core.codes import Code
+from ...core.findings import Findings
+from ...core.text import quoted
+from ..models import collections_around
+from ..stored import settings
+from .pieces import Piece
+from .scope import Scope
+
+
+def order_holder(model: Collection) -> Collection:
+    """The collection whose pins a model uses: its own, or those of the variant that it follows."""
+    seen = [model]
+    while (followed := settings(seen[-1]).order_from) and followed not in seen:
+        seen.append(followed)
+    return seen[-1]
+
+
+def pins_in_force(context: Context, scope: Scope) -> list[Any]:
+    """The exported collection's pins, or else those of the collections that its objects are in."""
+    if scope.collection and (pins := _pins(scope.collection)):
+        return pins
+    holders = dict.fromkeys(map(order_holder, collections_around(context, scope.objects)))
+    return [pin for holder in holders for pin in settings(holder).pins]
+
+
+def followed_materials(context: Context, scope: Scope) -> list[Material | None]:
+    """The order of the variants that these objects follow, for when those have nothing pinned."""
+    models = [scope.collection] if scope.collection else collections_around(context, scope.objects)
+    holders = (order_holder(model) for model in models if settings(model).order_from)
+    return [
+        slot.material
+        for holder in holders
+        for member in sorted(holder.all_objects, key=lambda member: member.name_full)
+        if settings(member).role == "MESH" and not settings(holder).pins
+        for slot in member.material_slots
+    ]
+
+
+def expected_order(context: Context, scope: Scope) -> list[Material | str | None]:
+    """The tiles that the user has fixed. A string stands for a pinned material that was deleted."""
+    pinned = [
+        pin.material or (None if pin.no_material else pin.name)
+        for pin in pins_in_force(context, scope)
+    ]
+    return list(dict.fromkeys(pinned or followed_materials(context, scope)))
+
+
+def order_materials(
+    expected: Iterable[Material | str | None], pieces: Sequence[Piece]
+) -> list[Material | None]:
+    listed = dict.fromkeys(material for piece in pieces for material in piece.shape.materials)
+    fixed = [material for material in expected if not isinstance(material, str)]
+    return list(dict.fromkeys([*fixed, *listed]))
+
+
+def imported_order(pieces: Sequence[Piece]) -> list[Material | str | None]:
+    """If one imported model is exported, its mod lists tiles in the order of its materials."""
+    imported = {piece.owner: piece for piece in pieces if settings(piece.owner).source}
+    return list(dict.fromkeys(imported.popitem()[1].shape.materials)) if len(imported) == 1 else []
+
+
+def check_order(
+    expected: Sequence[Material | str | None],
+    written: Sequence[Material | None],
+    findings: Findings,
+) -> None:
+    """Warn if a slot does not get the tile that is expected for it."""
+    for tile, material in enumerate(expected):
+        if material in written and written.index(material) != tile:
+            unused = [_name(other) for other in expected[:tile] if other not in written]
+            cause = f"No face uses {quoted(unused[0])}" if unused else "The order has changed"
+            message = (
+                f"{cause}, so {quoted(_name(material))} gets tile {written.index(material) + 1} "
+                f"in the game, not tile {tile + 1}."
+            )
+            findings.add(Code.TILES_SHIFT, message)
+            return
+
+
+def pin(model: Collection, materials: Iterable[Material | None]) -> None:
+    pins = settings(order_holder(model)).pins
+    pins.clear()
+    for material in materials:
+        added = pins.add()
+        added.name, added.material, added.no_material = _name(material), material, not material
+
+
+def _pins(model: Collection) -> list[Any]:
+    return list(settings(order_holder(model)).pins)
+
+
+def _name(material: Material | str | None) -> str:
+    return material if isinstance(material, str) else material.name if material else "(no material)"

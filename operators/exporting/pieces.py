@@ -1,0 +1,105 @@
+"""Every mesh that the viewport shows for some objects: their own, and their instances'."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+from bpy.types import Depsgraph, Material, Mesh, Object
+
+from ...core.arrays import Floats
+from ...core.model import Model
+from ...core.options import Output
+from ..stored import settings
+from .meshes import read_mesh, render_uv_name
+
+_WITH_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """A mesh, read once however many instances show it."""
+
+    model: Model
+    materials: tuple[Material | None, ...]
+    uv_name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    owner: Object
+    """The object that a user would click to select it."""
+    shape: Shape
+    matrix: Floats
+    own_faces: bool
+    """Whether its faces are those that Edit Mode shows for the owner."""
+
+
+def collect_pieces(
+    depsgraph: Depsgraph, objects: list[Object], output: Output, apply_modifiers: bool
+) -> list[Piece]:
+    """In the order of `objects`, each one's own mesh before its instances."""
+    ranks = {member: rank for rank, member in enumerate(objects)}
+    shapes: dict[Any, Shape | None] = {}
+    keyed = []
+    for instance in depsgraph.object_instances:
+        shown = instance.object
+        owner = (instance.parent if instance.is_instance else shown).original
+        if owner not in ranks or not instance.show_self or settings(shown.original).role != "MESH":
+            continue
+        source = _source(instance, apply_modifiers)
+        if not source:
+            continue
+        materials = tuple(s.material and s.material.original for s in source.material_slots) or (
+            None,
+        )
+        key = (source.data.as_pointer(), materials, len(source.vertex_groups) and source.name)
+        if key not in shapes:
+            with _mesh_of(source, instance) as mesh:
+                shapes[key] = _read_shape(mesh, source, materials, output)
+        if shape := shapes[key]:
+            own_faces = not (instance.is_instance or (apply_modifiers and owner.modifiers))
+            piece = Piece(owner, shape, np.array(instance.matrix_world), own_faces)
+            place = (instance.is_instance, shown.name, tuple(instance.persistent_id))
+            keyed.append(((ranks[owner], *place), piece))
+    return [piece for _, piece in sorted(keyed, key=lambda pair: pair[0])]
+
+
+def _source(instance: Any, apply_modifiers: bool) -> Object | None:
+    """The object to take a mesh from; None if this entry has none, or only repeats another."""
+    shown = instance.object
+    if apply_modifiers or shown.original.type == "META":
+        # Text, curves and metaballs come twice: as themselves, and as an instance of their mesh.
+        return shown if shown.type == "MESH" else None
+    made_by_modifier = instance.is_instance and (
+        instance.parent.instance_type == "NONE" or shown.data != instance.instance_object.data
+    )
+    usable = shown.type in _WITH_SURFACE and shown.type == shown.original.type
+    return shown.original if usable and not made_by_modifier else None
+
+
+@contextmanager
+def _mesh_of(source: Object, instance: Any) -> Iterator[Mesh | None]:
+    """`to_mesh` is what turns text, or a mesh in Edit Mode, into arrays.
+
+    An instance's object is a shallow copy, on which that call can free the real one's mesh twice.
+    """
+    real = instance.instance_object if instance.is_instance and source.is_evaluated else source
+    if real.data != source.data:
+        yield cast(Mesh, source.data)
+        return
+    try:
+        yield real.to_mesh()
+    finally:
+        real.to_mesh_clear()
+
+
+def _read_shape(
+    mesh: Mesh | None, source: Object, materials: tuple[Material | None, ...], output: Output
+) -> Shape | None:
+    if not mesh or not mesh.vertices:
+        return None
+    model = read_mesh(mesh, source, output)
+    has_content = model.face_count or len(model.edges) or len(model.points)
+    return Shape(model, materials, render_uv_name(mesh)) if has_content else None

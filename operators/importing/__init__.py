@@ -1,0 +1,1 @@
+"""From files to Blender's objects, meshes and materials."""

@@ -1,0 +1,1 @@
+"""The Luanti tab of the 3D view's sidebar."""

@@ -1,0 +1,88 @@
+"""The buttons that make objects which are not part of the mesh: a guide, and boxes."""
+
+from itertools import combinations, product
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import EnumProperty
+from bpy.types import Collection, Context
+
+from ...core.findings import Findings
+from ...core.geometry.space import to_game
+from ...core.geometry.vectors import apply
+from ...core.options import OptionError, Target
+from ..exporting.request import prepare, request_for
+from ..stored import ROLES, settings
+from .base import ModelAction
+
+# In the game's space: a node's corners, and an arrow on its floor that points along +Z.
+_CORNERS = list(product((-0.5, 0.5), repeat=3))
+_ARROW = [(0, -0.5, 0), (0, -0.5, 0.9), (-0.15, -0.5, 0.7), (0.15, -0.5, 0.7)]
+_EDGES = [(a, b) for a, b in combinations(range(8), 2) if (a ^ b).bit_count() == 1]
+_EDGES += [(8, 9), (9, 10), (9, 11)]
+
+
+class LUANTI_OBJ_OT_add_guide(ModelAction):
+    """Add the outline of one node, with an arrow to the front: the side that faces the player \
+who places a node, or the way an entity heads. It is never exported"""
+
+    bl_idname = "luanti_obj.add_guide"
+    bl_label = "Add Node Guide"
+    bl_options = {"UNDO"}
+
+    def act(self, context: Context, model: Collection) -> None:
+        space = request_for(context, model).options.space
+        points = np.array(_CORNERS + _ARROW)
+        if space.target is not Target.ENTITY:
+            points[:, 2] *= -1
+        mesh = bpy.data.meshes.new("Node Guide")
+        mesh.from_pydata(apply(np.linalg.inv(to_game(space))[:3], points).tolist(), _EDGES, [])
+        guide = bpy.data.objects.new(mesh.name, mesh)
+        settings(guide).role = "GUIDE"
+        guide.hide_render = True
+        model.objects.link(guide)
+
+
+class LUANTI_OBJ_OT_make_boxes(ModelAction):
+    """Fit boxes to the model and add them as objects, which you can move, scale and delete. \
+Players collide with them and point at them"""
+
+    bl_idname = "luanti_obj.make_boxes"
+    bl_label = "Make Fitted Boxes"
+    bl_options = {"UNDO"}
+
+    def act(self, context: Context, model: Collection) -> None:
+        request = request_for(context, model)
+        if request.scope.boxes:
+            raise OptionError("The model has boxes already; delete them to fit new ones")
+        export, _ = prepare(context, request, Findings())
+        boxes = export.fitted_boxes()
+        for first, second in boxes:
+            box = bpy.data.objects.new("Box", None)
+            box.empty_display_type = "CUBE"
+            box.location, box.scale = (first + second) / 2, np.abs(second - first) / 2
+            settings(box).role = "BOX"
+            model.objects.link(box)
+        self.report({"INFO"}, f"Boxes added: {len(boxes)}")
+
+
+class LUANTI_OBJ_OT_set_role(bpy.types.Operator):
+    """Choose whether the game draws the selected objects, or uses them as boxes"""
+
+    bl_idname = "luanti_obj.set_role"
+    bl_label = "Role"
+    bl_options = {"UNDO"}
+
+    role: EnumProperty(name="Role", items=ROLES)
+
+    def execute(self, context: Context) -> set[Any]:
+        for member in filter(None, {*context.selected_objects, context.active_object}):
+            if not member.library:
+                settings(member).role = self.role
+                # What the game will not draw should not look solid in Blender either.
+                member.display_type = "TEXTURED" if self.role == "MESH" else "WIRE"
+        return {"FINISHED"}
+
+
+CLASSES = (LUANTI_OBJ_OT_set_role, LUANTI_OBJ_OT_add_guide, LUANTI_OBJ_OT_make_boxes)

@@ -1,0 +1,195 @@
+"""Every `draw`, against Blender's real properties, operators and icons; and the presets.
+
+The bpy module has no window, and so no layout to draw into. A recorder stands in for that alone.
+"""
+
+import runpy
+import zipfile
+from itertools import product
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import extension
+from support import groups, write
+
+
+class Recorder:
+    """Accepts the calls that Blender's `UILayout` does, and notes the properties that are shown."""
+
+    def __init__(self, bpy, shown):
+        vars(self).update(bpy=bpy, shown=shown, rna=bpy.types.UILayout.bl_rna)
+
+    def __setattr__(self, name, value):
+        assert name in self.rna.properties
+
+    def __getattr__(self, name):
+        parameters = self.rna.functions[name].parameters
+
+        def call(*arguments, **keywords):
+            assert set(keywords) <= set(parameters.keys())
+            assert "icon" not in keywords or keywords["icon"] in parameters["icon"].enum_items
+            if name in ("prop", "prop_search"):
+                assert arguments[1] in arguments[0].bl_rna.properties
+                self.shown.append(arguments[1])
+            if name.startswith("operator"):
+                self.shown.append(arguments[0])
+                properties = self.bpy.context.window_manager.operator_properties_last(arguments[0])
+                assert all(option in properties.bl_rna.properties for option in arguments[1:])
+                return Settable(properties.bl_rna.properties)
+            if name == "label":
+                self.shown.append(keywords["text"])
+            return (self, self) if name == "panel" else self
+
+        return call
+
+
+class Settable:
+    def __init__(self, properties):
+        vars(self)["properties"] = properties
+
+    def __setattr__(self, name, value):
+        assert name in self.properties
+
+
+class Drawn:
+    """Gives a class's methods the properties of `values`, and the recorder as their layout."""
+
+    def __init__(self, cls, values, layout):
+        self.cls, self.values, self.layout = cls, values, layout
+
+    def __getattr__(self, name):
+        method = vars(self.cls).get(name)
+        return method.__get__(self) if callable(method) else getattr(self.values, name)
+
+
+def draw(bpy, cls, values=None, area="FILE_BROWSER"):
+    shown = []
+    context = SimpleNamespace(**bpy.context.copy())
+    context.space_data, context.region = SimpleNamespace(type=area), SimpleNamespace(width=280)
+    cls.draw(Drawn(cls, values, Recorder(bpy, shown)), context)
+    return shown
+
+
+@pytest.fixture
+def fresh(bpy):
+    """An operator's class and real properties, at their defaults."""
+    used = []
+
+    def make(side):
+        used.append(bpy.context.window_manager.operator_properties_last(f"{side}_scene.luanti_obj"))
+        return getattr(bpy.types, f"{side.upper()}_SCENE_OT_luanti_obj"), used[-1]
+
+    yield make
+    for values in used:
+        for name in values.bl_rna.properties.keys()[1:]:
+            values.property_unset(name)
+
+
+@pytest.mark.parametrize("side", ["import", "export"])
+def test_dialogs_show_every_option_with_a_tooltip_and_target_first(bpy, fresh, side):
+    cls, values = fresh(side)
+    if side == "export":
+        values.write_mod, values.boxes = True, "FIT"
+    shown = draw(bpy, cls, values)
+    options = [
+        p
+        for p in values.bl_rna.properties
+        if not p.is_hidden and p.identifier not in ("rna_type", "filepath")
+    ]
+    assert shown[0] == "target"
+    assert {option.identifier for option in options} <= set(shown)
+    assert all(option.description for option in options)
+
+
+def test_options_that_do_not_apply_are_hidden(bpy, fresh):
+    for side, dialect in product(("import", "export"), ("WAVEFRONT", "CORONA")):
+        cls, values = fresh(side)
+        values.dialect = dialect
+        assert not {"write_mod", "boxes", "groups", "tiles"} & set(draw(bpy, cls, values))
+    assert "collection" not in draw(bpy, cls, values, area="PROPERTIES")
+
+
+def test_the_sidebar_draws_in_every_state_without_touching_a_mesh(
+    bpy, scenes, export, addon, monkeypatch
+):
+    def shown():
+        with monkeypatch.context() as patched:
+            patched.delattr(addon("operators.exporting.pieces"), "read_mesh")
+            panels = addon("operators.sidebar.panels").CLASSES
+            return [
+                item
+                for panel in panels
+                if getattr(panel, "poll", bool)(bpy.context)
+                for item in draw(bpy, panel)
+            ]
+
+    assert "luanti_obj.check" in shown()
+    bpy.ops.luanti_obj.check()
+    assert "There is nothing to export" in " ".join(shown())
+    scenes.chair()
+    bpy.context.view_layer.objects.active = bpy.data.objects["Seat"]
+    export()
+    bpy.ops.luanti_obj.check()
+    assert {"1  Wood", "144 / 65,535 vertices", "model.obj", "luanti_obj.export_again"} <= set(
+        shown()
+    )
+    assert "floats half a node." in " ".join(shown())
+
+
+def test_the_file_menus_offer_both_operators(bpy, addon):
+    for side in ("import", "export"):
+        shown = []
+        entry = getattr(bpy.types, f"TOPBAR_MT_file_{side}").draw._draw_funcs[-1]
+        entry(SimpleNamespace(layout=Recorder(bpy, shown)), bpy.context)
+        assert shown == [f"{side}_scene.luanti_obj"]
+
+
+@pytest.mark.parametrize("side", ["import", "export"])
+@pytest.mark.parametrize(
+    ("preset", "wanted"),
+    [
+        ("Luanti_Node", ("LUANTI", "NODE", "Z", "Y")),
+        ("Luanti_Entity", ("LUANTI", "ENTITY", "Z", "Y")),
+        ("Wavefront", ("WAVEFRONT", "NODE", "NEGATIVE_Z", "Y")),
+        ("Corona", ("CORONA", "NODE", "Y", "Z")),
+    ],
+)
+def test_presets(bpy, fresh, side, preset, wanted):
+    _, values = fresh(side)
+    [folder] = bpy.utils.preset_paths(f"operator/{side}_scene.luanti_obj")
+    with bpy.context.temp_override(active_operator=values):
+        runpy.run_path(str(Path(folder, f"{preset}.py")))
+    assert (values.dialect, values.target, values.forward_axis, values.up_axis) == wanted
+
+
+def test_disabling_leaves_nothing_behind(bpy, load, tmp_path):
+    def traces():
+        handlers = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
+        functions = [f for each in handlers if isinstance(each, list) for f in each]
+        functions += bpy.types.TOPBAR_MT_file_import.draw._draw_funcs
+        functions += bpy.types.TOPBAR_MT_file_export.draw._draw_funcs
+        owners = (bpy.types.Object, bpy.types.Material, bpy.types.Collection)
+        return [
+            *(name for name in dir(bpy.types) if "luanti" in name.lower()),
+            *(f.__name__ for f in functions if "luanti" in f.__module__),
+            *(owner.__name__ for owner in owners if "luanti_obj" in owner.bl_rna.properties),
+            *bpy.utils.preset_paths("operator/export_scene.luanti_obj"),
+        ]
+
+    enabled = traces()
+    bpy.ops.preferences.addon_disable(module=extension.MODULE)
+    disabled = traces()
+    bpy.ops.preferences.addon_enable(module=extension.MODULE)
+    assert disabled == []
+    assert sorted(traces()) == sorted(enabled)
+    assert "IO_FH_luanti_obj" in enabled
+    assert load(write(tmp_path / "a.obj", groups(1))).name == "a"
+
+
+def test_the_zip_holds_only_what_users_need(installed, tmp_path):
+    names = zipfile.ZipFile(extension.build(tmp_path)).namelist()
+    top = {"blender_manifest.toml", "LICENSE", "__init__.py", "core", "operators", "presets"}
+    assert {name.split("/")[0] for name in names} == top
+    assert all(name.endswith((".py", "/")) for name in names if "/" in name)

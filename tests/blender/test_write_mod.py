@@ -1,0 +1,184 @@
+import numpy as np
+import pytest
+from luanti_obj.core.lua.tables import Table, read_tables
+from PIL import Image
+
+from support import contents, write
+
+MODEL = "study/models/study_seat.obj"
+PIXELS = np.random.default_rng(0).integers(0, 256, (4, 8, 4), np.uint8)
+
+
+def plain(value):
+    if not isinstance(value, Table):
+        return value
+    return [*map(plain, value.items())] or {key: plain(item) for key, item in value.fields.items()}
+
+
+def fields(model):
+    *_, table = read_tables((model.parents[1] / "generated" / f"{model.stem}.lua").read_bytes())
+    return plain(table)
+
+
+def texture(model, slot=0):
+    return np.array(
+        Image.open(model.parents[1] / "textures" / fields(model)["tiles"][slot]).convert("RGBA")
+    )
+
+
+def png(path, pixels=PIXELS):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(pixels).save(path)
+    return path
+
+
+def seat(scenes, *materials):
+    return scenes.box("Seat", (0.125, -0.25, -0.5), (0.5, 0.375, 0), *materials)
+
+
+def test_a_new_mod(scenes, export, tmp_path, reports):
+    seat(scenes, scenes.grained("Old Oak", (1, 0.5, 0)))
+    model = export(MODEL, write_mod=True)
+    assert {str(path.relative_to(tmp_path / "study")) for path in contents(tmp_path)} == {
+        *("mod.conf", "init.lua", ".luanti_obj.json", "generated/study_seat.lua"),
+        *("models/study_seat.obj", "textures/study_seat_old_oak.png"),
+    }
+    box = {"type": "fixed", "fixed": [[0.125, -0.5, -0.25, 0.5, 0, 0.375]]}
+    assert fields(model) == {
+        "drawtype": "mesh",
+        "mesh": "study_seat.obj",
+        "tiles": ["study_seat_old_oak.png"],
+        "use_texture_alpha": "opaque",
+        "paramtype": "light",
+        "paramtype2": "facedir",
+        "collision_box": box,
+        "selection_box": box,
+    }
+    before = contents(tmp_path)
+    export(MODEL, write_mod=True)
+    assert (contents(tmp_path), reports()) == (before, "")
+
+
+def test_both_share_one_file_with_boxes_in_nodes(scenes, export):
+    material = scenes.textured("Glass", np.full((2, 2, 4), 0.5))
+    material.use_backface_culling = True
+    seat(scenes, material)
+    both = fields(export(MODEL, write_mod=True, target="BOTH", origin="FLOOR", flip_x=True))
+    node, entity = both["node"], both["entity"]
+    assert (node["visual_scale"], node["use_texture_alpha"]) == (0.1, "blend")
+    assert node["tiles"] == [{"name": "study_seat_glass.png", "backface_culling": True}]
+    assert (entity["use_texture_alpha"], entity["backface_culling"]) == (True, True)
+    assert (
+        [entity["collisionbox"]]
+        == node["collision_box"]["fixed"]
+        == [[-0.5, -1, -0.25, -0.125, -0.5, 0.375]]
+    )
+
+
+@pytest.mark.parametrize(
+    "kind", ["disk", "tga", "packed", "generated", "painted", "painted and packed"]
+)
+def test_pixels_arrive_unchanged(bpy, scenes, export, tmp_path, kind):
+    start = PIXELS[::-1].copy() if "painted" in kind else PIXELS
+    source = png(tmp_path / ("art.tga" if kind == "tga" else "art.png"), start)
+    image = (
+        bpy.data.images.new("art", 8, 4, alpha=True)
+        if kind == "generated"
+        else bpy.data.images.load(str(source))
+    )
+    if kind == "generated" or "painted" in kind:
+        image.pixels = (PIXELS[::-1] / 255).ravel().tolist()
+    if "packed" in kind:
+        image.pack()
+        source.unlink()
+    seat(scenes, scenes.showing("Art", image))
+    before = (image.filepath, image.is_dirty, image.source, image.file_format)
+    np.testing.assert_array_equal(texture(export(MODEL, write_mod=True)), PIXELS)
+    assert (image.filepath, image.is_dirty, image.source, image.file_format) == before
+
+
+def test_a_float_image_and_a_plain_colour_become_srgb(bpy, scenes, export):
+    image = bpy.data.images.new("float", 1, 1, float_buffer=True)
+    image.pixels = (0.5, 0.2, 0, 1)
+    paint = bpy.data.materials.new("Paint")
+    paint.diffuse_color = (0.5, 0.2, 0, 1)
+    seat(scenes, scenes.showing("Float", image), paint).data.polygons[0].material_index = 1
+    model = export(MODEL, write_mod=True)
+    assert (
+        texture(model, 0)[0, 0].tolist() == texture(model, 1)[0, 0].tolist() == [188, 124, 0, 255]
+    )
+
+
+def test_what_the_author_changed_is_kept(scenes, export, tmp_path, reports):
+    oak = scenes.grained("Oak", (1, 0.5, 0))
+    seat(scenes, oak)
+    model = export(MODEL, write_mod=True)
+    oak.node_tree.nodes.active.image.pixels[0:3] = (0, 0, 1)
+    lua = tmp_path / "study/generated/study_seat.lua"
+    lua.write_bytes(lua.read_bytes().replace(b"\n", b"\r\n"))
+    assert texture(export(MODEL, write_mod=True))[-1, 0].tolist() == [0, 0, 255, 255]
+    assert reports() == ""
+
+    png(tmp_path / "study/textures/study_seat_oak.png")
+    write(lua, lua.read_text() + "-- mine")
+    for _ in range(2):
+        export(MODEL, write_mod=True)
+        assert reports().count("kept as it is") == 2
+    np.testing.assert_array_equal(texture(model), PIXELS)
+    assert lua.read_text().endswith("-- mine")
+
+
+def test_two_models_never_overwrite_each_others_textures(bpy, scenes, export):
+    models = []
+    for name, image, red in (("study_a", "b_c", 0), ("study_a_b", "c", 1)):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        seat(scenes, scenes.textured(image, np.full((1, 1, 3), red)))
+        models.append(export(f"study/models/{name}.obj", write_mod=True))
+    assert [texture(model)[0, 0, 0] for model in models] == [0, 255]
+
+
+def test_another_mods_texture_is_referred_to_until_it_is_changed(
+    bpy, scenes, export, tmp_path, reports
+):
+    write(tmp_path / "base/mod.conf", "name = default")
+    image = bpy.data.images.load(str(png(tmp_path / "base/textures/default_wood.png")))
+    seat(scenes, scenes.showing("Wood", image))
+    assert fields(export(MODEL, write_mod=True))["tiles"] == ["default_wood.png"]
+    assert not (tmp_path / "study/textures").exists()
+    assert 'The mod "default" has default_wood.png' in reports("Info")
+    assert "depends = default" in (tmp_path / "study/mod.conf").read_text()
+    image.pixels[0] = 0
+    assert fields(export(MODEL, write_mod=True))["tiles"] == ["study_seat_default_wood.png"]
+
+
+def test_in_an_existing_mod_the_report_gives_the_lines_to_add(scenes, export, tmp_path, reports):
+    init = write(tmp_path / "study/init.lua", "-- mine\n")
+    seat(scenes)
+    export(MODEL, write_mod=True)
+    assert init.read_text() == "-- mine\n"
+    lines = reports("Info").partition("init.lua needs: ")[2].partition(" Add those")[0]
+    assert 'core.register_node("study:seat", model)' in lines
+    init.write_text(lines)
+    export(MODEL, write_mod=True)
+    assert "init.lua" not in reports("Info")
+
+
+def test_split_slots_repeat_their_tile(bpy, scenes, export):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=260, y_subdivisions=260)
+    bpy.context.object.data.materials.append(scenes.grained("Big", (1, 0, 0)))
+    seat(scenes, scenes.grained("Small", (0, 1, 0)))
+    tiles = fields(export(MODEL, write_mod=True))["tiles"]
+    assert [tile[11:-4] for tile in tiles] == ["big", "small", "big"]
+
+
+def test_marked_boxes_take_precedence_and_are_not_drawn(scenes, export, reports):
+    seat(scenes)
+    without = export(MODEL, write_mod=True).read_bytes()
+    marked = scenes.box("Reach", (0, 0, 0), (0.5, 0.25, 1))
+    marked.luanti_obj.role, marked.location.z = "SELECTION", 0.5
+    marked.hide_set(True)
+    model = export(MODEL, write_mod=True, boxes="FIT")
+    assert model.read_bytes() == without
+    assert fields(model)["selection_box"]["fixed"] == [[0, 0.5, 0, 0.5, 1.5, 0.25]]
+    assert fields(model)["collision_box"]["fixed"] == [[0.125, -0.5, -0.25, 0.5, 0, 0.375]]
+    assert "past ±1.45" in reports()

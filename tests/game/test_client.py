@@ -1,0 +1,107 @@
+"""What the real client shows, judged from its pixels."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import game
+
+HUES = {"red": 0, "orange": 30, "yellow": 60, "green": 125, "blue": 230}
+
+
+def where(pixels, color):
+    """The columns and rows of a colour. The game shades colours, so they are told by hue."""
+    hue, saturation, _ = np.array(Image.fromarray(pixels).convert("HSV"), float).transpose(2, 0, 1)
+    distance = np.abs((hue * 360 / 255 - HUES[color] + 180) % 360 - 180)
+    rows, columns = np.nonzero((distance < 15) & (saturation > 100))
+    assert len(rows) > 30, f"no {color} is shown"
+    return columns, rows
+
+
+def middle(pixels, color):
+    return np.mean(where(pixels, color), axis=1)
+
+
+def signpost(scenes):
+    """Seen from -Y: a board, red above yellow; a green block to its right; a blue one in front."""
+
+    def paint(name, *colors):
+        material = scenes.textured(name, np.array(colors, float)[:, None])
+        material.use_backface_culling = True
+        return material
+
+    scenes.box("Board", (-0.5, 0, -0.5), (0.1, 0.1, 0.5), paint("Board", (1, 0, 0), (1, 1, 0)))
+    scenes.box("Right", (0.2, 0, 0.1), (0.5, 0.1, 0.4), paint("Right", (0, 1, 0)))
+    scenes.box("Front", (-0.3, -0.1, -0.1), (-0.1, -0.05, 0.1), paint("Front", (0, 0, 1)))
+
+
+def faults(pixels):
+    red, yellow, green, blue = (
+        middle(pixels, color) for color in ("red", "yellow", "green", "blue")
+    )
+    found = {
+        "mirrored": green[0] < red[0],
+        "texture upside down": red[1] > yellow[1],
+        "model upside down": green[1] > blue[1],
+        "tiles swapped": not len(where(pixels, "blue")[0])
+        < len(where(pixels, "green")[0])
+        < len(where(pixels, "red")[0]),
+    }
+    return {fault for fault, present in found.items() if present}
+
+
+@pytest.mark.parametrize(
+    ("options", "wanted"),
+    [({}, set()), ({"flip_v": True}, {"texture upside down"}), ({"flip_x": True}, {"mirrored"})],
+    ids=["as it is", "flip_v", "flip_x"],
+)
+def test_a_node_and_an_entity_look_as_in_blender(scenes, export, tmp_path, options, wanted):
+    signpost(scenes)
+    export("m/models/m_node.obj", write_mod=True, **options)
+    export("e/models/e_entity.obj", write_mod=True, target="ENTITY", **options)
+    stage = 'core.set_node(vector.new(-1, 0, 4), {name = "m:node"})\ncore.add_entity(vector.new(1, 0, 4), "e:entity")'
+    node, entity = np.hsplit(
+        game.look(tmp_path / "run", [tmp_path / "m", tmp_path / "e"], stage), 2
+    )
+    # From behind, the board would hide the blue block, and `where` would say so.
+    assert faults(node) == faults(entity) == wanted
+    for color in ("red", "green"):
+        assert np.ptp(where(node, color)[1]) == pytest.approx(
+            np.ptp(where(entity, color)[1]), abs=2
+        )
+    one_node = game.HEIGHT / (2 * 4 * np.tan(np.radians(45 / 2)))
+    assert 2 * np.ptp(where(node, "red")[1]) == pytest.approx(one_node, rel=0.15)
+
+
+def test_the_chair_and_the_boat_go_from_scene_to_game_in_one_call(bpy, scenes, export, tmp_path):
+    scenes.boat()
+    export("sea/models/sea_boat.obj", write_mod=True, target="ENTITY", origin="FLOOR")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    scenes.chair()
+    export("study/models/study_chair.obj", write_mod=True, origin="FLOOR")
+    stage = """
+        core.set_node(vector.new(-2, -1, 6), {name = "study:chair"})
+        core.add_entity(vector.new(1, -1, 6), "sea:boat"):set_yaw(-math.pi / 2)
+        core.add_entity(vector.new(1, 1, 9), "sea:boat"):set_yaw(math.pi / 2)"""
+    pixels = game.look(tmp_path / "run", [tmp_path / "sea", tmp_path / "study"], stage)
+    chair, boats = np.hsplit(pixels, [270])
+    assert middle(chair, "blue")[1] < middle(chair, "red")[1] < middle(chair, "orange")[1]
+    far, near = np.vsplit(boats, [205])
+    for boat, heading in ((near, 1), (far, -1)):
+        # The sail is behind the mast, and is one face that must show from both sides.
+        assert (middle(boat, "blue")[0] - middle(boat, "green")[0]) * heading > 0
+        assert middle(boat, "green")[1] < middle(boat, "orange")[1]
+
+
+def test_a_second_export_shows_the_new_tile_and_keeps_the_authors_code(scenes, export, tmp_path):
+    scenes.chair()
+    export("study/models/study_chair.obj", write_mod=True, origin="FLOOR")
+    with (tmp_path / "study/init.lua").open("a") as init:
+        init.write('core.register_alias("my_chair", "study:chair")\n')
+    scenes.box(
+        "A Pillow", (-0.2, -0.2, 0.5), (0.2, 0.2, 0.7), scenes.grained("Pillow", (0.1, 0.9, 0.2))
+    )
+    export("study/models/study_chair.obj", write_mod=True, origin="FLOOR")
+    stage = 'core.set_node(vector.new(0, 0, 3), {name = "my_chair"})'
+    pixels = game.look(tmp_path / "run", [tmp_path / "study"], stage)
+    assert middle(pixels, "blue")[1] < middle(pixels, "green")[1] < middle(pixels, "red")[1]

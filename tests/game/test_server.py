@@ -1,0 +1,94 @@
+import re
+import shutil
+
+import pytest
+from luanti_obj.core.lua.writer import to_lua
+
+import game
+import survey
+from support import contents, need
+
+RAYS = """
+core.set_node(vector.new(0, 0, 0), {name = "study:seat"})
+core.add_entity(vector.new(0, 0, 3), "study:seat")
+local function height(x, z)
+    local hit = core.raycast(vector.new(x, 2, z), vector.new(x, -2, z), true):next()
+    return hit and hit.intersection_point.y or "missed"
+end
+return {seat = height(0.3, -0.1), back = height(0.3, 0.4), gap = height(-0.3, -0.1),
+    entity = height(0.3, 3), entity_gap = height(-0.3, 3)}
+"""
+
+
+def complaints(log):
+    return [
+        line for line in log.splitlines() if re.search("WARNING|ERROR", line) and "study" in line
+    ]
+
+
+def test_rays_hit_the_seat_and_miss_the_gap_beside_it(scenes, export, tmp_path):
+    scenes.box("Seat", (0.125, -0.5, 0), (0.5, 0.25, 0.25))
+    scenes.box("Back", (0.125, 0.25, 0), (0.5, 0.5, 0.875))
+    export(
+        "study/models/study_seat.obj", write_mod=True, target="BOTH", origin="FLOOR", boxes="FIT"
+    )
+    hits, log = game.ask_server(tmp_path / "run", [tmp_path / "study"], RAYS)
+    assert (hits["seat"], hits["back"], hits["entity"]) == pytest.approx((-0.25, 0.375, 0.375))
+    assert hits["gap"] == hits["entity_gap"] == "missed"
+    assert complaints(log) == []
+
+
+@pytest.mark.parametrize(("scene", "target"), [("chair", "NODE"), ("boat", "ENTITY")])
+def test_the_server_loads_the_mod_without_complaint(scenes, export, tmp_path, scene, target):
+    getattr(scenes, scene)()
+    export("study/models/study_it.obj", write_mod=True, target=target, origin="FLOOR")
+    stage = 'return (core.registered_nodes["study:it"] or core.registered_entities["study:it"].initial_properties).mesh'
+    mesh, log = game.ask_server(tmp_path / "run", [tmp_path / "study"], stage)
+    assert (mesh, complaints(log)) == ("study_it.obj", [])
+
+
+def test_any_name_gives_valid_lua_inside_the_mod(scenes, export, tmp_path):
+    names = ['"); error("', "]] --", "a\nb\\", "../../up", "木材", "Дерево"]
+    for number, name in enumerate(names):
+        scenes.box(name, (0, 0, 0), (1, 1, 1), scenes.grained(name, (number / 6, 0, 0)))
+    mod = export('My "Mod" ]]\n木/models/End-1.v2.obj', write_mod=True).parents[1]
+    assert all(mod in path.parents for path in contents(tmp_path))
+    stage = f"""for name, def in pairs(core.registered_nodes) do
+        if def.mesh then return {{name, def.tiles, {to_lua(names)}}} end end"""
+    (name, tiles, echoed), _ = game.ask_server(tmp_path / "run", [mod], stage)
+    assert (name, echoed) == ("my_mod_u6728:end_1_v2", names)
+    assert sorted(tiles) == sorted(path.name for path in (mod / "textures").iterdir())
+    assert all(re.fullmatch(r"my_mod_u6728_\w+\.png", tile, re.ASCII) for tile in tiles)
+    assert len(tiles) == 6
+
+
+def test_copied_lua_registers_the_model(bpy, scenes, export, addon, tmp_path):
+    scenes.chair()
+    export("study/models/study_chair.obj", write_mod=True)
+    assert bpy.ops.luanti_obj.copy_lua() == {"FINISHED"}
+    # Without a window there is no clipboard to read back.
+    request = addon("operators.exporting.request")
+    prepared, _ = request.prepare(
+        bpy.context,
+        request.request_for(bpy.context, bpy.context.collection),
+        addon("core.findings").Findings(),
+    )
+    (tmp_path / "study/init.lua").write_text(prepared.lua())
+    shutil.rmtree(tmp_path / "study/generated")
+    tiles, _ = game.ask_server(
+        tmp_path / "run", [tmp_path / "study"], 'return core.registered_nodes["study:chair"].tiles'
+    )
+    assert tiles == [f"study_chair_{name}.png" for name in ("wood", "paint", "cushion")]
+
+
+def test_the_lookup_agrees_with_a_running_server(tmp_path):
+    need(all(folder.is_dir() for folder in survey.DEBIAN_MODS), "minetest-mod-mesecons")
+    registered, found = survey.registered_and_found(tmp_path)
+    assert all(
+        any(survey.agrees(definition, entry) for entry in registered) for definition in found
+    )
+    literal = re.compile(r'^\s*mesh\s*=\s*"([^"]+)"', re.MULTILINE)
+    files = (file for folder in survey.DEBIAN_MODS for file in folder.rglob("*.lua"))
+    written = [mesh for file in files for mesh in literal.findall(file.read_text(errors="replace"))]
+    assert sorted(definition.mesh for definition in found) == sorted(written)
+    assert all(any(definition.tiles) for definition in found)
