@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .arrays import Ints, Mask
+from .arrays import Ints, Mask, changes
 from .codes import Code, Severity
 from .findings import Findings
 from .geometry.normals import fill_normals
@@ -14,7 +14,7 @@ from .model import Model, Slot
 from .obj.assemble import Assembler, label_by_name
 from .obj.document import Document
 from .obj.elements import Faces
-from .obj.writer import FaceWriter, changes, complete_uvs, round_values, vector_lines
+from .obj.writer import FaceWriter, complete_uvs, round_values, vector_lines
 from .options import Output
 from .text import decode, quoted
 

@@ -80,7 +80,9 @@ def importers(path: Path, dialect: str) -> dict[str, Call]:
 def exporters(folder: Path, **options: Any) -> dict[str, Call]:
     theirs = {"filepath": str(folder / "built-in.obj"), "export_triangulated_mesh": True}
     return {
-        "ours": partial(bpy.ops.export_scene.luanti_obj, filepath=str(folder / "ours.obj"), **options),
+        "ours": partial(
+            bpy.ops.export_scene.luanti_obj, filepath=str(folder / "ours.obj"), **options
+        ),
         "built-in": partial(bpy.ops.wm.obj_export, **theirs),
     }
 
@@ -123,9 +125,14 @@ def measure_peak(work: str, path: Path, dialect: str, name: str) -> None:
 def show(label: str, times: dict[str, Time], **columns: dict[str, float]) -> None:
     """One line for each contender. The ratio is our CPU time over that contender's."""
     for name, (cpu, wall) in times.items():
-        more = "".join(f"  {values[name]:8.1f} {unit.replace('_', ' ')}" for unit, values in columns.items())
+        more = "".join(
+            f"  {values[name]:8.1f} {unit.replace('_', ' ')}" for unit, values in columns.items()
+        )
         ratio = "" if name == "ours" else f"  ours/this {times['ours'].cpu / cpu:.2f}"
-        print(f"{label:30} {name:13} {cpu * 1e3:8.1f} ms CPU {wall * 1e3:8.1f} ms wall{more}{ratio}", flush=True)
+        print(
+            f"{label:30} {name:13} {cpu * 1e3:8.1f} ms CPU {wall * 1e3:8.1f} ms wall{more}{ratio}",
+            flush=True,
+        )
 
 
 def run_made_mesh(kind: str, size: int, folder: Path, options: argparse.Namespace) -> None:
@@ -135,7 +142,9 @@ def run_made_mesh(kind: str, size: int, folder: Path, options: argparse.Namespac
 
     def compare(work: str, title: str, calls: dict[str, Call], source: Path, prepare: Call) -> None:
         times = race(calls, rounds, prepare)
-        peaks = {name: peak_megabytes(options.archive, work, source, dialect, name) for name in calls}
+        peaks = {
+            name: peak_megabytes(options.archive, work, source, dialect, name) for name in calls
+        }
         files = {name: folder / f"{name}.obj" if work == "export" else path for name in calls}
         sizes = {name: file.stat().st_size / 1e6 for name, file in files.items()}
         show(f"{title} {label}", times, MB_peak=peaks, MB_file=sizes)
@@ -146,7 +155,9 @@ def run_made_mesh(kind: str, size: int, folder: Path, options: argparse.Namespac
             mesh = meshes.make(kind, size, shape == "triangles")
             bpy.ops.wm.save_as_mainfile(filepath=str(blend), copy=True, compress=False)
         if "export" in options.parts:
-            compare("export", f"export {shape}", exporters(folder, dialect=dialect), blend, mesh.update)
+            compare(
+                "export", f"export {shape}", exporters(folder, dialect=dialect), blend, mesh.update
+            )
     with silence():
         bpy.ops.wm.obj_export(filepath=str(path), export_material_groups=True)
     if "import" in options.parts:
@@ -162,7 +173,9 @@ def run_forms(folder: Path, rounds: int) -> None:
         calls[name] = importers(folder / f"form{len(calls)}.obj", "LUANTI")["ours"]
     times = race(calls, 3 * rounds, clear)
     for name, (cpu, _) in times.items():
-        print(f"import 100,000 as {name:22} {cpu * 1e3:8.1f} ms CPU  over clean {cpu / times['clean'].cpu:.2f}")
+        print(
+            f"import 100,000 as {name:22} {cpu * 1e3:8.1f} ms CPU  over clean {cpu / times['clean'].cpu:.2f}"
+        )
 
 
 def run_corpus(folder: Path, rounds: int) -> None:
@@ -172,7 +185,9 @@ def run_corpus(folder: Path, rounds: int) -> None:
         for name, (cpu, wall) in times.items():
             figures.setdefault(f"{work} {name} ms CPU", []).append(cpu * 1e3)
             figures.setdefault(f"{work} {name} ms wall", []).append(wall * 1e3)
-        figures.setdefault(f"{work} ours/built-in CPU", []).append(times["ours"].cpu / times["built-in"].cpu)
+        figures.setdefault(f"{work} ours/built-in CPU", []).append(
+            times["ours"].cpu / times["built-in"].cpu
+        )
 
     for name, truth in json.loads((CORPUS / "luanti/expected.json").read_text()).items():
         if not truth["loads"]:
@@ -183,7 +198,9 @@ def run_corpus(folder: Path, rounds: int) -> None:
         # The file's own size, without a node's limit on slots.
         as_it_is = {"target": "ENTITY", "global_scale": 0.1} if len(truth["slots"]) > 6 else {}
         for triangulate in (True, False):
-            times = race(exporters(folder, triangulate=triangulate, **as_it_is), rounds if triangulate else 1)
+            times = race(
+                exporters(folder, triangulate=triangulate, **as_it_is), rounds if triangulate else 1
+            )
             if triangulate:
                 record("export", times)
             ratio = (folder / "ours.obj").stat().st_size / (folder / "built-in.obj").stat().st_size
@@ -212,7 +229,9 @@ def main() -> None:
         options.archive = extension.build(folder)
         with silence():
             bpy = extension.start_blender(options.archive)
-        print(f"Blender {bpy.app.version_string}, numpy {meshes.np.__version__}, {os.cpu_count()} cores")
+        print(
+            f"Blender {bpy.app.version_string}, numpy {meshes.np.__version__}, {os.cpu_count()} cores"
+        )
         if {"import", "export", "parse"} & set(options.parts):
             for kind in options.kinds:
                 for size in options.sizes:

@@ -24,7 +24,9 @@ def cubes(triangles: int) -> tuple[np.ndarray, np.ndarray]:
     corners = np.stack(np.unravel_index(np.arange(8), (2, 2, 2)), axis=1)
     points = np.stack(np.unravel_index(cells, (64,) * 3), axis=1)[:, None] + corners
     sides = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
-    return points.reshape(-1, 3) / 32 - 1, (8 * np.arange(count)[:, None, None] + sides).reshape(-1, 4)
+    return points.reshape(-1, 3) / 32 - 1, (8 * np.arange(count)[:, None, None] + sides).reshape(
+        -1, 4
+    )
 
 
 def make(kind: str, triangles: int, triangulated: bool) -> Any:
@@ -57,7 +59,9 @@ def make(kind: str, triangles: int, triangulated: bool) -> Any:
 def forms(triangles: int) -> dict[str, str]:
     """One model of boxes, written as different programs write it."""
     points, quads = cubes(triangles)
-    points += np.random.default_rng(1).random((len(points) // 8, 1, 3)).repeat(8, 1).reshape(-1, 3) / 64
+    points += (
+        np.random.default_rng(1).random((len(points) // 8, 1, 3)).repeat(8, 1).reshape(-1, 3) / 64
+    )
     normals = "vn -1 0 0\nvn 1 0 0\nvn 0 -1 0\nvn 0 1 0\nvn 0 0 -1\nvn 0 0 1\n"
     shared = "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n" + normals
 
@@ -76,7 +80,9 @@ def forms(triangles: int) -> dict[str, str]:
 
     def interleaved(form: str, heading: str, ending: str) -> str:
         return shared + "".join(
-            heading + vertices(points[8 * n : 8 * n + 8], form) + faces(6 * n, 6 * n + 6, ending=ending)
+            heading
+            + vertices(points[8 * n : 8 * n + 8], form)
+            + faces(6 * n, 6 * n + 6, ending=ending)
             for n in range(len(points) // 8)
         )
 
@@ -88,7 +94,10 @@ def forms(triangles: int) -> dict[str, str]:
         "negative indices": vertices(points) + shared + faces(0, len(quads), shift=-len(points)),
         "exponents": vertices(points, "v %.6e %.6e %.6e\n") + all_faces,
         "quads and triangles": vertices(points) + shared + faces(0, len(quads), whole=2),
-        "vertex colours": vertices(np.hstack([points, np.abs(points)]), "v" + " %.6f" * 6 + "\n") + all_faces,
-        "3ds Max": interleaved("v  %.4f %.4f %.4f\n", "#\n# object\n#\n\ns 2\n", " \n").replace("\n", "\r\n"),
+        "vertex colours": vertices(np.hstack([points, np.abs(points)]), "v" + " %.6f" * 6 + "\n")
+        + all_faces,
+        "3ds Max": interleaved("v  %.4f %.4f %.4f\n", "#\n# object\n#\n\ns 2\n", " \n").replace(
+            "\n", "\r\n"
+        ),
         "Blockbench": interleaved("v %r %r %r\n", "o cube\n", "\n"),
     }

@@ -17,7 +17,8 @@ def face_area_vectors(model: Model) -> Floats:
 
 def lacks_normal(model: Model) -> Mask:
     """The corners whose normal is missing, or is zero and so has no direction."""
-    return np.append(is_zero(model.normals), True).take(model.corner_normals)
+    zero = is_zero(model.normals)
+    return np.append(zero, True)[model.corner_normals] if zero.any() else model.corner_normals < 0
 
 
 def fill_normals(model: Model) -> Model:

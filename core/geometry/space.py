@@ -30,8 +30,17 @@ def to_file(space: Space) -> Floats:
     return matrix
 
 
-def from_file(space: Space) -> Floats:
-    return np.linalg.inv(to_file(space))
+def inverse(matrix: Floats) -> Floats:
+    """Of a matrix from this module, whose columns are at right angles and of one length.
+
+    The general routine would wake numpy's BLAS threads, which then spin for longer than most
+    imports take.
+    """
+    turn = matrix[:3, :3].T
+    result = np.identity(4)
+    result[:3, :3] = turn / np.abs(turn).max() ** 2
+    result[:3, 3] = -(result[:3, :3] * matrix[:3, 3]).sum(axis=1)
+    return result
 
 
 def file_to_game(space: Space) -> Floats:
@@ -42,7 +51,7 @@ def file_to_game(space: Space) -> Floats:
 
 def to_game(space: Space) -> Floats:
     """The 4x4 matrix from Blender to the game's nodes."""
-    return file_to_game(space) @ to_file(space)
+    return file_to_game(space).diagonal()[:, None] * to_file(space)
 
 
 def transform(model: Model, matrix: Floats, *, flip_v: bool = False) -> Model:

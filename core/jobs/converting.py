@@ -9,7 +9,7 @@ import numpy as np
 from ..codes import Code
 from ..files import replace_files, same_file
 from ..findings import Finding, Findings
-from ..geometry.space import to_file, transform, units_per_node
+from ..geometry.space import inverse, to_file, transform
 from ..luanti import checks
 from ..model import Model
 from ..obj.assemble import label_by_name
@@ -50,10 +50,7 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
     target = options.target or options.source_target
     before = Space(options.source_target or target or Target.NODE)
     after = replace(options.space, target=target or Target.NODE)
-    # IN's matrix only turns and scales, so its transpose inverts it without any rounding.
-    matrix = to_file(after) @ to_file(before).T
-    matrix[:3, :3] /= units_per_node(before) ** 2
-    model = transform(model, matrix, flip_v=after.flip_v)
+    model = transform(model, to_file(after) @ inverse(to_file(before)), flip_v=after.flip_v)
 
     if not options.source_dialect and same_file(source, destination):
         _refuse_to_drop_names(document, model, output, findings)

@@ -11,7 +11,7 @@ from ..codes import Code
 from ..files import replace_files
 from ..findings import Findings
 from ..geometry.boxes import fit_boxes
-from ..geometry.space import file_to_game, to_file, to_game, transform
+from ..geometry.space import file_to_game, inverse, to_file, to_game, transform
 from ..geometry.vectors import apply, bounds
 from ..lua.writer import to_lua
 from ..luanti import checks
@@ -94,7 +94,7 @@ class Export:
 
     def fitted_boxes(self) -> Floats:
         """The boxes of `FIT`, as an (n, 2, 3) array of opposite corners in Blender's space."""
-        to_blender = np.linalg.inv(to_game(self._options.space))
+        to_blender = inverse(to_game(self._options.space))
         corners = fit_boxes(self._model_in_game(), self._options.max_boxes).reshape(-1, 3)
         return apply(to_blender[:3], corners).reshape(-1, 2, 3)
 

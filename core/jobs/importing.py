@@ -7,7 +7,7 @@ import numpy as np
 
 from ..codes import Code
 from ..findings import Finding, Findings
-from ..geometry.space import from_file, transform
+from ..geometry.space import inverse, to_file, transform
 from ..luanti import checks
 from ..luanti.limits import MISSING_UV
 from ..model import Model, Progress, no_progress
@@ -75,7 +75,7 @@ def prepare_import(
     tiles = [*tiles, *(tiles[-1:] or [None]) * len(model.slots)][: len(model.slots)]
     model = _with_images(model, tiles, path, lookup, findings)
 
-    moved = transform(model, from_file(space), flip_v=space.flip_v)
+    moved = transform(model, inverse(to_file(space)), flip_v=space.flip_v)
     if not np.isfinite(moved.positions).all() and (
         np.isfinite(moved.positions).sum() < np.isfinite(model.positions).sum()
     ):

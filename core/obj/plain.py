@@ -81,25 +81,25 @@ def read_vectors(text: Array) -> Rows:
     marks = Marks(text)
     symbols = _symbols(marks, _VECTOR_CLASSES)
     exponents = np.flatnonzero(symbols == _E)
-    signs = exponents[symbols[exponents + 1] == _MINUS] + 1
-    symbols[signs] = _EXPONENT_SIGN
+    if len(exponents):
+        symbols[exponents[symbols[exponents + 1] == _MINUS] + 1] = _EXPONENT_SIGN
     faults = _faults(symbols, _VECTOR_FAULTS) | (marks.run_lengths > MAX_DIGITS)
-    runs = marks.floats()
 
     ends = last_digits = np.flatnonzero(symbols >= _ENDS[0])
-    scaled = np.searchsorted(ends, exponents)
     if len(exponents):
+        scaled = np.searchsorted(ends, exponents)
         exponents, scaled = exponents[scaled < len(ends)], scaled[scaled < len(ends)]
         last_digits = ends.copy()
         last_digits[scaled] = exponents
     has_dot = symbols.take(last_digits - 1) == _DOT
     whole = last_digits - has_dot
-    values = runs.take(last_digits) * has_dot
-    values /= _POWERS.take(marks.run_lengths.take(last_digits), mode="clip")
-    values += runs.take(whole)
+    digits, decimals = marks.runs(last_digits)
+    values = digits / _POWERS.take(decimals, mode="clip")
+    values *= has_dot
+    values += marks.runs(whole)[0]
     if len(exponents):
         negative = np.frombuffer(marks.characters, np.uint8)[exponents + 1] == ord("-")
-        powers = np.minimum(runs[ends[scaled]], 200)
+        powers = np.minimum(marks.runs(ends[scaled])[0], 200.0)
         values[scaled] *= 10.0 ** np.where(negative, -powers, powers)
         # Below float32's normal range, rounding happens at other bits.
         faults[exponents[(values[scaled] < 1e-37) & (values[scaled] > 1e-47)]] = True
@@ -131,6 +131,19 @@ def read_faces(text: Array) -> Rows:
     is_slash = symbols & 7 == _DIVIDER
     faults[2:] |= is_slash[2:] & is_slash[1:-1] & is_slash[:-2]
     ends = np.flatnonzero(symbols >= _ENDS[0])
+    numbers = symbols >= _AFTER_DIGITS
+    if np.count_nonzero(numbers) == 3 * len(ends) and not faults.any():  # all are v/vt/vn
+        corners = indices.compress(numbers).reshape(-1, 3).T
+    else:
+        corners = _fields(indices, is_slash, ends)
+
+    newlines = _newlines(symbols)
+    counts = _count_per_line(ends, newlines)
+    return Rows(corners, counts, _plain_lines(faults, newlines) & (counts >= 3), ends[:0])
+
+
+def _fields(indices: Ints, is_slash: Mask, ends: Ints) -> Ints:
+    """The v, vt and vn of corners of any form, counted back from where each corner ends."""
     has_uv = is_slash.take(ends - 1)
     has_normal = has_uv & is_slash.take(ends - 2)
     uv_places = ends - has_normal
@@ -138,10 +151,7 @@ def read_faces(text: Array) -> Rows:
     corners[0] = indices.take(uv_places - has_uv)
     corners[1] = indices.take(uv_places) * has_uv
     corners[2] = indices.take(ends) * has_normal
-
-    newlines = _newlines(symbols)
-    counts = _count_per_line(ends, newlines)
-    return Rows(corners, counts, _plain_lines(faults, newlines) & (counts >= 3), ends[:0])
+    return corners
 
 
 def _symbols(marks: Marks, classes: bytes) -> Array:
@@ -175,12 +185,13 @@ def _count_per_line(ends: Ints, newlines: Ints) -> Ints:
 
 def _plain_lines(faults: Mask, newlines: Ints) -> Mask:
     plain = np.ones(len(newlines), bool)
-    plain[np.searchsorted(newlines, np.flatnonzero(faults))] = False
+    if faults.any():
+        plain[np.searchsorted(newlines, np.flatnonzero(faults))] = False
     return plain
 
 
 def _rounds_unsurely(values: Floats) -> Mask:
     """Values so near halfway between two float32s that our few ulps of error could decide."""
-    dropped_bits = values.view(np.int64) & ((1 << 29) - 1)
-    unsure: Mask = np.abs(dropped_bits - (1 << 28)) <= 16
+    from_just_below_halfway = (values.view(np.int64) - ((1 << 28) - 16)) & ((1 << 29) - 1)
+    unsure: Mask = from_just_below_halfway <= 32
     return unsure

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, renumber
+from ..arrays import Floats, Ints, blocks, renumber
 from ..geometry.merge import merge_values
 from ..geometry.parts import drop_unused
 from ..geometry.vectors import lengths
@@ -60,15 +60,7 @@ def complete_uvs(model: Model, fallback: tuple[float, float]) -> Model:
 
 
 def vector_lines(keyword: str, rows: Floats, precision: int) -> Iterator[bytes]:
-    for start in range(0, len(rows), _BLOCK):
-        yield format_rows(keyword, rows[start : start + _BLOCK], precision)
-
-
-def changes(labels: Ints) -> Mask:
-    """Where a label differs from the one before it; the first always does."""
-    changed = np.ones(len(labels), bool)
-    changed[1:] = labels[1:] != labels[:-1]
-    return changed
+    return (format_rows(keyword, rows[block], precision) for block in blocks(len(rows), _BLOCK))
 
 
 class FaceWriter:

@@ -62,8 +62,9 @@ def _with_objects(model: Model, document: Document, findings: Findings) -> Model
     edges[:, 0], points[:, 0] = run_of(edges[:, 0]), run_of(points[:, 0])
     filled = used_rows(np.concatenate([face_runs, edges[:, 0], points[:, 0]]), len(runs))
 
-    uses = np.concatenate([model.corner_positions, edges[:, 1:].ravel(), points[:, 1]])
-    unused = np.flatnonzero(~used_rows(uses, len(model.positions)))
+    used = used_rows(model.corner_positions, len(model.positions))
+    used[edges[:, 1:]] = used[points[:, 1]] = True
+    unused = np.flatnonzero(~used)
     if len(unused):
         lines = document.elements.positions.lines[unused]
         # An object of nothing but vertices is a point cloud. Elsewhere they are leftovers.

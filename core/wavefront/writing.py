@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import group_by, is_sorted, offsets_of
+from ..arrays import changes, group_by, is_sorted, offsets_of
 from ..geometry.normals import fill_normals
 from ..model import Model, take_faces
-from ..obj.writer import HEADER, FaceWriter, changes, complete_uvs, round_values, vector_lines
+from ..obj.writer import HEADER, FaceWriter, complete_uvs, round_values, vector_lines
 from ..options import Output
 from ..text import printable, unique_names
 

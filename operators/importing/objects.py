@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Context, Object
 
-from ...core.arrays import group_by
+from ...core.arrays import Ints, changes, group_by, used_rows
 from ...core.findings import Finding, Findings
 from ...core.geometry.merge import merge_rows
 from ...core.geometry.parts import split_objects
@@ -56,10 +56,10 @@ def _add(context: Context, imported: Imported, made: list[Any], findings: Findin
 
     materials = make_materials(imported, made, findings)
     for name, part in split_objects(without_repeated_vertices(imported.model, findings)):
-        slots = range(len(materials))
+        slots = list(range(len(materials)))
         if imported.dialect is Dialect.WAVEFRONT:
-            first_faces, numbers = merge_rows([part.face_slots])
-            slots, part = part.face_slots[first_faces].tolist(), replace(part, face_slots=numbers)
+            slots, numbers = _in_order_of_use(part.face_slots)
+            part = replace(part, face_slots=numbers)
         made.append(mesh := bpy.data.meshes.new(printable(name) or stem))
         if any(materials[slot] for slot in slots):
             for slot in slots:
@@ -74,14 +74,25 @@ def _add(context: Context, imported: Imported, made: list[Any], findings: Findin
 def _add_vertex_groups(added: Object, part: Model) -> None:
     if not any(part.groups):
         return
-    first_faces, numbers = merge_rows([part.face_groups])
-    members: dict[str, list[int]] = {}
-    for first, faces in zip(first_faces, group_by(numbers, len(first_faces)), strict=True):
-        for name in part.groups[part.face_groups[first]]:
-            vertices = np.unique(part.corner_positions[corners_of(part, faces)])
-            members.setdefault(name, []).extend(vertices.tolist())
-    for name, indices in members.items():
-        added.vertex_groups.new(name=printable(name)).add(indices, 1.0, "REPLACE")
+    used, numbers = _in_order_of_use(part.face_groups)
+    for group, faces in zip(used, group_by(numbers, len(used)), strict=True):
+        vertices = np.flatnonzero(used_rows(_corner_positions(part, faces), len(part.positions)))
+        for name in map(printable, part.groups[group]):
+            members = added.vertex_groups.get(name) or added.vertex_groups.new(name=name)
+            members.add(vertices.tolist(), 1.0, "REPLACE")
+
+
+def _corner_positions(part: Model, faces: Ints) -> Ints:
+    if faces[-1] - faces[0] == len(faces) - 1:  # a group is nearly always one run of faces
+        return part.corner_positions[part.face_offsets[faces[0]] : part.face_offsets[faces[-1] + 1]]
+    return part.corner_positions[corners_of(part, faces)]
+
+
+def _in_order_of_use(labels: Ints) -> tuple[list[int], Ints]:
+    """The labels that are used, and each face's place among them. Faces come in long runs."""
+    starts = np.flatnonzero(changes(labels))
+    first, numbers = merge_rows([labels[starts]])
+    return labels[starts[first]].tolist(), np.repeat(numbers, np.diff(starts, append=len(labels)))
 
 
 def _select_only(context: Context, objects: Sequence[Object]) -> None:

@@ -4,12 +4,13 @@ Plain shading follows later edits; custom normals do not.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import Mesh
 
-from ...core.arrays import Floats, Ints, Mask, rows_or, used_rows
+from ...core.arrays import Floats, Ints, Mask, blocks, rows_or, used_rows
 from ...core.geometry.normals import face_area_vectors, lacks_normal
 from ...core.geometry.vectors import dot, is_zero, unit
 from ...core.model import Model, corners_of, take_faces
@@ -17,7 +18,6 @@ from ..attributes import KEPT_NORMALS, read_attribute, read_normals, write_attri
 
 # The distance between two unit normals, a tenth of a degree: files round theirs, and positions too.
 _TOLERANCE = 2e-3
-_BLOCK = 1 << 14
 
 
 def shade(mesh: Mesh, model: Model) -> None:
@@ -25,57 +25,56 @@ def shade(mesh: Mesh, model: Model) -> None:
     if ignored.all():
         _shade_by_groups(mesh, model)
         return
+    complete = not ignored.any()
     normals = unit(model.normals.astype(np.float64)).astype(np.float32)
     face_normals = read_normals(mesh.polygon_normals)
-    lacking_faces = (
-        np.logical_and.reduceat(ignored, model.face_offsets[:-1]) if ignored.any() else None
-    )
     _keep_normals_without_area(mesh, model, normals, face_normals, ignored)
     wanted = _Wanted(normals, model.corner_normals, ignored)
-
     corner_faces = np.repeat(np.arange(model.face_count, dtype=np.int32), model.face_sizes)
-    not_flat = wanted.differences(face_normals, corner_faces)
-    if not not_flat.any():
+
+    if wanted.matches(face_normals, corner_faces):
         _set_flat(mesh, np.ones(model.face_count, bool))
         return
-    not_smooth = wanted.differences(read_normals(mesh.vertex_normals), model.corner_positions)
-    if not not_smooth.any() and lacking_faces is None:
+    vertex_normals = read_normals(mesh.vertex_normals)
+    if complete and wanted.matches(vertex_normals, model.corner_positions):
         return
 
-    flat = ~used_rows(corner_faces[not_flat], model.face_count)
-    # A flat face changes the smooth normals only at its own vertices.
-    beside_flat = used_rows(model.corner_positions[flat.take(corner_faces)], len(model.positions))
-    if beside_flat.take(model.corner_positions[not_smooth]).all():
+    not_flat = np.concatenate(list(wanted.differences(face_normals, corner_faces)))
+    flat = ~np.logical_or.reduceat(not_flat, model.face_offsets[:-1])
+    # A flat face changes the smooth normals only at its own vertices, which rules most files out.
+    flat_vertices = model.corner_positions[corners_of(model, np.flatnonzero(flat))]
+    beside_flat = used_rows(flat_vertices, len(model.positions))[model.corner_positions]
+    elsewhere = wanted._replace(ignored=ignored | beside_flat)
+    if elsewhere.matches(vertex_normals, model.corner_positions):
         _set_flat(mesh, flat)
-        if wanted.matches(mesh):
+        if wanted.is_shown(mesh):
             return
     custom = rows_or(normals, model.corner_normals, (0, 0, 0))
-    if ignored.any():
+    if not complete:
         blank = is_zero(custom)
         custom[blank] = face_normals[corner_faces[blank]]
     _set_custom(mesh, custom, wanted)
 
 
-class _Wanted:
+class _Wanted(NamedTuple):
     """The file's normal at each corner, except where that does not count."""
 
-    def __init__(self, normals: Floats, indices: Ints, ignored: Mask) -> None:
-        self._normals, self._indices, self._ignored = normals, indices, ignored
+    normals: Floats
+    indices: Ints
+    ignored: Mask
 
-    def differences(self, normals: Floats, indices: Ints) -> Mask:
-        """The corners at which `normals[indices]` is not what the file has."""
-        return np.concatenate(list(self._compare(normals, indices))) & ~self._ignored
-
-    def matches(self, mesh: Mesh) -> bool:
-        shown = read_normals(mesh.corner_normals)
-        return not self.differences(shown, np.arange(len(shown))).any()
-
-    def _compare(self, normals: Floats, indices: Ints) -> Iterator[Mask]:
-        for start in range(0, len(indices), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            error = self._normals.take(self._indices[block], axis=0)
+    def differences(self, normals: Floats, indices: Ints) -> Iterator[Mask]:
+        """Block by block, the corners at which `normals[indices]` is not what the file has."""
+        for block in blocks(len(indices)):
+            error = self.normals.take(self.indices[block], axis=0)
             error -= normals.take(indices[block], axis=0)
-            yield ~(dot(error, error) <= _TOLERANCE**2)
+            yield ~((dot(error, error) <= _TOLERANCE**2) | self.ignored[block])
+
+    def matches(self, normals: Floats, indices: Ints) -> bool:
+        return not any(block.any() for block in self.differences(normals, indices))
+
+    def is_shown(self, mesh: Mesh) -> bool:
+        return self.matches(read_normals(mesh.corner_normals), np.arange(len(self.indices)))
 
 
 def _keep_normals_without_area(
@@ -105,7 +104,7 @@ def _set_custom(mesh: Mesh, normals: Floats, wanted: _Wanted) -> None:
         write_attribute(mesh, "custom_normal", "FLOAT_VECTOR", "CORNER", normals)
         return
     mesh.normals_split_custom_set(normals)
-    if not wanted.matches(mesh):
+    if not wanted.is_shown(mesh):
         # Older versions store them against the smooth normal, which two-sided faces do not have.
         mesh.shade_flat()
         mesh.normals_split_custom_set(normals)

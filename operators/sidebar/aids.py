@@ -9,7 +9,7 @@ from bpy.props import EnumProperty
 from bpy.types import Collection, Context
 
 from ...core.findings import Findings
-from ...core.geometry.space import to_game
+from ...core.geometry.space import inverse, to_game
 from ...core.geometry.vectors import apply
 from ...core.options import OptionError, Target
 from ..exporting.request import prepare, request_for
@@ -37,7 +37,7 @@ who places a node, or the way an entity heads. It is never exported"""
         if space.target is not Target.ENTITY:
             points[:, 2] *= -1
         mesh = bpy.data.meshes.new("Node Guide")
-        mesh.from_pydata(apply(np.linalg.inv(to_game(space))[:3], points).tolist(), _EDGES, [])
+        mesh.from_pydata(apply(inverse(to_game(space))[:3], points).tolist(), _EDGES, [])
         guide = bpy.data.objects.new(mesh.name, mesh)
         settings(guide).role = "GUIDE"
         guide.hide_render = True

@@ -28,6 +28,7 @@ WORDS = st.one_of(
 )
 CORNERS = st.one_of(
     st.from_regex(r"-?[1-9][0-9]{0,9}(/(-?[0-9]{1,2})?){0,3}", fullmatch=True),
+    st.from_regex(r"[1-9]{1,8}(/[1-9]{1,3}|/[1-9]{0,8}/[1-9]{1,3})?", fullmatch=True),
     st.text("012/-", max_size=6),
 )
 LINES = st.one_of(
@@ -41,9 +42,9 @@ def every_line_is_odd(_scanner, text, _progress=None):
     return enumerate(text.split(b"\n"), start=1)
 
 
-def assert_same_bits(fast, plain):
+def assert_same_bits(fast, slow):
     for name in ("positions", "uvs", "normals", "faces"):
-        for ours, theirs in zip(getattr(fast, name), getattr(plain, name), strict=True):
+        for ours, theirs in zip(getattr(fast, name), getattr(slow, name), strict=True):
             assert np.array(ours).tobytes() == np.array(theirs).tobytes(), name
 
 
@@ -54,10 +55,10 @@ def test_bulk_and_plain_reading_agree_bit_for_bit(lines, line_end, chunk):
     with patch.object(scan, "CHUNK_BYTES", chunk):
         fast = parse(raw, Findings()).elements, read_as_loader(raw).elements
     with patch.object(scan.Scanner, "odd_lines", every_line_is_odd):
-        plain = parse(raw, Findings()).elements, read_as_loader(raw).elements
-    assert_same_bits(fast[0], plain[0])
-    assert_same_bits(fast[1], plain[1])
-    assert fast[0].colors.values.tobytes() == plain[0].colors.values.tobytes()
+        slow = parse(raw, Findings()).elements, read_as_loader(raw).elements
+    assert_same_bits(fast[0], slow[0])
+    assert_same_bits(fast[1], slow[1])
+    assert fast[0].colors.values.tobytes() == slow[0].colors.values.tobytes()
 
 
 @pytest.mark.parametrize("form", ["%.6f", "%.17g", "%.9e", "%.22f", "%g"])
