@@ -25,6 +25,7 @@ def read(document: Document, assembler: Assembler, findings: Findings) -> Model:
     """Material N is slot N - 1, so a number that no face uses leaves an empty slot."""
     model = assembler.valid_faces()
     _check_faces(document.elements.faces, findings)
+    _check_syntax(document, findings)
     namings = document.named(b"usemtl")
     for naming in namings:
         if not _number(naming.name):
@@ -67,6 +68,20 @@ def lines(model: Model, output: Output) -> Iterator[bytes]:
 def _number(name: bytes) -> int:
     """0 if the name is no material number. A very long one need only be over the limit."""
     return int(name.lstrip(b"0")[:9] or b"0") if name.isdigit() else 0
+
+
+def _check_syntax(document: Document, findings: Findings) -> None:
+    """What the syntax page neither lists nor rules out."""
+    # A `vt` that is neither lax nor irregular has just two numbers.
+    longer = np.concatenate([document.lax_lines, np.array(document.irregular_lines, np.int32)])
+    lines = [naming.line for naming in document.named(b"g", b"o", b"s", b"mtllib")]
+    lines += np.setdiff1d(document.elements.uvs.lines, longer).tolist()
+    if lines:
+        message = "Corona's syntax has no g, o, s or mtllib, and no vt of only two numbers."
+        remedy = "`luanti-obj convert --to corona` writes it strictly."
+        findings.add(
+            Code.OUTSIDE_SPECIFICATION, message, min(lines), count=len(lines), remedy=remedy
+        )
 
 
 def _check_faces(faces: Faces, findings: Findings) -> None:

@@ -1,13 +1,14 @@
 """A model is a collection. Its path and options live in a collection exporter of Blender's own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.types import Collection, Context, Object
 
-from ..core.files import same_file
+from ..core.mods.layout import absolute
+from .stored import settings
 
 FILE_HANDLER = "IO_FH_luanti_obj"
 _EXPORT_OPERATOR = "EXPORT_SCENE_OT_luanti_obj"
@@ -19,21 +20,41 @@ def exporters(model: Collection) -> list[Any]:
     return [held for held in found if held and held.bl_rna.identifier == _EXPORT_OPERATOR]
 
 
+def game_exporter(model: Collection) -> Any:
+    return next((h for h in exporters(model) if h.filepath and h.dialect == "LUANTI"), None)
+
+
+def remembered_path(model: Collection) -> Path | None:
+    """Where the model was last exported for the game, or else where it was imported from."""
+    held = game_exporter(model)
+    written = held.filepath if held else settings(model).source
+    return path_of(written) if written else None
+
+
 def exporter_for(context: Context, model: Collection, path: Path) -> Any:
-    """The exporter that writes this path; else the model's first, or a new one, pointed there."""
-    for held in exporters(model):
-        if same_file(path_of(held), path):
+    """The exporter that writes this path; else the model's own for the game, pointed there."""
+    usable = [held for held in exporters(model) if held.dialect == "LUANTI"]
+    for held in usable:
+        if path_of(held.filepath) == absolute(path):
             return held
-    if not exporters(model):
+    if not usable:
         with context.temp_override(collection=model):
             bpy.ops.collection.exporter_add(name=FILE_HANDLER)
-    held = exporters(model)[0]
-    held.filepath = str(path)
-    return held
+        usable = exporters(model)[-1:]
+    usable[0].filepath = as_stored(path)
+    return usable[0]
 
 
-def path_of(properties: Any) -> Path:
-    return Path(bpy.path.abspath(properties.filepath))
+def path_of(stored: str) -> Path:
+    return absolute(Path(bpy.path.abspath(stored)))
+
+
+def as_stored(path: Path) -> str:
+    """Relative if the .blend file is near it, so that the two can be moved or copied together."""
+    folder = Path(bpy.data.filepath).parent
+    in_the_same_mod = folder.parent == absolute(path).parent.parent
+    is_near = bpy.data.filepath and (absolute(path).is_relative_to(folder) or in_the_same_mod)
+    return bpy.path.relpath(str(path)) if is_near else str(path)
 
 
 def all_collections(context: Context) -> list[Collection]:
@@ -41,7 +62,7 @@ def all_collections(context: Context) -> list[Collection]:
     return list(dict.fromkeys([root, *root.children_recursive]))
 
 
-def collections_around(context: Context, objects: Iterable[Object]) -> Iterator[Collection]:
+def collections_around(context: Context, objects: Iterable[Object]) -> list[Collection]:
     """The collections that hold any of the objects: inner ones first, then by name."""
     objects = set(objects)
 
@@ -50,20 +71,11 @@ def collections_around(context: Context, objects: Iterable[Object]) -> Iterator[
         inner = [found for child in children for found in walk(child)]
         return [*inner, collection] if inner or not objects.isdisjoint(collection.objects) else []
 
-    return iter(dict.fromkeys(walk(context.scene.collection)))
+    return list(dict.fromkeys(walk(context.scene.collection)))
 
 
 def model_at_hand(context: Context) -> Collection:
-    """The nearest collection around the active object that has been exported; else its own."""
-    around = list(
-        collections_around(context, [context.active_object] if context.active_object else [])
-    )
+    """The nearest collection around the active object that has a file; else the object's own."""
+    around = collections_around(context, filter(None, [context.active_object]))
     around = around or [context.collection or context.scene.collection]
-    return next(filter(exporters, around), around[0])
-
-
-def model_holding(context: Context, objects: Iterable[Object]) -> Collection:
-    """The nearest model that holds all the objects. The scene's own collection always does."""
-    objects = set(objects)
-    models = filter(exporters, collections_around(context, objects))
-    return next((m for m in models if objects.issubset(m.all_objects)), context.scene.collection)
+    return next(filter(remembered_path, around), around[0])

@@ -26,6 +26,8 @@ _ORIGINS = [
 _AXES = [
     (axis.value, axis.replace("NEGATIVE_", "-"), "", number) for number, axis in enumerate(Axis)
 ]
+# From 4.5 on, a path property must declare that it takes "//" for the .blend file's folder.
+RELATIVE_PATHS = ["PATH_SUPPORTS_BLEND_RELATIVE"] if bpy.app.version >= (4, 5) else []
 SPACE_OPTIONS = ("target", "origin", "forward_axis", "up_axis", "global_scale", "flip_x", "flip_v")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Operator, UILayout
 
-from ..core.codes import Severity
+from ..core.codes import Code, Severity
 from ..core.findings import Finding, ObjError
 from ..core.model import Progress
 from ..core.options import OptionError
@@ -22,6 +22,7 @@ ICONS: dict[Severity, Any] = {
     Severity.WARNING: "ERROR",
     Severity.NOTE: "INFO",
 }
+_NOTES_TO_SHOW = (str(Code.ADD_TO_INIT), str(Code.FLOATS))
 _POPUP_WIDTH = 90
 _POPUP_FINDINGS = 6
 
@@ -35,7 +36,7 @@ def report_success(
         operator.report({"INFO" if finding.severity is Severity.NOTE else "WARNING"}, str(finding))
     operator.report({"INFO"}, printable(summary))
     # The status bar shows one line, briefly. Lines to paste into Lua must be seen too.
-    to_show = warnings + [found for found in findings if found.code in ("add-to-init", "floats")]
+    to_show = warnings + [found for found in findings if found.code in _NOTES_TO_SHOW]
     if to_show and _has_user(operator):
         _popup(context, to_show)
 

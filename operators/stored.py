@@ -4,8 +4,9 @@ This is format 1, and later releases must open it: names and enum numbers here n
 No property has a callback: Blender 4.2 never frees those, and as a module then crashes at exit.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.props import (
@@ -13,12 +14,23 @@ from bpy.props import (
     CollectionProperty,
     EnumProperty,
     FloatProperty,
+    IntProperty,
     PointerProperty,
     StringProperty,
 )
 
-from ..core.options import Space
-from .properties import BOTH, ENTITY, NODE, SpaceProperties, as_typed, set_space, space_from
+from ..core.jobs.importing import Imported
+from ..core.options import Dialect, Space
+from .properties import (
+    BOTH,
+    DIALECTS,
+    ENTITY,
+    NODE,
+    SpaceProperties,
+    as_typed,
+    set_space,
+    space_from,
+)
 
 ROLES = [
     ("MESH", "Mesh", "The game draws it", 0),
@@ -29,19 +41,27 @@ ROLES = [
 ]
 COLLISION_ROLES = ("BOX", "COLLISION")
 SELECTION_ROLES = ("BOX", "SELECTION")
+FRAME_NODE = "Luanti First Frame"
+"""The name of the node that picks an animated tile's first frame."""
 
 
-class LUANTI_OBJ_PG_object(SpaceProperties, bpy.types.PropertyGroup):
-    role: EnumProperty(name="Role", description="What the object is in the game", items=ROLES)
-    source: StringProperty(
-        name="Source", description="The file that it was imported from, in the space stored here"
-    )
+class _HowImported(SpaceProperties):
+    """Kept on an object and on its collection, so that it survives either a move or a join."""
+
+    source: StringProperty(name="Source", description="The file that it was imported from")
+    dialect: EnumProperty(name="Dialect", items=DIALECTS)
     target: EnumProperty(name="Target", items=[NODE, ENTITY, BOTH])
     visual_scale: FloatProperty(name="Visual Scale", default=1.0, min=1e-6)
+    tile_count: IntProperty(name="Tiles", description="Its slots, if a mod gave it textures")
+
+
+class LUANTI_OBJ_PG_object(_HowImported, bpy.types.PropertyGroup):
+    role: EnumProperty(name="Role", description="What the object is in the game", items=ROLES)
 
 
 class LUANTI_OBJ_PG_material(bpy.types.PropertyGroup):
     tile: StringProperty(name="Tile", description="The tile that it was made from, in Lua")
+    alpha: StringProperty(description="The use_texture_alpha of its definition, if that had one")
     image: PointerProperty(type=bpy.types.Image, description="The image found for that tile")
 
 
@@ -52,7 +72,7 @@ class LUANTI_OBJ_PG_pin(bpy.types.PropertyGroup):
     )
 
 
-class LUANTI_OBJ_PG_model(bpy.types.PropertyGroup):
+class LUANTI_OBJ_PG_model(_HowImported, bpy.types.PropertyGroup):
     pins: CollectionProperty(type=LUANTI_OBJ_PG_pin)
     order_from: PointerProperty(
         name="Order From",
@@ -84,15 +104,30 @@ def settings(owner: Any) -> Any:
     return owner.luanti_obj
 
 
-def remember_import(imported: bpy.types.Object, source: str, space: Space) -> None:
-    stored = settings(imported)
-    stored.source = source
-    stored.visual_scale = space.visual_scale
-    set_space(stored, space)
+class ImportRecord(NamedTuple):
+    name: str
+    dialect: Dialect
+    space: Space
+    tile_count: int
 
 
-def imported_space(candidate: bpy.types.Object) -> Space | None:
-    stored = settings(candidate)
-    if not stored.source:
-        return None
-    return replace(space_from(stored), visual_scale=as_typed(stored.visual_scale))
+def record_import(owner: bpy.types.ID, source: str, imported: Imported) -> None:
+    stored = settings(owner)
+    stored.source, stored.dialect = source, imported.dialect
+    stored.tile_count = len(imported.tiles) if any(imported.tiles) else 0
+    stored.visual_scale = imported.space.visual_scale
+    set_space(stored, imported.space)
+
+
+def import_records(owners: Iterable[bpy.types.ID]) -> list[ImportRecord]:
+    """One for each file that any of the objects or collections came from."""
+    firsts: dict[str, Any] = {}
+    for owner in owners:
+        firsts.setdefault(settings(owner).source, owner)
+    return [_record(owner) for source, owner in firsts.items() if source]
+
+
+def _record(owner: bpy.types.ID) -> ImportRecord:
+    stored = settings(owner)
+    space = replace(space_from(stored), visual_scale=as_typed(stored.visual_scale))
+    return ImportRecord(owner.name, Dialect(stored.dialect), space, stored.tile_count)

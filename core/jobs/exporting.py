@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..codes import Code
-from ..files import replace_files
+from ..files import is_file, replace_files
 from ..findings import Findings
 from ..geometry.boxes import fit_boxes
 from ..geometry.space import file_to_game, inverse, to_file, to_game, transform
@@ -18,9 +18,11 @@ from ..luanti import checks
 from ..luanti.limits import ENTITY_BOX_REACH, NODE_BOX_REACH
 from ..model import Model
 from ..mods.folder import ModFolder
-from ..mods.textures import Look, Textures, plan_textures
+from ..mods.textures import Look, plan_textures
 from ..mods.visuals import Visuals, registration
+from ..mods.writing import mod_files
 from ..options import Boxes, Dialect, Origin, Output, Space, Target
+from ..text import listed
 from .writing import Rendering, check_writable, render
 
 
@@ -77,8 +79,7 @@ class Export:
         mod = ModFolder(self._path)
         if not mod.holds_model:
             self._findings.refuse(Code.NOT_IN_MOD, "Write Mod needs a path inside a models folder.")
-        visuals, textures = self._visuals(mod)
-        files = mod.files(visuals, textures, self._findings)
+        files = mod_files(mod, self._visuals(mod), self._findings)
         return self.rendering.files | {path: [content] for path, content in files.items()}
 
     def write(self) -> None:
@@ -89,7 +90,10 @@ class Export:
     def lua(self) -> str:
         """Statements that register the model, complete in themselves, to paste into a mod."""
         mod = ModFolder(self._path)
-        visuals, _ = self._visuals(mod)
+        visuals = self._visuals(mod)
+        if absent := [path.name for path in visuals.textures.files if not is_file(path)]:
+            message = f"The Lua names {listed(absent)}, which the mod does not have yet."
+            self._findings.add(Code.MISSING_IMAGE, message, remedy="Export with Write Mod on.")
         return registration(mod.name, mod.item, visuals.space.target, to_lua(visuals.fields()))
 
     def fitted_boxes(self) -> Floats:
@@ -102,17 +106,11 @@ class Export:
     def _writes_mod(self) -> bool:
         return self._options.write_mod and self._options.output.dialect is Dialect.LUANTI
 
-    def _visuals(self, mod: ModFolder) -> tuple[Visuals, Textures]:
-        snapshot = self._snapshot
-        textures = plan_textures(
-            snapshot.model.slots, snapshot.looks(), mod.root, mod.prefix, mod.ledger
-        )
-        tiles = [textures.tiles[origin] for origin in self.rendering.origins]
-        collision, selection = self._boxes()
-        visuals = Visuals(
-            self._path.name, self._options.space, tiles, textures.alpha, collision, selection
-        )
-        return visuals, textures
+    def _visuals(self, mod: ModFolder) -> Visuals:
+        looks = self._snapshot.looks()
+        in_order = [looks[origin] for origin in self.rendering.origins]
+        textures = plan_textures(self.rendering.model.slots, in_order, mod)
+        return Visuals(self._path.name, self._options.space, textures, *self._boxes())
 
     def _boxes(self) -> tuple[Floats, Floats]:
         """The collision boxes and the selection boxes, in nodes."""

@@ -40,6 +40,7 @@ class Imported:
     tiles: list[Tile | None]
     """For each slot, the tile that it shows."""
     backface_culling: bool
+    alpha: str
     findings: list[Finding]
 
     @property
@@ -81,7 +82,8 @@ def prepare_import(
     ):
         findings.refuse(Code.NOT_FINITE, "At this scale, a position is too large for Blender.")
     culling = bool(definition and definition.backface_culling)
-    return Imported(path, options.dialect, moved, space, tiles, culling, list(findings))
+    alpha = definition.alpha if definition else ""
+    return Imported(path, options.dialect, moved, space, tiles, culling, alpha, list(findings))
 
 
 def _choose(definitions: list[Definition], findings: Findings) -> Definition | None:

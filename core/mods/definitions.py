@@ -32,6 +32,8 @@ class Definition:
     scale: float | None
     """`visual_scale` or `visual_size`; None if that is computed or differs between the axes."""
     backface_culling: bool
+    alpha: str
+    """A node's `use_texture_alpha`, if that is a string; else empty."""
 
     @property
     def space(self) -> Space | None:
@@ -52,17 +54,20 @@ def read_definitions(source: bytes, file: Path) -> list[Definition]:
         field_start = max(source.rfind(b"mesh", counted, table.offsets["mesh"]), counted)
         line, counted = line + source.count(b"\n", counted, field_start), field_start
         fields = table.fields | dict.fromkeys(_changed_later(table, source), COMPUTED)
-        if isinstance(mesh := fields["mesh"], str) and mesh:
+        drawn_as = fields.get("visual", fields.get("drawtype"))
+        is_drawn = drawn_as == "mesh" or not isinstance(drawn_as, str)
+        if isinstance(mesh := fields["mesh"], str) and mesh and is_drawn:
             definitions.append(_definition(fields, file, line, mesh))
     return definitions
 
 
 def _definition(fields: dict[str | float, Value], file: Path, line: int, mesh: str) -> Definition:
     target = None
-    if "drawtype" in fields or ("tiles" in fields and "visual" not in fields):
-        target = Target.NODE
-    elif "visual" in fields or "textures" in fields:
+    # Mob libraries have a `drawtype` of their own, so `visual` is asked first.
+    if "visual" in fields or ("textures" in fields and not {"tiles", "drawtype"} & fields.keys()):
         target = Target.ENTITY
+    elif "drawtype" in fields or "tiles" in fields:
+        target = Target.NODE
     is_entity = target is Target.ENTITY
     listed = fields.get("textures" if is_entity else "tiles")
     culling = fields.get("backface_culling")
@@ -78,6 +83,7 @@ def _definition(fields: dict[str | float, Value], file: Path, line: int, mesh: s
         tiles_counted=isinstance(listed, Table) and not listed.open_ended and not nested,
         scale=_uniform_scale(fields.get("visual_size" if is_entity else "visual_scale", 1.0)),
         backface_culling=is_entity and culling is not False,
+        alpha=alpha if isinstance(alpha := fields.get("use_texture_alpha"), str) else "",
     )
 
 

@@ -66,27 +66,30 @@ def media_of(mod: Path) -> dict[str, Path]:
     return media
 
 
-def setting(mod: Path, key: str) -> str:
-    """A value from mod.conf; empty if there is none."""
-    try:
-        text = decode(read_limited(mod / "mod.conf", MAX_LUA_BYTES))
-    except OSError:
-        return ""
-    match = re.search(rf"^\ufeff?[ \t]*{key}[ \t]*=(.*)", text, re.MULTILINE)
-    return match[1].strip() if match else ""
-
-
 def name_of(mod: Path) -> str:
-    return setting(mod, "name") or mod.name
+    return _setting(mod, "name") or mod.name
 
 
 def dependencies(mod: Path) -> set[str]:
-    return set(re.findall(r"\w+", f"{setting(mod, 'depends')} {setting(mod, 'optional_depends')}"))
+    listing = f"{_setting(mod, 'depends')} {_setting(mod, 'optional_depends')}".strip()
+    return set(re.findall(r"\w+", listing or _text(mod / "depends.txt")))
 
 
 def absolute(path: Path) -> Path:
     """Without `..`, but with links as they are: a mod is often linked into a game."""
     return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def _setting(mod: Path, key: str) -> str:
+    match = re.search(rf"^\ufeff?[ \t]*{key}[ \t]*=(.*)", _text(mod / "mod.conf"), re.MULTILINE)
+    return match[1].strip() if match else ""
+
+
+def _text(file: Path) -> str:
+    try:
+        return decode(read_limited(file, MAX_LUA_BYTES))
+    except OSError:
+        return ""
 
 
 def _holds_mods(folder: Path) -> bool:

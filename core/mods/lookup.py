@@ -54,9 +54,10 @@ class Lookup:
                 yield from result
 
     def media_file(self, name: str, mod: Path) -> Path | None:
-        if name in self._media(mod):
-            return self._media(mod)[name]
-        found = (self._media(other).get(name) for other in self._neighbours(mod))
+        """A game's own textures override those of its mods."""
+        others = self._neighbours(mod)
+        owners = [*filter(layout.is_game, others[-1:]), mod, *others]
+        found = (self._media(owner).get(name) for owner in owners)
         return next(filter(None, found), None)
 
     def texture(self, name: str, model: Path) -> Path | None:

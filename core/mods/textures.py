@@ -1,8 +1,9 @@
 """Deciding, for each slot, which texture its tile names and whether that must be written."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..model import Slot
 from ..obj.mtl import DEFAULT_GREY
 from ..text import identifier
 from . import layout
-from .ledger import Ledger
+from .folder import ModFolder
 from .png import encode_png, to_bytes
 from .tiles import Tile
 
@@ -54,38 +55,46 @@ class Look:
     backface_culling: bool = False
     imported_tile: Tile | None = None
     """The tile that the material was made from, if it still shows that."""
+    imported_alpha: Alpha | None = None
 
 
 @dataclass
 class Textures:
     tiles: list[Tile] = field(default_factory=list)
+    stills: list[str] = field(default_factory=list)
+    """The tiles as an entity takes them: it cannot animate, so a strip gives its first frame."""
     alpha: Alpha = Alpha.OPAQUE
     files: dict[Path, bytes] = field(default_factory=dict)
     borrowed: dict[str, Path] = field(default_factory=dict)
     """The mod or game that has each texture that is only referred to."""
 
 
-def plan_textures(
-    slots: Sequence[Slot], looks: Sequence[Look], mod: Path, prefix: str, ledger: Ledger
-) -> Textures:
-    """New textures are named for the model, so that two models never overwrite each other's."""
+def plan_textures(slots: Sequence[Slot], looks: Sequence[Look], mod: ModFolder) -> Textures:
     plan = Textures()
     names: dict[Picture, str] = {}
+    plain_color = cache(_plain_color)  # the parts of a split slot share one texture
     for slot, look in zip(slots, looks, strict=True):
-        imported, picture = look.imported_tile, look.picture
-        if imported and not picture:  # its texture was not found, and is still what the mod wants
-            plan.tiles.append(Tile(imported.expression, imported.animation, look.backface_culling))
-            continue
-        picture = picture or _plain_color(slot)
-        plan.alpha = max(plan.alpha, _alpha_of(picture.pixels))
-        if picture not in names:
-            names[picture] = _borrow(picture, plan) or _add_file(picture, plan, mod, prefix, ledger)
-        expression = names[picture]
-        if imported and imported.base_image:
-            expression = imported.expression.replace(imported.base_image, expression, 1)
-        animation = imported.animation if imported else {}
-        plan.tiles.append(Tile(expression, animation, look.backface_culling))
+        tile, picture = look.imported_tile, look.picture
+        alpha, frames = look.imported_alpha, (1, 1)
+        # An imported tile whose texture was not found is still what the mod wants.
+        if picture or not tile:
+            picture = picture or plain_color(slot)
+            if picture not in names:
+                names[picture] = _borrow(picture, plan) or _add_file(picture, plan, mod)
+            tile = _renamed(tile, names[picture])
+            frames = tile.frames(*picture.pixels.shape[1::-1])
+            alpha = _alpha_of(picture.pixels) if alpha is None or picture.changed else alpha
+        plan.alpha = max(plan.alpha, Alpha.CLIP if alpha is None else alpha)
+        plan.tiles.append(replace(tile, backface_culling=look.backface_culling))
+        first_frame = "^[sheet:{}x{}:0,0".format(*frames) if frames != (1, 1) else ""
+        plan.stills.append(tile.expression + first_frame)
     return plan
+
+
+def _renamed(tile: Tile | None, name: str) -> Tile:
+    if not tile or not tile.base_image:
+        return Tile(name)
+    return replace(tile, expression=tile.expression.replace(tile.base_image, name, 1))
 
 
 def _borrow(picture: Picture, plan: Textures) -> str | None:
@@ -94,22 +103,24 @@ def _borrow(picture: Picture, plan: Textures) -> str | None:
     if not file or picture.changed or file.suffix not in _FORMATS_THE_GAME_READS:
         return None
     owner = layout.owner_of_media(file) if MEDIA_NAME.fullmatch(file.name) else None
-    if not owner or file.name not in layout.media_of(owner):
+    if not owner or not same_file(layout.media_of(owner).get(file.name, owner), file):
         return None
     plan.borrowed[file.name] = owner
     return file.name
 
 
-def _add_file(picture: Picture, plan: Textures, mod: Path, prefix: str, ledger: Ledger) -> str:
+def _add_file(picture: Picture, plan: Textures, mod: ModFolder) -> str:
+    """A new texture is named for its model, so that two models never overwrite each other's."""
+    prefix = f"{mod.name}_{mod.item}"
     label = identifier(picture.name.removesuffix(picture.file.suffix if picture.file else ".png"))
     stem = f"{prefix}_{label.removeprefix(prefix + '_')[:_MAX_NAME_LENGTH] or 'texture'}"
 
     def belongs_to_another(path: Path) -> bool:
-        writer = ledger.entry(path).get("model")
+        writer = mod.ledger.entry(path).get("model")
         is_its_source = picture.file is not None and same_file(picture.file, path)
-        return path in plan.files or (writer != prefix and (bool(writer) or is_its_source))
+        return path in plan.files or (writer != mod.model.name and (bool(writer) or is_its_source))
 
-    path, number = mod / "textures" / f"{stem}.png", 1
+    path, number = mod.root / "textures" / f"{stem}.png", 1
     while belongs_to_another(path):
         number += 1
         path = path.with_name(f"{stem}_{number}.png")

@@ -13,7 +13,10 @@ _ANIMATION_FIELDS = (
     *("type", "aspect_w", "aspect_h", "length"),
     *("frames_w", "frames_h", "frame_length"),
 )
+_EXTRA_FIELDS = ("color", "align_style", "scale")
 _TYPOGRAPHIC_QUOTES = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
+# Inside a modifier such as [combine:2x2:0,0=a.png, a comma before a number is not a separator.
+_UNQUOTED = re.compile(r"(?:[^\s,;{}\[]++|\[(?:[^\s,;{}]++|,(?=-?\d++(?![.\w])))*+)++")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Tile:
     expression: str
     animation: Mapping[str, str | float] = field(default_factory=dict)
     backface_culling: bool | None = None
+    extras: Mapping[str, str | float] = field(default_factory=dict)
+    """Fields that Blender does not show, and that an export hands back."""
 
     @property
     def base_image(self) -> str | None:
@@ -30,7 +35,9 @@ class Tile:
 
     def as_literal(self) -> Literal:
         """The tile as a node definition lists it."""
-        details: dict[str, Literal] = {"animation": self.animation} if self.animation else {}
+        details: dict[str, Literal] = dict(self.extras)
+        if self.animation:
+            details["animation"] = self.animation
         if self.backface_culling:
             details["backface_culling"] = True
         return {"name": self.expression, **details} if details else self.expression
@@ -60,14 +67,21 @@ def tile_of(value: Value) -> Tile | None:
     if not isinstance(name, str):
         return None
     animation, culling = value.fields.get("animation"), value.fields.get("backface_culling")
-    known = animation.fields if isinstance(animation, Table) else {}
-    literals = {
+    return Tile(
+        name,
+        _literals(animation, _ANIMATION_FIELDS) if isinstance(animation, Table) else {},
+        culling if isinstance(culling, bool) else None,
+        _literals(value, _EXTRA_FIELDS),
+    )
+
+
+def _literals(table: Table, keys: tuple[str, ...]) -> dict[str, str | float]:
+    return {
         key: item
-        for key in _ANIMATION_FIELDS
-        if isinstance(item := known.get(key), str)
+        for key in keys
+        if isinstance(item := table.fields.get(key), str)
         or (isinstance(item, float) and math.isfinite(item))
     }
-    return Tile(name, literals, culling if isinstance(culling, bool) else None)
 
 
 def parse_tiles(text: str) -> list[Tile | None]:
@@ -75,7 +89,7 @@ def parse_tiles(text: str) -> list[Tile | None]:
     text = text.translate(_TYPOGRAPHIC_QUOTES)
     if not re.search(r"""["']|\[\[""", text):
         names = re.sub(r"^\s*\w+\s*=", "", text)
-        return [Tile(name) for name in re.findall(r"[^\s,;{}]+", names)]
+        return [Tile(name) for name in _UNQUOTED.findall(names)]
     try:
         *_, table = read_tables(b"{%b\n}" % text.encode(errors="replace"))
     except LuaError as error:

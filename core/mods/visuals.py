@@ -8,17 +8,15 @@ from ..arrays import Floats
 from ..geometry.space import units_per_node
 from ..lua.writer import Literal, to_lua
 from ..options import Space, Target
-from .textures import Alpha
-from .tiles import Tile
+from .textures import Alpha, Textures
 
 
 @dataclass(frozen=True, eq=False)
 class Visuals:
     mesh: str
     space: Space
-    tiles: list[Tile]
+    textures: Textures
     """In the engine's order, split slots included."""
-    alpha: Alpha
     collision_boxes: Floats
     selection_boxes: Floats
 
@@ -33,8 +31,8 @@ class Visuals:
         return {
             "drawtype": "mesh",
             "mesh": self.mesh,
-            "tiles": [tile.as_literal() for tile in self.tiles],
-            "use_texture_alpha": self.alpha.name.lower(),
+            "tiles": [tile.as_literal() for tile in self.textures.tiles],
+            "use_texture_alpha": self.textures.alpha.name.lower(),
             "paramtype": "light",
             "paramtype2": "facedir",
             **({"visual_scale": scale} if scale != 1 else {}),
@@ -47,11 +45,11 @@ class Visuals:
         return {
             "visual": "mesh",
             "mesh": self.mesh,
-            "textures": [tile.expression for tile in self.tiles],
+            "textures": self.textures.stills,
             # An entity cuts out fully transparent pixels without being asked.
-            "use_texture_alpha": self.alpha is Alpha.BLEND,
+            "use_texture_alpha": self.textures.alpha is Alpha.BLEND,
             # It has one setting for all its slots, and drawing a back face too many hides nothing.
-            "backface_culling": all(tile.backface_culling for tile in self.tiles),
+            "backface_culling": all(tile.backface_culling for tile in self.textures.tiles),
             **({"visual_size": dict.fromkeys("xyz", scale)} if scale != 1 else {}),
             "collisionbox": _one_box(self.collision_boxes),
             "selectionbox": _one_box(self.selection_boxes),

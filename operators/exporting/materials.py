@@ -10,8 +10,7 @@ from bpy.types import Image, Material
 from ...core.model import Slot
 from ...core.mods.tiles import Tile, parse_tiles
 from ...core.obj.mtl import DEFAULT_GREY
-from ..importing.materials import FRAME_NODE
-from ..stored import settings
+from ..stored import FRAME_NODE, settings
 from .images import file_of
 
 _COLOR_INPUTS = ("Base Color", "Color")
@@ -66,6 +65,8 @@ def surface_of(material: Material | None, uv_names: Collection[str]) -> Surface:
         difference = f"its {feeder.bl_label} node"
     elif texture and not _follows_uvs(texture, uv_names):
         difference = "the way its image is mapped"
+    elif texture and alpha < 1:
+        difference = "its Alpha value, since only the image's own alpha counts"
     return Surface(
         material, (red, green, blue, alpha), texture.image if texture else None, difference
     )

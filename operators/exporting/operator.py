@@ -12,11 +12,22 @@ from ...core.findings import Findings
 from ...core.jobs.exporting import ExportOptions
 from ...core.limits import MAX_PRECISION
 from ...core.options import OptionError, Output
-from ..properties import BOTH, DIALECTS, ENTITY, NODE, SpaceProperties, draw_transform, section
+from ..properties import (
+    BOTH,
+    DIALECTS,
+    ENTITY,
+    NODE,
+    RELATIVE_PATHS,
+    SpaceProperties,
+    draw_transform,
+    section,
+)
 from ..reporting import FAILURES, progress_indicator, report_failure, report_success
-from .request import recall, remember, request_from, run
+from .memory import recall, remember, request_from
+from .request import run
 from .scope import Scope, find_collection, scope_of
 
+_PATH: set[Any] = {"SKIP_PRESET", *RELATIVE_PATHS}
 _GROUPS = [
     ("G", "g", "Start each slot with g, as Luanti's specification recommends", 0),
     (
@@ -45,6 +56,9 @@ class EXPORT_SCENE_OT_luanti_obj(SpaceProperties, bpy.types.Operator, ExportHelp
     bl_options = {"PRESET"}
 
     filename_ext = ".obj"
+    filepath: StringProperty(
+        name="File Path", description="Where to write the model", subtype="FILE_PATH", options=_PATH
+    )
     filter_glob: StringProperty(default="*.obj", options={"HIDDEN"})
 
     dialect: EnumProperty(name="Dialect", description="The rules to write by", items=DIALECTS)
@@ -132,7 +146,7 @@ class EXPORT_SCENE_OT_luanti_obj(SpaceProperties, bpy.types.Operator, ExportHelp
                 summary = run(context, request, findings, progress)
         except FAILURES as error:
             return report_failure(self, error)
-        remember(context, request, self.properties)
+        remember(context, request)
         report_success(self, context, summary, list(findings))
         return {"FINISHED"}
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from bpy.types import Collection, Context, Material
+from bpy.types import Collection, Material
 
 from ...core.codes import Code
 from ...core.findings import Findings
 from ...core.text import quoted
-from ..models import collections_around
 from ..stored import settings
 from .pieces import Piece
 from .scope import Scope
@@ -22,17 +21,17 @@ def order_holder(model: Collection) -> Collection:
     return seen[-1]
 
 
-def pins_in_force(context: Context, scope: Scope) -> list[Any]:
+def _pins_in_force(scope: Scope) -> list[Any]:
     """The exported collection's pins, or else those of the collections that its objects are in."""
     if scope.collection and (pins := _pins(scope.collection)):
         return pins
-    holders = dict.fromkeys(map(order_holder, collections_around(context, scope.objects)))
+    holders = dict.fromkeys(map(order_holder, scope.around))
     return [pin for holder in holders for pin in settings(holder).pins]
 
 
-def followed_materials(context: Context, scope: Scope) -> list[Material | None]:
+def _followed_materials(scope: Scope) -> list[Material | None]:
     """The order of the variants that these objects follow, for when those have nothing pinned."""
-    models = [scope.collection] if scope.collection else collections_around(context, scope.objects)
+    models = [scope.collection] if scope.collection else scope.around
     holders = (order_holder(model) for model in models if settings(model).order_from)
     return [
         slot.material
@@ -43,13 +42,12 @@ def followed_materials(context: Context, scope: Scope) -> list[Material | None]:
     ]
 
 
-def expected_order(context: Context, scope: Scope) -> list[Material | str | None]:
+def expected_order(scope: Scope) -> list[Material | str | None]:
     """The tiles that the user has fixed. A string stands for a pinned material that was deleted."""
     pinned = [
-        pin.material or (None if pin.no_material else pin.name)
-        for pin in pins_in_force(context, scope)
+        pin.material or (None if pin.no_material else pin.name) for pin in _pins_in_force(scope)
     ]
-    return list(dict.fromkeys(pinned or followed_materials(context, scope)))
+    return list(dict.fromkeys(pinned or _followed_materials(scope)))
 
 
 def order_materials(
@@ -74,10 +72,10 @@ def check_order(
     """Warn if a slot does not get the tile that is expected for it."""
     for tile, material in enumerate(expected):
         if material in written and written.index(material) != tile:
-            unused = [_name(other) for other in expected[:tile] if other not in written]
+            unused = [name_of(other) for other in expected[:tile] if other not in written]
             cause = f"No face uses {quoted(unused[0])}" if unused else "The order has changed"
             message = (
-                f"{cause}, so {quoted(_name(material))} gets tile {written.index(material) + 1} "
+                f"{cause}, so {quoted(name_of(material))} gets tile {written.index(material) + 1} "
                 f"in the game, not tile {tile + 1}."
             )
             findings.add(Code.TILES_SHIFT, message)
@@ -89,12 +87,12 @@ def pin(model: Collection, materials: Iterable[Material | None]) -> None:
     pins.clear()
     for material in materials:
         added = pins.add()
-        added.name, added.material, added.no_material = _name(material), material, not material
+        added.name, added.material, added.no_material = name_of(material), material, not material
 
 
 def _pins(model: Collection) -> list[Any]:
     return list(settings(order_holder(model)).pins)
 
 
-def _name(material: Material | str | None) -> str:
+def name_of(material: Material | str | None) -> str:
     return material if isinstance(material, str) else material.name if material else "(no material)"

@@ -8,7 +8,8 @@ import bpy
 from bpy.types import Collection, Context, Depsgraph, Object
 
 from ...core.options import OptionError
-from ..stored import COLLISION_ROLES, SELECTION_ROLES, settings
+from ..models import collections_around, remembered_path
+from ..stored import COLLISION_ROLES, SELECTION_ROLES, ImportRecord, import_records, settings
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,11 @@ class Scope:
     selected_only: bool
     objects: list[Object]
     boxes: list[Object]
+    around: list[Collection]
+    """The collections that hold the objects, inner ones first."""
+    model: Collection
+    """The collection that remembers this export."""
+    imports: list[ImportRecord]
     out_of_view: bool
     """Whether the whole collection is hidden, as one variant is while another is edited."""
 
@@ -56,7 +62,13 @@ def scope_of(context: Context, collection: Collection | None, selected_only: boo
 
     roles = COLLISION_ROLES + SELECTION_ROLES
     boxes = [member for member in candidates if settings(member).role in roles and belongs(member)]
-    return Scope(collection, selected_only, shown, boxes, out_of_view)
+    # A scene's lights and cameras are no part of its model.
+    parts = {m for m in shown if m.type not in ("LIGHT", "CAMERA") and (m.data or m.is_instancer)}
+    around = collections_around(context, parts)
+    holders = (each for each in around if remembered_path(each) and parts <= {*each.all_objects})
+    model = collection or next(holders, context.scene.collection)
+    imports = import_records(shown) or import_records(around)
+    return Scope(collection, selected_only, shown, boxes, around, model, imports, out_of_view)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from ...core.geometry.space import transform
 from ...core.geometry.vectors import apply
 from ...core.jobs.exporting import Snapshot
 from ...core.model import Model, Slot, keep_slots, locate, take_faces
-from ...core.mods.textures import Look
+from ...core.mods.textures import Alpha, Look
 from ...core.options import Dialect, Output
 from ...core.text import quoted
 from ..stored import COLLISION_ROLES, SELECTION_ROLES, settings
@@ -48,7 +48,7 @@ def take_snapshot(
         # A material lasts until the next, and other readers know no way to end one.
         painted = {piece.owner for piece in pieces if any(piece.shape.materials)}
         pieces.sort(key=lambda piece: piece.owner in painted)
-    expected = expected_order(context, scope)
+    expected = expected_order(scope)
     materials = order_materials(expected, pieces)
     model = _join(pieces, materials)
     used = np.flatnonzero(used_rows(model.face_slots, len(materials))).tolist()
@@ -136,8 +136,14 @@ def _looks(surfaces: Sequence[Surface], findings: Findings) -> list[Look]:
         if surface.image and not picture(surface.image):
             message = f"The image {quoted(surface.image.name)} has no pixels, so none are written."
             findings.add(Code.MISSING_IMAGE, message, topic=surface.image)
-        culling = bool(surface.material and surface.material.use_backface_culling)
+        tile = surface.imported_tile
+        alpha = settings(surface.material).alpha if tile else ""
         looks.append(
-            Look(picture(surface.image) if surface.image else None, culling, surface.imported_tile)
+            Look(
+                picture(surface.image) if surface.image else None,
+                backface_culling=bool(surface.material and surface.material.use_backface_culling),
+                imported_tile=tile,
+                imported_alpha=Alpha.__members__.get(alpha.upper()),
+            )
         )
     return looks

@@ -12,9 +12,7 @@ from ...core.lua.writer import to_lua
 from ...core.model import Slot
 from ...core.mods.tiles import Tile
 from ...core.text import printable, quoted, shorten_apart
-from ..stored import settings
-
-FRAME_NODE = "Luanti First Frame"
+from ..stored import FRAME_NODE, settings
 
 # Blender cuts a long name at its end, and may need room there for ".001".
 _NAME_BYTES = 56 if bpy.app.version < (5, 0) else 248
@@ -35,12 +33,12 @@ def make_materials(
         materials.append(material)
         image = _load_image(slot, made, findings)
         if slot.color or image:
-            _build_nodes(material, slot, image, tile)
+            _build_nodes(material, slot, image, tile, imported.alpha)
         culling = tile.backface_culling if tile else None
         material.use_backface_culling = imported.backface_culling if culling is None else culling
         if tile:
             settings(material).tile = to_lua(tile.as_literal(), depth=1)
-            settings(material).image = image
+            settings(material).image, settings(material).alpha = image, imported.alpha
     return materials
 
 
@@ -59,7 +57,9 @@ def _load_image(slot: Slot, made: list[Any], findings: Findings) -> Image | None
     return image
 
 
-def _build_nodes(material: Material, slot: Slot, image: Image | None, tile: Tile | None) -> None:
+def _build_nodes(
+    material: Material, slot: Slot, image: Image | None, tile: Tile | None, alpha: str
+) -> None:
     if not material.node_tree:
         material.use_nodes = True
     tree: Any = material.node_tree
@@ -75,7 +75,8 @@ def _build_nodes(material: Material, slot: Slot, image: Image | None, tile: Tile
     tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
     if tile:
         texture.interpolation = "Closest"
-        tree.links.new(texture.outputs["Alpha"], shader.inputs["Alpha"])
+        if alpha != "opaque":
+            tree.links.new(texture.outputs["Alpha"], shader.inputs["Alpha"])
         # The game has no highlights.
         shader.inputs["Roughness"].default_value = 1
         shader.inputs["Specular IOR Level"].default_value = 0

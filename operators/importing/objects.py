@@ -16,9 +16,8 @@ from ...core.jobs.importing import Imported
 from ...core.model import Model, Progress, corners_of
 from ...core.options import Dialect
 from ...core.text import printable
-from ..models import exporter_for
-from ..properties import set_space
-from ..stored import remember_import
+from ..models import as_stored
+from ..stored import record_import
 from .materials import make_materials
 from .meshes import fill_mesh, without_repeated_vertices
 
@@ -45,6 +44,7 @@ def add_to_scene(
 def _add(context: Context, imported: Imported, made: list[Any], findings: Findings) -> None:
     """Each new data-block goes into `made` at once, so that a failure can take it back."""
     stem = printable(imported.path.stem)
+    source = as_stored(imported.path).encode(errors="replace").decode()
     collection = context.collection
     if collection.library or collection.override_library:
         collection = context.scene.collection
@@ -52,7 +52,7 @@ def _add(context: Context, imported: Imported, made: list[Any], findings: Findin
         made.append(bpy.data.collections.new(stem))
         collection.children.link(made[-1])
         collection = made[-1]
-        set_space(exporter_for(context, collection, imported.path), imported.space)
+        record_import(collection, source, imported)
 
     materials = make_materials(imported, made, findings)
     for name, part in split_objects(without_repeated_vertices(imported.model, findings)):
@@ -67,7 +67,7 @@ def _add(context: Context, imported: Imported, made: list[Any], findings: Findin
         fill_mesh(mesh, part, imported.missing_uv)
         made.append(added := bpy.data.objects.new(printable(name) or stem, mesh))
         _add_vertex_groups(added, part)
-        remember_import(added, printable(str(imported.path)), imported.space)
+        record_import(added, source, imported)
         collection.objects.link(added)
 
 

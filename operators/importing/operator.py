@@ -14,10 +14,19 @@ from ...core.model import Progress
 from ...core.mods.lookup import Lookup
 from ...core.options import Dialect, OptionError
 from ...core.text import listed, plural
-from ..properties import DIALECTS, ENTITY, NODE, SpaceProperties, draw_transform, space_from
+from ..properties import (
+    DIALECTS,
+    ENTITY,
+    NODE,
+    RELATIVE_PATHS,
+    SpaceProperties,
+    draw_transform,
+    space_from,
+)
 from ..reporting import FAILURES, progress_indicator, report_failure, report_success, stage
 from .objects import add_to_scene
 
+_CHOSEN: set[Any] = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 _AUTO = ("AUTO", "Auto", "Use the size that the mod's Lua gives it in the game; else Node", 3)
 
 
@@ -29,11 +38,9 @@ class IMPORT_SCENE_OT_luanti_obj(SpaceProperties, bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO", "PRESET"}
 
     filter_glob: StringProperty(default="*.obj", options={"HIDDEN"})
-    filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"})
-    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"})
-    files: CollectionProperty(
-        type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
-    )
+    filepath: StringProperty(subtype="FILE_PATH", options={*_CHOSEN, *RELATIVE_PATHS})
+    directory: StringProperty(subtype="DIR_PATH", options={*_CHOSEN, *RELATIVE_PATHS})
+    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_CHOSEN)
 
     dialect: EnumProperty(name="Dialect", description="The rules to read by", items=DIALECTS)
     target: EnumProperty(

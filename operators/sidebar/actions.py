@@ -7,14 +7,15 @@ import bpy
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Collection, Context, Material
 
-from ...core.codes import Severity
+from ...core.codes import Code, Severity
 from ...core.findings import Finding, Findings, ObjError, faces_at_fault
 from ...core.options import OptionError
 from ...core.text import plural, printable
+from ..exporting.memory import exported_requests, remember, request_for
 from ..exporting.order import expected_order, pin
-from ..exporting.request import prepare, request_for, request_from, run
+from ..exporting.request import prepare, run
 from ..exporting.scope import scope_of
-from ..models import all_collections, exporters
+from ..models import all_collections, remembered_path
 from ..reporting import progress_indicator, report_success
 from .analysis import analyse, last_analysis
 from .base import ModelAction
@@ -44,27 +45,33 @@ class LUANTI_OBJ_OT_export_again(ModelAction):
 
     @classmethod
     def description(cls, _context: Context, properties: bpy.types.OperatorProperties) -> str:
-        every = "Write every model of the scene that has been exported or imported"
+        every = "Write every model of the scene that has been exported before"
         return every if properties.all_models else ""
 
     def act(self, context: Context, model: Collection) -> None:
         models = all_collections(context) if self.all_models else [model]
-        jobs = [(own, held) for own in models for held in exporters(own) if held.filepath]
-        if not jobs:
+        requests = [request for own in models for request in exported_requests(context, own)]
+        # A file that was only imported may be someone else's, and is written only when singled out.
+        if not requests and not self.all_models and remembered_path(model):
+            requests = [request_for(context, model)]
+        if not requests:
             raise OptionError("Export the model once first, to choose its file")
         summaries: list[str] = []
         found: list[Finding] = []
         with progress_indicator(context) as progress:
-            for own, held in jobs:
-                request = request_from(held, scope_of(context, own))
+            for request in requests:
                 findings = Findings(request.path.name)
                 # One model's error does not keep the others from being written.
                 with suppress(ObjError):
+                    if not request.path.parent.is_dir():
+                        message = f"The folder {request.path.parent} has been moved or deleted."
+                        findings.refuse(Code.CANNOT_WRITE, message)
                     summaries.append(run(context, request, findings, progress))
+                    remember(context, request)
                 found += findings
         if last_analysis(model):
             analyse(context, model)
-        if len(summaries) < len(jobs):
+        if len(summaries) < len(requests):
             for summary in summaries:
                 self.report({"INFO"}, printable(summary))
             raise ObjError(found)
@@ -156,7 +163,7 @@ def _with_variants(
     context: Context, model: Collection, written: list[Material | None]
 ) -> list[Material | None]:
     """A shared order also has the materials that only the other variants use."""
-    expected = expected_order(context, scope_of(context, model))
+    expected = expected_order(scope_of(context, model))
     return list(dict.fromkeys([*(m for m in expected if not isinstance(m, str)), *written]))
 
 

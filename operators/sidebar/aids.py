@@ -12,7 +12,8 @@ from ...core.findings import Findings
 from ...core.geometry.space import inverse, to_game
 from ...core.geometry.vectors import apply
 from ...core.options import OptionError, Target
-from ..exporting.request import prepare, request_for
+from ..exporting.memory import request_for
+from ..exporting.request import prepare
 from ..stored import ROLES, settings
 from .base import ModelAction
 

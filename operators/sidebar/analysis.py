@@ -14,7 +14,9 @@ from ...core.geometry.space import units_per_node
 from ...core.geometry.vectors import bounds
 from ...core.luanti.vertices import merge_corners
 from ...core.model import triangles_per_slot
-from ..exporting.request import prepare, request_for
+from ..exporting.memory import request_for
+from ..exporting.order import name_of
+from ..exporting.request import prepare
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def analyse(context: Context, model: Collection) -> Analysis:
         for slot, faces in enumerate(group_by(written.face_slots, len(written.slots))):
             image = surfaces[slot].image
             row = SlotRow(
-                written.slots[slot].name or "(no material)",
+                name_of(surfaces[slot].material),
                 image.name if image else "",
                 triangles[slot],
                 len(merge_corners(written, faces).vertices),

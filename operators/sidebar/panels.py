@@ -9,7 +9,7 @@ from ...core.findings import counted_message, place_of
 from ...core.luanti.limits import MAX_SLOT_VERTICES
 from ...core.text import plural, printable
 from ..exporting.order import order_holder
-from ..models import exporters, model_at_hand, path_of
+from ..models import model_at_hand, remembered_path
 from ..reporting import ICONS, draw_wrapped
 from ..stored import settings
 from .analysis import Analysis, SlotRow, last_analysis
@@ -39,19 +39,19 @@ class LUANTI_OBJ_PT_model(_Sidebar, bpy.types.Panel):
 
     def draw(self, context: Context) -> None:
         layout, model = self.layout, model_at_hand(context)
-        held = next((held for held in exporters(model) if held.filepath), None)
+        path = remembered_path(model)
         about = layout.column(align=True)
         about.label(text=model.name, icon="OUTLINER_COLLECTION", translate=False)
-        if held:
-            about.label(text=path_of(held).name, icon="FILE", translate=False)
+        if path:
+            about.label(text=path.name, icon="FILE", translate=False)
 
         exports = layout.column(align=True)
-        if held:
+        if path:
             exports.operator("luanti_obj.export_again", icon="EXPORT")
         row = exports.row(align=True)
         dialog = row.operator("export_scene.luanti_obj", text="Export…")
         dialog.collection, dialog.export_selected_objects = model.name, False
-        if held:
+        if path:
             row.operator("luanti_obj.export_again", text="Export All").all_models = True
         row = layout.row(align=True)
         row.operator("luanti_obj.check", icon="CHECKMARK")

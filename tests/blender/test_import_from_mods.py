@@ -98,3 +98,24 @@ def test_an_animated_torch_shows_one_frame_and_goes_back_undisturbed(
         *("torch_floor.obj", "torch_floor.lua", ".luanti_obj.json")
     }
     assert b"vertical_frames" in after[tmp_path / "default/generated/torch_floor.lua"]
+
+
+def test_what_blender_does_not_show_of_a_tile_is_handed_back(load, export, tmp_path):
+    tiles = '{name = "a.png^[invert:r", color = "red"}, "absent.png"'
+    model = make_game(
+        tmp_path, f'f{{mesh = "m.obj", tiles = {{{tiles}}}, use_texture_alpha = "blend"}}', 2
+    )
+    load(model)
+    export(model, write_mod=True)
+    lua = (model.parents[1] / "generated/m.lua").read_text()
+    assert f"tiles = {{{tiles}}}" in lua
+    assert 'use_texture_alpha = "blend"' in lua
+
+
+def test_a_games_own_texture_overrides_its_mods(load, tmp_path):
+    model = make_game(
+        tmp_path, 'f{mesh = "m.obj", tiles = {"b.png"}, use_texture_alpha = "opaque"}', 1
+    )
+    Image.new("RGB", (1, 1)).save(override := write(tmp_path / "textures/b.png", ""))
+    [node] = image_nodes(load(model))
+    assert (node.image.filepath, node.outputs["Alpha"].is_linked) == (str(override), False)

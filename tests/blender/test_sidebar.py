@@ -118,7 +118,62 @@ def test_one_click_writes_every_model(bpy, scenes, export, load, tmp_path, butto
     else:
         bpy.ops.wm.collection_export_all()
     assert contents(tmp_path / "m") == before
-    assert [slot.area for slot in load_as_luanti(imported).slots] == [0.5, 0.5]
+    assert not imported.exists(), "a model that was only imported is left alone"
+
+
+def test_an_imported_model_goes_back_where_it_came_from_even_after_a_join(
+    bpy, scenes, load, tmp_path, reports
+):
+    write(
+        tmp_path / "m/init.lua",
+        "f{mesh = 'a.obj', textures = {'x', 'y'}, visual_size = {x = 5, y = 5}}",
+    )
+    path = write(tmp_path / "m/models/a.obj", groups(2))
+    home = load(path).users_collection[0]
+    handle = scenes.box("Handle", (0, 0, 0), (1, 1, 1), bpy.data.materials.new("brass"))
+    handle.users_collection[0].objects.unlink(handle)
+    home.objects.link(handle)
+    handle.select_set(True)
+    bpy.context.view_layer.objects.active = handle
+    bpy.ops.object.join()
+    bpy.ops.luanti_obj.export_again()
+    assert [slot.area for slot in load_as_luanti(path).slots] == [24, 0.5, 0.5]
+    assert "had 2 slots in its mod and now has 3" in reports()
+    assert len(home.exporters) == 1
+
+
+def test_a_project_can_be_moved(bpy, scenes, export, tmp_path):
+    scenes.chair()
+    (tmp_path / "old").mkdir()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "old/a.blend"))
+    export("old/m/models/m_chair.obj", write_mod=True).unlink()
+    bpy.ops.wm.save_mainfile()
+    (tmp_path / "old").rename(tmp_path / "new")
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "new/a.blend"))
+    bpy.ops.luanti_obj.export_again()
+    assert (tmp_path / "new/m/models/m_chair.obj").exists()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "alone.blend"))
+    with pytest.raises(RuntimeError, match="moved or deleted"):
+        bpy.ops.luanti_obj.export_again()
+
+
+def test_an_exporter_for_another_program_is_left_alone(bpy, scenes, export):
+    chair = enter_collection(bpy, "Chair")
+    scenes.chair()
+    export(collection="Chair")
+    chair.exporters[0].export_properties.dialect = "WAVEFRONT"
+    export("other.obj", collection="Chair")
+    held = [exporter.export_properties for exporter in chair.exporters]
+    assert [(h.dialect, h.filepath[-9:]) for h in held] == [
+        ("WAVEFRONT", "model.obj"),
+        ("LUANTI", "other.obj"),
+    ]
+
+
+def test_copied_lua_says_if_its_textures_are_not_written(bpy, scenes, reports):
+    scenes.chair()
+    bpy.ops.luanti_obj.copy_lua()
+    assert "which the mod does not have yet" in reports()
 
 
 def test_a_copy_for_another_program_is_not_remembered(bpy, scenes, export):

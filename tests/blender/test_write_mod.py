@@ -182,3 +182,12 @@ def test_marked_boxes_take_precedence_and_are_not_drawn(scenes, export, reports)
     assert fields(model)["selection_box"]["fixed"] == [[0, 0.5, 0, 0.5, 1.5, 0.25]]
     assert fields(model)["collision_box"]["fixed"] == [[0.125, -0.5, -0.25, 0.5, 0, 0.375]]
     assert "past ±1.45" in reports()
+
+
+@pytest.mark.parametrize("path", ["models/projects/study/a.obj", "study/models/_draft/a.obj"])
+def test_a_path_where_the_game_would_not_look_is_refused(scenes, export, tmp_path, path):
+    before = {write(tmp_path / "study/init.lua", ""): b""}
+    seat(scenes)
+    with pytest.raises(RuntimeError, match="inside a models folder"):
+        export(path, write_mod=True)
+    assert contents(tmp_path) == before

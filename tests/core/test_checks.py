@@ -86,7 +86,8 @@ def test_ignored_materials_say_what_to_do():
     ],
 )
 def test_corona_rules(lines, code):
-    [found] = check(TRIANGLE + lines, dialect="corona")
+    found, note = check(TRIANGLE + lines, dialect="corona")
+    assert (note.code, note.line, note.count) == ("outside-specification", 4, 3)
     assert (found.code, found.severity, found.line) == (code, "error", 8)
 
 

@@ -63,7 +63,13 @@ def test_tiles_that_are_changed_before_use_are_not_trusted(change):
     )
 
 
-def test_a_computed_mesh_is_no_definition():
+def test_unquoted_modifiers_keep_their_commas():
+    expressions = ["a.png^[combine:2x2:0,0=b.png", "2.png"]
+    assert [tile.expression for tile in parse_tiles(",".join(expressions))] == expressions
+
+
+def test_a_mesh_that_is_computed_or_not_drawn_is_no_definition():
+    assert definitions('x = {mesh = "m.obj", drawtype = "nodebox"}') == []
     assert definitions('x = {mesh = "m" .. n .. ".obj", tiles = {"a.png"}}') == []
 
 
@@ -75,6 +81,7 @@ def test_a_computed_mesh_is_no_definition():
         ("textures = {}, visual_size = {x = 2, y = 2}", "ENTITY", 2),
         ("visual = 'mesh', visual_size = {x = 2, y = 2, z = 1}", "ENTITY", None),
         ("visual = 'mesh', visual_size = {x = -1, y = -1}", "ENTITY", None),
+        ("visual = 'mesh', drawtype = 'front'", "ENTITY", 1),
         ("physical = true", None, 1),
     ],
 )

@@ -175,7 +175,7 @@ def test_corona_materials_go_by_number():
     model = read_obj(
         f"{TRIANGLE}Usemtl 3\n{FACE}Usemtl 1\n{FACE}Usemtl 3\n{FACE}".encode(), "corona"
     )
-    assert (model.face_slots.tolist(), len(model.slots), model.findings) == ([2, 0, 2], 3, ())
+    assert (model.face_slots.tolist(), len(model.slots)) == ([2, 0, 2], 3)
 
 
 @pytest.mark.parametrize(

@@ -67,10 +67,10 @@ def test_copied_lua_registers_the_model(bpy, scenes, export, addon, tmp_path):
     export("study/models/study_chair.obj", write_mod=True)
     assert bpy.ops.luanti_obj.copy_lua() == {"FINISHED"}
     # Without a window there is no clipboard to read back.
-    request = addon("operators.exporting.request")
+    request, memory = addon("operators.exporting.request"), addon("operators.exporting.memory")
     prepared, _ = request.prepare(
         bpy.context,
-        request.request_for(bpy.context, bpy.context.collection),
+        memory.request_for(bpy.context, bpy.context.collection),
         addon("core.findings").Findings(),
     )
     (tmp_path / "study/init.lua").write_text(prepared.lua())
