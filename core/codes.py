@@ -97,8 +97,8 @@ class Code(Enum):
     NOT_FINITE = ERROR, "Delete the vertex, or correct the scale or modifier that produces it."
     NAMES_DROPPED = (
         ERROR,
-        "Pass --from wavefront for one slot per material, --from luanti to keep the slots as the "
-        "game has them, or write to another file.",
+        "Pass --from wavefront (or corona) for one slot per material, --from luanti to keep the "
+        "slots as the game has them, or write to another file.",
     )
     SLOT_OVERFLOW = WARNING, "Add those tiles in Lua; Write Mod does it for you."
     TILES_SHIFT = WARNING, "Give the material a face, or correct the tile order or the Lua."

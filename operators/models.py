@@ -41,8 +41,18 @@ def exporter_for(context: Context, model: Collection, path: Path) -> Any:
         with context.temp_override(collection=model):
             bpy.ops.collection.exporter_add(name=FILE_HANDLER)
         usable = exporters(model)[-1:]
+    _release(context, path, model)
     usable[0].filepath = as_stored(path)
     return usable[0]
+
+
+def _release(context: Context, path: Path, heir: Collection) -> None:
+    """A file has one model. An earlier one would otherwise overwrite what the new one wrote."""
+    for model in all_collections(context):
+        if model != heir and not model.library and remembered_path(model) == absolute(path):
+            settings(model).source = ""
+            if held := game_exporter(model):
+                held.filepath = ""
 
 
 def path_of(stored: str) -> Path:

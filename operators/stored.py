@@ -61,6 +61,7 @@ class LUANTI_OBJ_PG_object(_HowImported, bpy.types.PropertyGroup):
 
 class LUANTI_OBJ_PG_material(bpy.types.PropertyGroup):
     tile: StringProperty(name="Tile", description="The tile that it was made from, in Lua")
+    tile_number: IntProperty(description="Its slot in the Luanti file that it came from, from 1")
     alpha: StringProperty(description="The use_texture_alpha of its definition, if that had one")
     image: PointerProperty(type=bpy.types.Image, description="The image found for that tile")
 

@@ -174,7 +174,8 @@ def run_forms(folder: Path, rounds: int) -> None:
     times = race(calls, 3 * rounds, clear)
     for name, (cpu, _) in times.items():
         print(
-            f"import 100,000 as {name:22} {cpu * 1e3:8.1f} ms CPU  over clean {cpu / times['clean'].cpu:.2f}"
+            f"import 100,000 as {name:22} {cpu * 1e3:8.1f} ms CPU  "
+            f"over clean {cpu / times['clean'].cpu:.2f}"
         )
 
 
@@ -230,7 +231,8 @@ def main() -> None:
         with silence():
             bpy = extension.start_blender(options.archive)
         print(
-            f"Blender {bpy.app.version_string}, numpy {meshes.np.__version__}, {os.cpu_count()} cores"
+            f"Blender {bpy.app.version_string}, "
+            f"numpy {meshes.np.__version__}, {os.cpu_count()} cores"
         )
         if {"import", "export", "parse"} & set(options.parts):
             for kind in options.kinds:

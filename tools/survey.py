@@ -33,7 +33,8 @@ local function add(name, target, def, tiles)
         names[i] = type(tile) == "table" and (tile.name or tile.image) or tile
     end
     local scale = def.visual_scale or def.visual_size and def.visual_size.x or 1
-    found[#found + 1] = {name = name, target = target, mesh = def.mesh, tiles = names, scale = scale}
+    found[#found + 1] = {name = name, target = target, mesh = def.mesh, tiles = names,
+        scale = scale}
 end
 for name, def in pairs(core.registered_nodes) do add(name, "NODE", def, def.tiles) end
 for name, def in pairs(core.registered_entities) do
@@ -107,7 +108,8 @@ def main() -> None:
                 )
     print(f"FIT with 8 boxes covers {sum(covered)} of {len(covered)} models.")
     print(
-        f"Median excess volume of {len(fitted)} closed models: FIT {median(fitted):.0%}, bounds {median(bounded):.0%}."
+        f"Median excess volume of {len(fitted)} closed models: "
+        f"FIT {median(fitted):.0%}, bounds {median(bounded):.0%}."
     )
 
     with tempfile.TemporaryDirectory() as folder:

@@ -17,6 +17,8 @@ from ..options import Dialect, Space, Target
 from ..text import listed, plural, quoted
 from .reading import Source, findings_about, read_for_use
 
+_MODEL_SUFFIXES = (".obj", ".b3d", ".x", ".gltf", ".glb")
+
 
 def check_obj(
     path: Source, dialect: Dialect | str = Dialect.LUANTI, *, target: Target | str | None = None
@@ -66,7 +68,7 @@ def check_tile_count(model: Model, definition: Definition, findings: Findings) -
     findings.add(
         Code.TILE_COUNT,
         f"{definition.mesh} has {plural(slots, 'slot')} and is given {plural(tiles, 'texture')}, "
-        f"so {effect if tiles else 'it has none'}.",
+        f"so {effect}.",
         definition.line,
         file=str(definition.file),
         severity=Severity.NOTE if harmless else None,
@@ -83,7 +85,9 @@ def check_mesh_names(folder: Path, lookup: Lookup) -> Iterator[Finding]:
     for mod in layout.mods_under(layout.absolute(folder)):
         findings = Findings()
         for definition in lookup.definitions_in(mod, findings):
-            if lookup.media_file(definition.mesh, mod):
+            # `mesh` is also a word for wire netting, in a table of crafting materials.
+            names_a_model = definition.target or definition.mesh.lower().endswith(_MODEL_SUFFIXES)
+            if not names_a_model or lookup.media_file(definition.mesh, mod):
                 continue
             message = (
                 f"No file is named {quoted(definition.mesh)}, so the game has no model to show"

@@ -1,7 +1,9 @@
 """Converting a file: between dialects, between scales, or just into clean text."""
 
 import os
+import re
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -14,14 +16,18 @@ from ..luanti import checks
 from ..model import Model
 from ..obj.assemble import label_by_name
 from ..obj.document import Document
+from ..obj.statements import BOM
+from ..obj.writer import HEADER
 from ..options import Dialect, Groups, Output, Space, Target
-from ..text import decode, listed, quoted
+from ..text import decode, listed, printable, quoted, to_ascii
 from ..wavefront.libraries import find_libraries
 from .reading import build, open_document
 from .writing import check_writable, cut_outside_blender, library_beside, render
 
 # What exporters call the absence of a material.
 _NO_NAME = (b"", b"none", b"(null)")
+_COMMENTS = re.compile(rb"(?:\s*+#[^\r\n]*+)++")
+_MAX_COMMENT_BYTES = 1 << 14
 # Faults of IN's text, which OUT no longer has.
 _MENDED = {str(code) for code in Code if code.name.startswith(("GAME_", "CORONA_", "OUTSIDE_"))}
 
@@ -61,9 +67,21 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
     if output.dialect is Dialect.LUANTI:
         checks.check_size(rendering.model, after if target else None, findings)
     findings.stop_on_error()
-    replace_files(rendering.files, findings)
+    text = chain([_opening_comments(document, output)], rendering.files[destination])
+    replace_files({**rendering.files, destination: text}, findings)
     remaining = (found for found in reading if found.code not in _MENDED)
     return rendering.model, [*remaining, *findings]
+
+
+def _opening_comments(document: Document, output: Output) -> bytes:
+    """The comments that a file starts with, which is where its author and licence stand."""
+    if output.dialect is Dialect.CORONA:
+        return b""
+    block = _COMMENTS.match(document.raw.removeprefix(BOM)[:_MAX_COMMENT_BYTES])
+    lines = (decode(line).strip(" \t\\") for line in (block[0] if block else b"").splitlines())
+    kept = (printable(line.expandtabs()) + "\n" for line in lines if line.startswith("#"))
+    text = "".join(line for line in kept if line.encode() != HEADER)
+    return (to_ascii(text) if output.dialect is Dialect.LUANTI else text).encode()
 
 
 def _refuse_to_drop_names(

@@ -78,7 +78,9 @@ class Export:
             return self.rendering.files
         mod = ModFolder(self._path)
         if not mod.holds_model:
-            self._findings.refuse(Code.NOT_IN_MOD, "Write Mod needs a path inside a models folder.")
+            self._findings.refuse(
+                Code.NOT_IN_MOD, "Write Mod needs a path inside a models folder of a mod."
+            )
         files = mod_files(mod, self._visuals(mod), self._findings)
         return self.rendering.files | {path: [content] for path, content in files.items()}
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..luanti import writing as luanti
 from ..luanti.checks import check_file_name, check_file_size
 from ..luanti.limits import MAX_SLOT_VERTICES
 from ..model import Model, faces_of, keep_slots, locate, only_triangles
-from ..obj.mtl import write_library
+from ..obj.mtl import is_foreign_library, write_library
 from ..obj.writer import round_to
 from ..options import Dialect, Groups, Output, Target
 from ..wavefront import writing as wavefront
@@ -133,14 +134,21 @@ def library_beside(path: Path) -> Path:
     return path.with_name(path.name.removesuffix(".obj") + ".mtl")
 
 
+def _free_library(path: Path) -> Path:
+    """Another program's library holds more than we write, so it is never replaced."""
+    usual = library_beside(path)
+    numbered = (usual.with_stem(f"{usual.stem}_{number}") for number in count(2))
+    return next(each for each in chain([usual], numbered) if not is_foreign_library(each))
+
+
 def _render_wavefront(
     model: Model, path: Path, output: Output, libraries: Sequence[str] | None
 ) -> Rendering:
     files: dict[Path, Iterable[bytes]] = {}
     named = [(slot.name, slot) for slot in model.slots if slot.name]
     if libraries is None and named:
-        files[library_beside(path)] = [write_library(named, path.parent)]
-        libraries = [library_beside(path).name]
+        library = _free_library(path)
+        files[library], libraries = [write_library(named, path.parent)], [library.name]
     files[path] = wavefront.lines(model, output, libraries or [])
     return Rendering(model, range(len(model.slots)), files)
 

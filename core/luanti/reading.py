@@ -8,14 +8,14 @@ import numpy as np
 from ..codes import Code
 from ..findings import Findings
 from ..limits import MAX_MATERIALS
-from ..model import Model, Slot, keep_slots, locate
+from ..model import Model, Slot, keep_slots
 from ..obj.assemble import Assembler, counts_after, label_by_name
 from ..obj.document import Document
 from ..obj.statements import Naming
 from ..text import decode, listed, quoted
 from .misreadings import check_misreadings
 from .slots import Opening, assign_slots, loader_name
-from .vertices import faces_in_slot, vanishing_slots
+from .vertices import vanishing_slots
 
 _FLOAT = rb" +-?\d+(?:\.\d+)?"
 _STRICT_LINE = re.compile(
@@ -27,7 +27,11 @@ _STRICT_LINE = re.compile(
 def read(document: Document, assembler: Assembler, findings: Findings) -> Model:
     model = assembler.valid_faces()
     namings = document.named(b"g", b"usemtl")
-    openings, face_slots = assign_slots(namings, model.face_sources)
+    # Skipped faces count too, so that a slot which they leave empty is seen to vanish.
+    lines = document.elements.faces.lines
+    openings, face_slots = assign_slots(namings, lines)
+    if model.face_count < len(lines):
+        face_slots = face_slots[np.searchsorted(lines, model.face_sources)]
     if len(openings) > MAX_MATERIALS:
         message = f"The game would make more slots of it than the limit of {MAX_MATERIALS:,}."
         findings.refuse(Code.OVER_LIMIT, message, openings[MAX_MATERIALS].line)
@@ -39,10 +43,10 @@ def read(document: Document, assembler: Assembler, findings: Findings) -> Model:
     _check_splits(openings, findings)
     _check_specification(document, findings)
     check_misreadings(document, findings)
-    return _without_vanishing_slots(model, findings)
+    return _without_vanishing_slots(model, openings, findings)
 
 
-def _without_vanishing_slots(model: Model, findings: Findings) -> Model:
+def _without_vanishing_slots(model: Model, openings: list[Opening], findings: Findings) -> Model:
     vanishing = vanishing_slots(model)
     if len(vanishing) == len(model.slots):
         message = "The file has no geometry: every face has equal corners, so the game refuses it."
@@ -50,11 +54,10 @@ def _without_vanishing_slots(model: Model, findings: Findings) -> Model:
     if not vanishing:
         return model
     message = (
-        f"Every face of the group {quoted(model.slots[vanishing[0]].name)} has equal corners, so "
-        "the game gives it no slot and later tiles shift down."
+        f"The group {quoted(model.slots[vanishing[0]].name)} is left without a triangle of three "
+        "different corners, so the game gives it no slot and later tiles shift down."
     )
-    place = locate(model, faces_in_slot(model, vanishing[0]))
-    findings.add(Code.SLOT_VANISHES, message, place, count=len(vanishing))
+    findings.add(Code.SLOT_VANISHES, message, openings[vanishing[0]].line, count=len(vanishing))
     return keep_slots(model, sorted(set(range(len(model.slots))) - set(vanishing)))
 
 

@@ -12,7 +12,8 @@ from .tiles import Tile, tile_of
 # How far past a table to look for statements that change it.
 _BYTES_TO_FOLLOW = 1 << 15
 _CHANGE = re.compile(
-    rb"(?:\.initial_properties)?\.(\w++)(?:\s*+\[[^\]]*+\]|\.\w++)*+\s*+(?:=(?!=)|(?P<argument>,))"
+    rb"""(?:\.initial_properties)?(?:\.|\[["'])(\w++)(?:["']\])?"""
+    rb"(?:\s*+\[[^\]]*+\]|\.\w++)*+\s*+(?:=(?!=)|(?P<argument>,))"
 )
 
 
@@ -32,6 +33,8 @@ class Definition:
     scale: float | None
     """`visual_scale` or `visual_size`; None if that is computed or differs between the axes."""
     backface_culling: bool
+    is_partial: bool
+    """Whether it leaves an entity's look to another table, as a `set_properties` call does."""
     alpha: str
     """A node's `use_texture_alpha`, if that is a string; else empty."""
 
@@ -80,9 +83,12 @@ def _definition(fields: dict[str | float, Value], file: Path, line: int, mesh: s
         mesh,
         target,
         tiles=tuple(map(tile_of, items)),
-        tiles_counted=isinstance(listed, Table) and not listed.open_ended and not nested,
+        tiles_counted=bool(items)
+        and isinstance(listed, Table)
+        and not (listed.open_ended or nested),
         scale=_uniform_scale(fields.get("visual_size" if is_entity else "visual_scale", 1.0)),
         backface_culling=is_entity and culling is not False,
+        is_partial=is_entity and not {"visual", "visual_size"} & fields.keys(),
         alpha=alpha if isinstance(alpha := fields.get("use_texture_alpha"), str) else "",
     )
 

@@ -18,7 +18,7 @@ class ModFolder:
         in_models = model.parent.name == "models"
         existing = None if in_models else layout.owner_of_media(model)
         self.root = existing or (model.parent.parent if in_models else model.parent)
-        self.holds_model = in_models or bool(
+        self.holds_model = (in_models and not layout.is_pack_or_game(self.root)) or bool(
             existing
             and layout.is_mod(existing)
             and not any(part[0] in "._" for part in model.parent.relative_to(existing).parts)

@@ -21,6 +21,10 @@ def is_game(folder: Path) -> bool:
     return is_file(folder / "game.conf")
 
 
+def is_pack_or_game(folder: Path) -> bool:
+    return is_game(folder) or any(is_file(folder / name) for name in _PACK_FILES)
+
+
 def owner_of_media(path: Path) -> Path | None:
     """The mod or game in whose media folders a file lies."""
     folders = (folder for folder in absolute(path).parents if folder.name in MEDIA_FOLDERS)

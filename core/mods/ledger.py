@@ -13,7 +13,7 @@ FORMAT = 1
 
 
 class Ledger:
-    """`{"format": 1, "files": {path: {"sha256": ..., "model": ..., "target": ...}}}`."""
+    """`{"format": 1, "files": {path: {"sha256": ..., "model": ...}}}`."""
 
     def __init__(self, mod: Path) -> None:
         self._mod = mod
@@ -37,8 +37,8 @@ class Ledger:
             return False
         return present in (self.entry(path).get("sha256"), _digest(path, content))
 
-    def record(self, path: Path, content: bytes, **details: str) -> None:
-        self._files[self._key(path)] = {"sha256": _digest(path, content), **details}
+    def record(self, path: Path, content: bytes, model: str) -> None:
+        self._files[self._key(path)] = {"sha256": _digest(path, content), "model": model}
 
     def content(self) -> bytes:
         record = {"format": FORMAT, "files": self._files}

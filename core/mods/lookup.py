@@ -1,6 +1,7 @@
 """Looking a model's definitions and textures up in its mod and that mod's neighbours."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from ..files import is_file, read_limited
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
 from ..lua.tables import LuaError
+from ..options import Target
 from . import layout
 from .definitions import Definition, read_definitions
 
@@ -32,12 +34,14 @@ class Lookup:
             found = self.definitions_in(mod, findings, model.name.encode(errors="replace"))
             return [definition for definition in found if definition.mesh == model.name]
 
-        return naming_it(mod) or [
+        found = naming_it(mod) or [
             definition
             for other in self._neighbours(mod)
             if layout.is_mod(other) and model.name not in self._media(other)
             for definition in naming_it(other)
         ]
+        whole = next((d for d in found if d.target is Target.ENTITY and not d.is_partial), None)
+        return [replace(d, scale=whole.scale) if whole and d.is_partial else d for d in found]
 
     def definitions_in(
         self, mod: Path, findings: Findings, word: bytes = b""

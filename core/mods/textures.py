@@ -1,5 +1,6 @@
 """Deciding, for each slot, which texture its tile names and whether that must be written."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -20,6 +21,7 @@ from .png import encode_png, to_bytes
 from .tiles import Tile
 
 _FORMATS_THE_GAME_READS = (".png", ".jpg", ".tga")
+_IMAGE_SUFFIX = re.compile(r"\.(png|jpe?g|tga|bmp|tiff?|exr|webp|psd)$", re.IGNORECASE)
 _COLOR_SIZE = 16
 _MAX_NAME_LENGTH = 64
 
@@ -53,6 +55,8 @@ class Look:
 
     picture: Picture | None = None
     backface_culling: bool = False
+    missing_image: str = ""
+    """The name of its image, if Blender has no pixels for that."""
     imported_tile: Tile | None = None
     """The tile that the material was made from, if it still shows that."""
     imported_alpha: Alpha | None = None
@@ -77,10 +81,13 @@ def plan_textures(slots: Sequence[Slot], looks: Sequence[Look], mod: ModFolder) 
         tile, picture = look.imported_tile, look.picture
         alpha, frames = look.imported_alpha, (1, 1)
         # An imported tile whose texture was not found is still what the mod wants.
-        if picture or not tile:
+        if look.missing_image and not tile:
+            stand_in = replace(plain_color(slot), name=look.missing_image)
+            tile = Tile(_add_file(stand_in, plan, mod, only_if_absent=True))
+        elif picture or not tile:
             picture = picture or plain_color(slot)
             if picture not in names:
-                names[picture] = _borrow(picture, plan) or _add_file(picture, plan, mod)
+                names[picture] = _borrow(picture, plan, mod) or _add_file(picture, plan, mod)
             tile = _renamed(tile, names[picture])
             frames = tile.frames(*picture.pixels.shape[1::-1])
             alpha = _alpha_of(picture.pixels) if alpha is None or picture.changed else alpha
@@ -97,22 +104,25 @@ def _renamed(tile: Tile | None, name: str) -> Tile:
     return replace(tile, expression=tile.expression.replace(tile.base_image, name, 1))
 
 
-def _borrow(picture: Picture, plan: Textures) -> str | None:
+def _borrow(picture: Picture, plan: Textures, mod: ModFolder) -> str | None:
     """Media share one namespace, so a copy of a mod's texture would override it everywhere."""
     file = picture.file
     if not file or picture.changed or file.suffix not in _FORMATS_THE_GAME_READS:
         return None
-    owner = layout.owner_of_media(file) if MEDIA_NAME.fullmatch(file.name) else None
-    if not owner or not same_file(layout.media_of(owner).get(file.name, owner), file):
+    owner = layout.owner_of_media(file) or mod.root
+    under_that_name = layout.media_of(owner).get(file.name, owner)
+    if not MEDIA_NAME.fullmatch(file.name) or not same_file(under_that_name, file):
         return None
     plan.borrowed[file.name] = owner
     return file.name
 
 
-def _add_file(picture: Picture, plan: Textures, mod: ModFolder) -> str:
+def _add_file(
+    picture: Picture, plan: Textures, mod: ModFolder, *, only_if_absent: bool = False
+) -> str:
     """A new texture is named for its model, so that two models never overwrite each other's."""
     prefix = f"{mod.name}_{mod.item}"
-    label = identifier(picture.name.removesuffix(picture.file.suffix if picture.file else ".png"))
+    label = identifier(_IMAGE_SUFFIX.sub("", picture.name))
     stem = f"{prefix}_{label.removeprefix(prefix + '_')[:_MAX_NAME_LENGTH] or 'texture'}"
 
     def belongs_to_another(path: Path) -> bool:
@@ -124,7 +134,8 @@ def _add_file(picture: Picture, plan: Textures, mod: ModFolder) -> str:
     while belongs_to_another(path):
         number += 1
         path = path.with_name(f"{stem}_{number}.png")
-    plan.files[path] = picture.png or encode_png(picture.pixels)
+    if not (only_if_absent and path.exists()):
+        plan.files[path] = picture.png or encode_png(picture.pixels)
     return path.name
 
 

@@ -1,13 +1,15 @@
 """The files that make a model a working mod, and which of them may be written."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..codes import Code
+from ..codes import Code, Severity
 from ..files import is_file, read_limited
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
 from ..luanti.limits import MAX_MEDIA_BYTES
+from ..options import Target
 from ..text import listed, quoted
 from . import layout
 from .folder import MOD_NAME, ModFolder
@@ -19,7 +21,6 @@ def mod_files(mod: ModFolder, visuals: Visuals, findings: Findings) -> dict[Path
     """All that is to be written beside the model. The author's files are left out."""
     lua_in_mod = f"generated/{mod.model.stem}.lua"
     lua, target = mod.root / lua_in_mod, visuals.space.target
-    target_before = mod.ledger.entry(lua).get("target", target)
     files = {}
     for path, content in (*visuals.textures.files.items(), (lua, generated_file(visuals).encode())):
         name = path.relative_to(mod.root).as_posix()
@@ -28,7 +29,7 @@ def mod_files(mod: ModFolder, visuals: Visuals, findings: Findings) -> dict[Path
             findings.add(Code.FILE_TOO_LARGE, message, remedy="Scale the image down.")
         elif mod.ledger.may_write(path, content):
             files[path] = content
-            mod.ledger.record(path, content, model=mod.model.name, target=target)
+            mod.ledger.record(path, content, model=mod.model.name)
         else:
             message = f"{name} was made or changed outside this add-on, so it is kept as it is."
             findings.add(Code.FILE_KEPT, message, topic=path)
@@ -47,13 +48,32 @@ def mod_files(mod: ModFolder, visuals: Visuals, findings: Findings) -> dict[Path
         remedy = "Your mod depends on it already." if name in listed_already else None
         findings.add(Code.DEPENDS_ON_MOD, message, topic=name, remedy=remedy)
 
-    statements = registration(mod.name, mod.item, target, loading(lua_in_mod))
-    if not (mod.root / "init.lua").exists():
+    if (mod.root / "init.lua").exists():
+        _check_registration(mod, target, lua_in_mod, findings)
+    else:
+        statements = registration(mod.name, mod.item, target, loading(lua_in_mod))
         files[mod.root / "init.lua"] = statements.encode()
-    elif target_before != target or not _mentions(mod.root, lua_in_mod):
-        message = f"To register {mod.name}:{mod.item}, init.lua needs: "
-        findings.add(Code.ADD_TO_INIT, message + "; ".join(statements.splitlines()))
     return {**files, mod.root / FILE_NAME: mod.ledger.content()}
+
+
+def _check_registration(
+    mod: ModFolder, target: Target, lua_in_mod: str, findings: Findings
+) -> None:
+    statements = {
+        use: registration(mod.name, mod.item, use, loading(lua_in_mod)).splitlines()
+        for use in Target
+    }
+    code = b"".join(_sources(mod.root))
+    wanted = "; ".join(statements[target])
+    registered_as = [use for use in Target if statements[use][-1].encode() in code]
+    if registered_as and target not in registered_as:
+        message = f"The mod registers the model as {registered_as[0].lower()}, and now needs: "
+        remedy = "Replace its lines for this model with those."
+        findings.add(Code.ADD_TO_INIT, message + wanted, severity=Severity.WARNING, remedy=remedy)
+    elif lua_in_mod.encode() not in code:
+        findings.add(
+            Code.ADD_TO_INIT, f"To register {mod.name}:{mod.item}, init.lua needs: {wanted}"
+        )
 
 
 def _lenders(mod: ModFolder, visuals: Visuals) -> dict[str, list[str]]:
@@ -65,9 +85,7 @@ def _lenders(mod: ModFolder, visuals: Visuals) -> dict[str, list[str]]:
     return lenders
 
 
-def _mentions(root: Path, text: str) -> bool:
+def _sources(root: Path) -> Iterator[bytes]:
     for file in layout.files_under(root, ".lua"):
         with suppress(OSError):
-            if text.encode() in read_limited(file, MAX_LUA_BYTES):
-                return True
-    return False
+            yield read_limited(file, MAX_LUA_BYTES)

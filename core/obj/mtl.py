@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..codes import Code
-from ..files import is_file
+from ..files import is_file, read_limited
 from ..findings import Findings
+from ..limits import MAX_MTL_BYTES
 from ..model import Slot
 from ..text import printable, quoted
 from .numbers import format_number
 from .statements import BOM, read_number, strip_comment
+from .writer import HEADER
 
 DEFAULT_GREY = (0.8, 0.8, 0.8)
 
@@ -81,14 +83,21 @@ def find_local_file(written: bytes, folder: Path) -> Path | None:
     return next(filter(is_file, (folder / candidate for candidate in candidates)), None)
 
 
+def is_foreign_library(path: Path) -> bool:
+    try:
+        return not read_limited(path, MAX_MTL_BYTES).startswith(HEADER.strip())
+    except OSError:
+        return is_file(path)
+
+
 def write_library(materials: Iterable[tuple[str, Slot]], folder: Path) -> bytes:
-    lines = ["# Written by Luanti OBJ"]
+    lines = []
     for name, slot in materials:
         *color, alpha = (format_number(value, 6) for value in slot.color or (*DEFAULT_GREY, 1))
         lines += ["", f"newmtl {name}", f"Kd {' '.join(color)}", f"d {alpha}"]
         if slot.image:
             lines.append(f"map_Kd {printable(_relative(slot.image, folder))}")
-    return "".join(line + "\n" for line in lines).encode()
+    return HEADER + "".join(line + "\n" for line in lines).encode()
 
 
 def _without_options(text: bytes) -> bytes:

@@ -23,6 +23,7 @@ class Surface:
     image: Image | None = None
     difference: str = ""
     """What Blender shows of it that the game will not."""
+    repeats: bool = True
 
     @property
     def slot(self) -> Slot:
@@ -33,54 +34,61 @@ class Surface:
     def imported_tile(self) -> Tile | None:
         """The tile that it was made from, unless the user has since given it another look."""
         stored = self.material and settings(self.material)
-        if not stored or not stored.tile or stored.image != self.image:
+        if not stored or not stored.tile:
             return None
+        [tile] = parse_tiles(stored.tile)
+        if stored.image != self.image:
+            # Another strip in the same material still shows one frame at a time.
+            animated = self.image and FRAME_NODE in self.material.node_tree.nodes
+            return Tile("replaced", tile.animation) if animated else None
         untouched = self.image or (self.color and _is_default(self.color))
-        return parse_tiles(stored.tile)[0] if untouched else None
+        return tile if untouched else None
 
 
 def surface_of(material: Material | None, uv_names: Collection[str]) -> Surface:
     """`uv_names` are the render UV maps of the meshes that use the material."""
     if not material:
         return Surface()
-    red, green, blue, alpha = material.diffuse_color
-    shader = _shader(material)
-    if not shader:
-        return Surface(material, (red, green, blue, alpha))
-    socket = shader if _is_texture(shader) else _color_input(shader)
-    if not _is_texture(shader):
-        # While the shader's colour is untouched, the viewport's is the one that was chosen.
-        if not _is_default(socket.default_value):
-            red, green, blue, _ = socket.default_value
-            alpha = 1
-        if "Alpha" in shader.inputs and shader.inputs["Alpha"].default_value < 1:
-            alpha = shader.inputs["Alpha"].default_value
-    feeder = shader if _is_texture(shader) else _feeder(socket)
-    if feeder and feeder.type == "RGB":
-        (red, green, blue, _), feeder = feeder.outputs[0].default_value, None
+    nodes = _surface_nodes(material)
+    shaders = list(filter(_is_shader, nodes))
+    feeder = _feeder(_color_input(shaders[0])) if shaders else next(iter(nodes), None)
+    color = _color(material, shaders[0] if shaders else None, feeder)
     texture = next(filter(_is_texture, _upstream(feeder)), None)
 
     difference = ""
-    if feeder and feeder != texture:
-        difference = f"its {feeder.bl_label} node"
+    if len(shaders) > 1:
+        difference = "its mix of shaders"
+    elif feeder and feeder != texture and feeder.type != "RGB":
+        difference = f"the colour from its {feeder.bl_label} node"
     elif texture and not _follows_uvs(texture, uv_names):
         difference = "the way its image is mapped"
-    elif texture and alpha < 1:
+    elif texture and color[3] < 1:
         difference = "its Alpha value, since only the image's own alpha counts"
-    return Surface(
-        material, (red, green, blue, alpha), texture.image if texture else None, difference
-    )
+    if not texture:
+        return Surface(material, color, difference=difference)
+    return Surface(material, color, texture.image, difference, texture.extension == "REPEAT")
 
 
-def _shader(material: Material) -> Any:
-    """The node that gives the surface its colour."""
+def _surface_nodes(material: Material) -> list[Any]:
     # From Blender 5.0 on every material uses nodes, and asking is deprecated.
     if not material.node_tree or (bpy.app.version < (5, 0) and not material.use_nodes):
-        return None
+        return []
     tree: Any = material.node_tree
     output = tree.get_output_node("EEVEE") or tree.get_output_node("CYCLES")
-    nodes = _upstream(_feeder(output.inputs["Surface"])) if output else []
-    return next((node for node in nodes if _is_texture(node) or _is_shader(node)), None)
+    return _upstream(_feeder(output.inputs["Surface"])) if output else []
+
+
+def _color(material: Material, shader: Any, feeder: Any) -> tuple[float, float, float, float]:
+    red, green, blue, alpha = material.diffuse_color
+    if feeder and feeder.type == "RGB":
+        (red, green, blue, _), alpha = feeder.outputs[0].default_value, 1
+    # While the shader's colour is untouched, the viewport's is the one that was chosen.
+    elif shader and not _is_default(_color_input(shader).default_value):
+        (red, green, blue, _), alpha = _color_input(shader).default_value, 1
+    opacity = shader.inputs.get("Alpha") if shader else None
+    if opacity and not opacity.is_linked and opacity.default_value < 1:
+        alpha = opacity.default_value
+    return red, green, blue, alpha
 
 
 def _is_shader(node: Any) -> bool:
@@ -127,8 +135,9 @@ def _follows_uvs(texture: Any, uv_names: Collection[str]) -> bool:
         and (mapping.name == FRAME_NODE or _is_identity(mapping))
     ):
         texture, mapping = mapping, _feeder(mapping.inputs["Vector"])
-    if mapping and mapping.type == "UVMAP":
-        return not mapping.uv_map or set(uv_names) == {mapping.uv_map}
+    if mapping and mapping.type in ("UVMAP", "ATTRIBUTE"):
+        name = mapping.uv_map if mapping.type == "UVMAP" else mapping.attribute_name
+        return not name or set(uv_names) == {name}
     return not mapping or texture.inputs["Vector"].links[0].from_socket.name == "UV"
 
 

@@ -1,4 +1,4 @@
-"""Requests from what is remembered: the operator's properties, a model's exporter, or its import."""
+"""Requests from the operator's properties, from a model's exporter, or from its import."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -58,10 +58,13 @@ def order_materials(
     return list(dict.fromkeys([*fixed, *listed]))
 
 
-def imported_order(pieces: Sequence[Piece]) -> list[Material | str | None]:
-    """If one imported model is exported, its mod lists tiles in the order of its materials."""
-    imported = {piece.owner: piece for piece in pieces if settings(piece.owner).source}
-    return list(dict.fromkeys(imported.popitem()[1].shape.materials)) if len(imported) == 1 else []
+def imported_order(
+    scope: Scope, materials: Iterable[Material | None]
+) -> list[Material | str | None]:
+    """If one imported model is exported, the order in which its mod lists the tiles."""
+    numbered = {settings(m).tile_number: m for m in reversed([*filter(None, materials)])}
+    last = max(numbered, default=0) if len(scope.imports) == 1 else 0
+    return [numbered.get(number, f"tile {number}") for number in range(1, last + 1)]
 
 
 def check_order(

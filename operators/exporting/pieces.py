@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, cast
 
+import bpy
 import numpy as np
 from bpy.types import Depsgraph, Material, Mesh, Object
 
@@ -86,13 +87,19 @@ def _mesh_of(source: Object, instance: Any) -> Iterator[Mesh | None]:
     An instance's object is a shallow copy, on which that call can free the real one's mesh twice.
     """
     real = instance.instance_object if instance.is_instance and source.is_evaluated else source
-    if real.data != source.data:
+    if real.data == source.data:
+        try:
+            yield real.to_mesh()
+        finally:
+            real.to_mesh_clear()
+    elif bpy.context.mode == "EDIT_MESH":
+        copy = bpy.data.meshes.new_from_object(source)
+        try:
+            yield copy
+        finally:
+            bpy.data.meshes.remove(copy)
+    else:
         yield cast(Mesh, source.data)
-        return
-    try:
-        yield real.to_mesh()
-    finally:
-        real.to_mesh_clear()
 
 
 def _read_shape(

@@ -6,16 +6,17 @@ from functools import cache
 from itertools import product
 
 import numpy as np
-from bpy.types import Context, Depsgraph, Material, Object
+from bpy.types import Context, Material, Object
+from mathutils import Matrix
 
-from ...core.arrays import Floats, is_sorted, used_rows
+from ...core.arrays import Floats, is_sorted, rows_or, used_rows
 from ...core.codes import Code
 from ...core.findings import Findings
 from ...core.geometry.parts import join
 from ...core.geometry.space import transform
 from ...core.geometry.vectors import apply
 from ...core.jobs.exporting import Snapshot
-from ...core.model import Model, Slot, keep_slots, locate, take_faces
+from ...core.model import Model, Slot, corners_of, keep_slots, locate, take_faces
 from ...core.mods.textures import Alpha, Look
 from ...core.options import Dialect, Output
 from ...core.text import quoted
@@ -36,7 +37,6 @@ def take_snapshot(
     """The snapshot, and the surface of each of its slots."""
     with evaluated(context, scope) as depsgraph:
         pieces = collect_pieces(depsgraph, scope.objects, output, apply_modifiers)
-        boxes = [(settings(box).role, _corners(box, depsgraph)) for box in scope.boxes]
     if not pieces:
         where = "in the selection" if scope.selected_only else "visible"
         where = f"in {quoted(scope.collection.name)}" if scope.collection else where
@@ -62,14 +62,20 @@ def take_snapshot(
     model = replace(keep_slots(model, kept), slots=tuple(surface.slot for surface in surfaces))
 
     if output.dialect is Dialect.LUANTI:
-        check_order(expected or imported_order(pieces), [s.material for s in surfaces], findings)
+        check_order(
+            expected or imported_order(scope, materials), [s.material for s in surfaces], findings
+        )
     _check_surfaces(model, surfaces, output, findings)
     snapshot = Snapshot(
         _grouped_by_material(model),
         textured_slots=[slot for slot, surface in enumerate(surfaces) if surface.image],
         looks=lambda: _looks(surfaces, findings),
-        collision_boxes=[corners for role, corners in boxes if role in COLLISION_ROLES],
-        selection_boxes=[corners for role, corners in boxes if role in SELECTION_ROLES],
+        collision_boxes=[
+            _corners(box) for box in scope.boxes if settings(box).role in COLLISION_ROLES
+        ],
+        selection_boxes=[
+            _corners(box) for box in scope.boxes if settings(box).role in SELECTION_ROLES
+        ],
     )
     return snapshot, surfaces
 
@@ -110,18 +116,29 @@ def _grouped_by_material(model: Model) -> Model:
     return model if is_sorted(keys) else take_faces(model, np.argsort(keys, kind="stable"))
 
 
-def _corners(box: Object, depsgraph: Depsgraph) -> Floats:
-    shown = box.evaluated_get(depsgraph)
-    own = _CUBE * box.empty_display_size if box.type == "EMPTY" else np.array(shown.bound_box)
-    return apply(np.array(shown.matrix_world)[:3], own)
+def _corners(box: Object) -> Floats:
+    own = _CUBE * box.empty_display_size if box.type == "EMPTY" else np.array(box.bound_box)
+    return apply(np.array(_world_matrix(box))[:3], own)
+
+
+def _world_matrix(member: Object) -> Matrix:
+    """Blender keeps `matrix_world` up to date only for what is shown."""
+    if member.visible_get():
+        return member.matrix_world
+    if not member.parent:
+        return member.matrix_basis
+    return _world_matrix(member.parent) @ member.matrix_parent_inverse @ member.matrix_basis
 
 
 def _check_surfaces(
     model: Model, surfaces: Sequence[Surface], output: Output, findings: Findings
 ) -> None:
     for number, (slot, surface) in enumerate(zip(model.slots, surfaces, strict=True)):
-        if output.dialect is Dialect.LUANTI and surface.difference:
-            message = f"The game shows {quoted(slot.name)} without {surface.difference}."
+        difference = surface.difference
+        if not difference and not surface.repeats and _leaves_the_texture(model, number):
+            difference = "its image's Extension, and repeats the image"
+        if output.dialect is Dialect.LUANTI and difference:
+            message = f"The game shows {quoted(slot.name)} without {difference}."
             place = locate(model, np.flatnonzero(model.face_slots == number))
             findings.add(Code.MATERIAL_DIFFERS, message, place, topic=number)
         elif output.dialect is Dialect.WAVEFRONT and surface.image and not slot.image:
@@ -129,19 +146,26 @@ def _check_surfaces(
             findings.add(Code.MISSING_IMAGE, message, topic=surface.image, remedy="Save the image.")
 
 
+def _leaves_the_texture(model: Model, slot: int) -> bool:
+    corners = corners_of(model, np.flatnonzero(model.face_slots == slot))
+    return bool((np.abs(rows_or(model.uvs, model.corner_uvs[corners], (0, 0)) - 0.5) > 0.501).any())
+
+
 def _looks(surfaces: Sequence[Surface], findings: Findings) -> list[Look]:
     picture = cache(picture_of)
     looks = []
     for surface in surfaces:
-        if surface.image and not picture(surface.image):
-            message = f"The image {quoted(surface.image.name)} has no pixels, so none are written."
+        shown = picture(surface.image) if surface.image else None
+        if surface.image and not shown:
+            message = f"The image {quoted(surface.image.name)} has no pixels, so it is not written."
             findings.add(Code.MISSING_IMAGE, message, topic=surface.image)
         tile = surface.imported_tile
         alpha = settings(surface.material).alpha if tile else ""
         looks.append(
             Look(
-                picture(surface.image) if surface.image else None,
+                shown,
                 backface_culling=bool(surface.material and surface.material.use_backface_culling),
+                missing_image=surface.image.name if surface.image and not shown else "",
                 imported_tile=tile,
                 imported_alpha=Alpha.__members__.get(alpha.upper()),
             )

@@ -11,6 +11,7 @@ from ...core.jobs.importing import Imported
 from ...core.lua.writer import to_lua
 from ...core.model import Slot
 from ...core.mods.tiles import Tile
+from ...core.options import Dialect
 from ...core.text import printable, quoted, shorten_apart
 from ..stored import FRAME_NODE, settings
 
@@ -31,7 +32,12 @@ def make_materials(
             continue
         made.append(material := bpy.data.materials.new(name or "Material"))
         materials.append(material)
+        if imported.dialect is Dialect.LUANTI:
+            settings(material).tile_number = len(materials)
         image = _load_image(slot, made, findings)
+        if tile and image and not all(image.size):
+            message = f"The texture {quoted(image.name)} is not an image that Blender can read."
+            findings.add(Code.MISSING_IMAGE, message, topic=image)
         if slot.color or image:
             _build_nodes(material, slot, image, tile, imported.alpha)
         culling = tile.backface_culling if tile else None

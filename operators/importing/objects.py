@@ -16,7 +16,7 @@ from ...core.jobs.importing import Imported
 from ...core.model import Model, Progress, corners_of
 from ...core.options import Dialect
 from ...core.text import printable
-from ..models import as_stored
+from ..models import all_collections, as_stored, remembered_path
 from ..stored import record_import
 from .materials import make_materials
 from .meshes import fill_mesh, without_repeated_vertices
@@ -46,7 +46,10 @@ def _add(context: Context, imported: Imported, made: list[Any], findings: Findin
     stem = printable(imported.path.stem)
     source = as_stored(imported.path).encode(errors="replace").decode()
     collection = context.collection
-    if collection.library or collection.override_library:
+    # A model inside another would be exported as part of that one.
+    models = (m for m in all_collections(context)[1:] if collection in (m, *m.children_recursive))
+    is_nested = imported.dialect is Dialect.LUANTI and any(map(remembered_path, models))
+    if collection.library or collection.override_library or is_nested:
         collection = context.scene.collection
     if imported.dialect is Dialect.LUANTI:
         made.append(bpy.data.collections.new(stem))

@@ -249,3 +249,52 @@ def test_what_the_game_shows_differently_is_reported(bpy, scenes, export, report
     assert all(
         words in warnings for words in ("way its image is mapped", "inside out", "3 nodes from")
     )
+
+
+def test_instances_of_a_mesh_that_is_in_edit_mode(bpy, scenes, export):
+    stud = bpy.context.view_layer.objects.active = cube(scenes, "Stud", "iron")
+    instancing_modifier(bpy, cube(scenes, "Cube"), stud)
+    before = export().read_bytes()
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert export().read_bytes() == before
+    assert len(bpy.data.meshes) == 2
+
+
+def test_multires_in_sculpt_mode(bpy, export):
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.context.object.modifiers.new("Multires", "MULTIRES")
+    bpy.ops.object.multires_subdivide(modifier="Multires")
+    bpy.ops.object.mode_set(mode="SCULPT")
+    assert (slots(export())[0].triangles, bpy.context.mode) == (48, "SCULPT")
+
+
+def test_a_hidden_models_disabled_parts_stay_out(bpy, scenes, export):
+    door, cutters = bpy.data.collections.new("Door"), bpy.data.collections.new("Cutters")
+    bpy.context.collection.children.link(door)
+    door.children.link(cutters)
+    for collection, name in ((door, "leaf"), (cutters, "cutter")):
+        collection.objects.link(cube(scenes, name, name))
+        bpy.context.collection.objects.unlink(bpy.data.objects[name])
+    door.hide_viewport = cutters.hide_viewport = True
+    assert names(export(collection="Door")) == ["leaf"]
+
+
+@pytest.mark.parametrize("change", ["alpha", "mix", "extension"])
+def test_materials_that_the_game_cannot_show(scenes, export, reports, change):
+    material = scenes.grained("Wood", (1, 1, 1))
+    mesh = scenes.box("Plank", (0, 0, -1), (1, 1, 0), material).data
+    nodes, links = material.node_tree.nodes, material.node_tree.links
+    nodes["Image Texture"].extension = "CLIP"
+    export()
+    assert reports() == ""
+    if change == "alpha":
+        nodes["Principled BSDF"].inputs["Alpha"].default_value = 0.3
+    elif change == "mix":
+        mix = nodes.new("ShaderNodeMixShader")
+        links.new(nodes.new("ShaderNodeBsdfDiffuse").outputs[0], mix.inputs[1])
+        links.new(nodes["Principled BSDF"].outputs[0], mix.inputs[2])
+        links.new(mix.outputs[0], nodes["Material Output"].inputs[0])
+    else:
+        mesh.uv_layers[0].uv[0].vector = (2, 2)
+    export()
+    assert change in reports().lower()

@@ -214,3 +214,31 @@ def test_set_role_marks_the_selection(bpy, scenes, export):
     bpy.data.objects["Seat"].select_set(True)
     bpy.ops.luanti_obj.set_role(role="COLLISION")
     assert (names(export()), bpy.data.objects["Seat"].display_type) == (["Wood", "Paint"], "WIRE")
+
+
+def test_a_file_belongs_to_the_model_that_wrote_it_last(bpy, scenes, load, export, tmp_path):
+    path = write(tmp_path / "a.obj", groups(1))
+    load(path)
+    bpy.ops.luanti_obj.export_again()
+    scenes.box("outside its collection", (0, 0, -1), (1, 1, 0))
+    written = export("a.obj").read_bytes()
+    for all_models in (False, True):
+        bpy.ops.luanti_obj.export_again(all_models=all_models)
+        assert path.read_bytes() == written
+
+
+def test_an_import_does_not_become_part_of_another_model(bpy, load, tmp_path):
+    load(write(tmp_path / "a.obj", groups(1)))
+    layer = bpy.context.view_layer
+    layer.active_layer_collection = layer.layer_collection.children["a"]
+    load(write(tmp_path / "b.obj", groups(1)))
+    assert bpy.context.scene.collection.children.keys() == ["a", "b"]
+
+
+def test_separating_an_imported_model_cannot_swap_tiles_unnoticed(
+    bpy, load, export, tmp_path, reports
+):
+    load(write(tmp_path / "a.obj", groups(2)))
+    bpy.ops.mesh.separate(type="MATERIAL")
+    assert names(export()) == ["g1", "g0"]
+    assert "The order has changed" in reports()

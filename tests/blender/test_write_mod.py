@@ -191,3 +191,40 @@ def test_a_path_where_the_game_would_not_look_is_refused(scenes, export, tmp_pat
     with pytest.raises(RuntimeError, match="inside a models folder"):
         export(path, write_mod=True)
     assert contents(tmp_path) == before
+
+
+def test_an_image_that_goes_missing_leaves_its_texture_alone(
+    bpy, scenes, export, tmp_path, reports
+):
+    image = bpy.data.images.load(str(png(tmp_path / "wood.png")))
+    seat(scenes, scenes.showing("Wood", image))
+    export(MODEL, write_mod=True)
+    (tmp_path / "wood.png").unlink()
+    image.reload()
+    np.testing.assert_array_equal(texture(export(MODEL, write_mod=True)), PIXELS)
+    assert "has no pixels" in reports()
+
+
+def test_a_new_target_is_warned_of_until_init_lua_follows(scenes, export, tmp_path, reports):
+    seat(scenes)
+    export(MODEL, write_mod=True)
+    for _ in range(2):
+        export(MODEL, write_mod=True, target="BOTH")
+        lines = reports().partition("now needs: ")[2].partition(" Replace its")[0]
+        assert "model.entity" in lines
+    write(tmp_path / "study/init.lua", lines)
+    export(MODEL, write_mod=True, target="BOTH")
+    assert reports() == ""
+
+
+def test_boxes_count_in_a_disabled_collection_of_their_own(bpy, scenes, export):
+    seat(scenes)
+    boxes = bpy.data.collections.new("Boxes")
+    bpy.context.collection.children.link(boxes)
+    boxes.hide_viewport = True
+    holder, box = bpy.data.objects.new("Holder", None), bpy.data.objects.new("Box", None)
+    for added in (holder, box):
+        boxes.objects.link(added)
+    holder.location.x, box.parent, box.scale, box.luanti_obj.role = 0.5, holder, [0.25] * 3, "BOX"
+    fixed = fields(export(MODEL, write_mod=True))["collision_box"]["fixed"]
+    assert fixed == [[0.25, -0.25, -0.25, 0.75, 0.25, 0.25]]

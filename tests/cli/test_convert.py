@@ -113,3 +113,27 @@ def test_to_corona_numbers_the_materials(cli, tmp_path):
     assert status == 0
     assert re.search(r"1 +oak.*\n +2 +iron", text)
     assert check_obj("b.obj", "corona") == []
+
+
+def test_another_programs_library_is_never_replaced(cli, tmp_path):
+    write(tmp_path / "a.obj", TWO_MATERIALS)
+    library = write(tmp_path / "b.mtl", "newmtl mine")
+    for _ in range(2):
+        assert cli("convert", "a.obj", "b.obj", "--from", "wavefront", "--to", "wavefront")[0] == 0
+    assert library.read_text() == "newmtl mine"
+    assert "mtllib b_2.mtl" in (tmp_path / "b.obj").read_text()
+
+
+def test_the_credit_at_the_top_is_kept(cli, tmp_path):
+    path = write(tmp_path / "a.obj", "\ufeff# Café chair\r\n\r\n# CC BY-SA\r\n" + groups(1))
+    assert cli("convert", "a.obj", "a.obj")[0] == 0
+    assert path.read_text().startswith("# Cafe chair\n# CC BY-SA\n")
+
+
+def test_a_slot_that_skipping_empties_is_reported(cli, tmp_path):
+    write(tmp_path / "a.obj", f"{TRIANGLE}g a\n{FACE}g b\nf 1 2 9\ng c\n{FACE}")
+    _, found = cli("convert", "a.obj", "b.obj", "--skip-invalid", "--json")
+    assert [(f["code"], f["line"]) for f in found] == [
+        ("slot-vanishes", 10),
+        ("bad-vertex-index", 11),
+    ]

@@ -28,7 +28,8 @@ def tiles(source):
         'x = {initial_properties = {mesh = "m.obj",\r\ntextures = {"a.png", "b.png"}}}',
         'x = {mesh = "m.obj", tiles = {{name = "a.png"}, {image = "b.png", color = f(1, 2)}}}',
         '--[==[ {mesh = "m.obj", tiles = {"no.png"}} ]==]\n'
-        's = "{mesh = \'m.obj\'}" -- }\nx = {mesh = "m.obj", tiles = {"a.png", --[[ "c.png", ]] "b.png"}}',
+        "s = \"{mesh = 'm.obj'}\" -- }\n"
+        'x = {mesh = "m.obj", tiles = {"a.png", --[[ "c.png", ]] "b.png"}}',
         'x = {mesh = "m.obj", tiles = {"a.png", "b.png"}, on_use = function(a, b)\n'
         'for i = 1, 2 do if a then b, tiles = 1, {"no.png"} elseif b then else end end\n'
         "repeat until a end}",
@@ -55,7 +56,12 @@ def test_a_computed_tile_stays_blank_and_keeps_its_place(computed):
 
 @pytest.mark.parametrize(
     "change",
-    ['def.tiles = {"b.png"}', 'def.tiles[1] = "b.png"', 'table.insert(def.tiles, 1, "b.png")'],
+    [
+        'def.tiles = {"b.png"}',
+        'def["tiles"] = {}',
+        'def.tiles[1] = "b.png"',
+        'table.insert(def.tiles, 1, "b.png")',
+    ],
 )
 def test_tiles_that_are_changed_before_use_are_not_trusted(change):
     assert (

@@ -45,3 +45,9 @@ def test_lua_that_cannot_be_read_is_reported_and_the_rest_is_used(tmp_path):
     assert codes(findings) == {"tile-count", "lua-unreadable"}
     assert len(findings) == 4
     assert any("limit of 4 MiB" in found.message for found in findings)
+
+
+def test_set_properties_leaves_the_size_as_it_is(tmp_path):
+    model = mod_with(tmp_path, groups(1), "visual = 'mesh', visual_size = {x = 10, y = 10}")
+    write(tmp_path / "mod/api.lua", "object:set_properties({mesh = 'm.obj', textures = {'a.png'}})")
+    assert check_obj(model) == []

@@ -59,7 +59,9 @@ def test_a_node_and_an_entity_look_as_in_blender(scenes, export, tmp_path, optio
     signpost(scenes)
     export("m/models/m_node.obj", write_mod=True, **options)
     export("e/models/e_entity.obj", write_mod=True, target="ENTITY", **options)
-    stage = 'core.set_node(vector.new(-1, 0, 4), {name = "m:node"})\ncore.add_entity(vector.new(1, 0, 4), "e:entity")'
+    stage = """
+        core.set_node(vector.new(-1, 0, 4), {name = "m:node"})
+        core.add_entity(vector.new(1, 0, 4), "e:entity")"""
     node, entity = np.hsplit(
         game.look(tmp_path / "run", [tmp_path / "m", tmp_path / "e"], stage), 2
     )

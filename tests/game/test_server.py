@@ -42,7 +42,8 @@ def test_rays_hit_the_seat_and_miss_the_gap_beside_it(scenes, export, tmp_path):
 def test_the_server_loads_the_mod_without_complaint(scenes, export, tmp_path, scene, target):
     getattr(scenes, scene)()
     export("study/models/study_it.obj", write_mod=True, target=target, origin="FLOOR")
-    stage = 'return (core.registered_nodes["study:it"] or core.registered_entities["study:it"].initial_properties).mesh'
+    stage = """local entity = core.registered_entities["study:it"]
+        return (entity and entity.initial_properties or core.registered_nodes["study:it"]).mesh"""
     mesh, log = game.ask_server(tmp_path / "run", [tmp_path / "study"], stage)
     assert (mesh, complaints(log)) == ("study_it.obj", [])
 
