@@ -13,14 +13,19 @@ from .findings import Findings
 
 
 def read_limited(path: Path, limit: int) -> bytes:
-    """The content of a regular file. A pipe or a device could block or never end."""
+    regular_size(path, limit)
+    return path.read_bytes()
+
+
+def regular_size(path: Path, limit: int) -> int:
+    """The size of a regular file within the limit. A pipe or a device could block or never end."""
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise OSError(errno.EINVAL, "it is not a regular file")
     if status.st_size > limit:
         size = f"{limit >> 30} GiB" if limit >> 30 else f"{limit >> 20} MiB"
         raise OSError(errno.EFBIG, f"it is larger than the limit of {size}")
-    return path.read_bytes()
+    return status.st_size
 
 
 def is_file(path: Path) -> bool:

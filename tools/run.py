@@ -21,6 +21,7 @@ TASKS = {
     "lint": (["lint"], ["tools/lint.py"]),
     "benchmark": (["benchmark"], ["tools/benchmark.py"]),
     "survey": (["test"], ["tools/survey.py"]),
+    "stress": ([], ["tools/stress.py"]),
     "fuzz": (["fuzz"], ["tools/fuzz.py"]),
     "pictures": (["test"], ["tools/pictures.py"]),
 }

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Array, Floats, Ints
 
+_FEWEST_TO_HASH = 600
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _FOLD = np.uint64(32)
 
@@ -15,7 +16,8 @@ def merge_rows(columns: Sequence[Array]) -> tuple[Ints, Ints]:
 
     Returns where each distinct row first stands, and every row's number.
     """
-    first = _first_equal_rows(columns)
+    small = len(columns[0]) < _FEWEST_TO_HASH
+    first = _first_equal_rows_plainly(columns) if small else _first_equal_rows(columns)
     is_first = first == np.arange(len(first), dtype=np.int32)
     numbers = np.cumsum(is_first, dtype=np.int32)
     numbers -= 1
@@ -28,8 +30,15 @@ def merge_values(values: Floats) -> tuple[Ints, Ints]:
     return merge_rows(list(columns.view(np.uint32)))
 
 
+def _first_equal_rows_plainly(columns: Sequence[Array]) -> Ints:
+    """For each row, the first row that equals it."""
+    firsts: dict[tuple[int, ...], int] = {}
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return np.array(list(map(firsts.setdefault, rows, range(len(columns[0])))), np.int32)
+
+
 def _first_equal_rows(columns: Sequence[Array]) -> Ints:
-    """For each row, the first row that equals it.
+    """`_first_equal_rows_plainly` for many rows.
 
     This is a hash table filled in rounds, several times faster than sorting. Each bucket keeps the
     first row that fell into it. Rows equal to that one are done; the rest try another hash.

@@ -36,9 +36,11 @@ def fan(offsets: Ints) -> Triangles:
     return Triangles(corners, faces)
 
 
-def corner_points(model: Model, triangles: Triangles) -> tuple[Floats, Floats, Floats]:
-    """The first, second and third points of the triangles, in float64."""
-    positions = model.positions.astype(np.float64)
+def corner_points(
+    model: Model, triangles: Triangles, dtype: type = np.float64
+) -> tuple[Floats, Floats, Floats]:
+    """The first, second and third points of the triangles."""
+    positions: Floats = model.positions.astype(dtype, copy=False)
     a, b, c = positions.take(model.corner_positions.take(triangles.corners.T), axis=0)
     return a, b, c
 

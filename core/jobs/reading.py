@@ -2,6 +2,8 @@
 
 import errno
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
@@ -10,7 +12,7 @@ import numpy as np
 
 from .. import corona
 from ..codes import Code
-from ..files import read_limited
+from ..files import regular_size
 from ..findings import Findings
 from ..limits import MAX_FILE_BYTES
 from ..luanti import engine
@@ -18,7 +20,7 @@ from ..luanti import reading as luanti
 from ..luanti.checks import check_file_name, check_file_size
 from ..model import Model, Progress, no_progress
 from ..obj.assemble import Assembler
-from ..obj.document import Document, parse
+from ..obj.document import Content, Document, parse
 from ..options import Dialect
 from ..wavefront import reading as wavefront
 
@@ -46,7 +48,8 @@ def load_as_luanti(path: Source) -> engine.LoadedMesh:
 
     Raises `ObjError` only if the file cannot be opened.
     """
-    return engine.load(_content(path, findings_about(path)))
+    with _opened(path, findings_about(path)) as content, content.open() as stream:
+        return engine.load(stream.read())
 
 
 def findings_about(source: Source) -> Findings:
@@ -54,7 +57,8 @@ def findings_about(source: Source) -> Findings:
 
 
 def open_document(source: Source, findings: Findings, progress: Progress = no_progress) -> Document:
-    return parse(_content(source, findings), findings, progress)
+    with _opened(source, findings) as content:
+        return parse(content, findings, progress)
 
 
 def build(
@@ -79,17 +83,20 @@ def read_for_use(
     document = open_document(source, findings, progress)
     model = build(document, source, dialect, findings, skip_invalid)
     if dialect is Dialect.LUANTI:
-        check_file_size(len(document.raw), findings)
+        check_file_size(document.content.size, findings)
         if not isinstance(source, bytes):
             check_file_name(Path(source).name, findings)
     return model
 
 
-def _content(source: Source, findings: Findings) -> bytes:
-    if isinstance(source, bytes):
-        return source
+@contextmanager
+def _opened(source: Source, findings: Findings) -> Iterator[Content]:
     try:
-        return read_limited(Path(source), MAX_FILE_BYTES)
+        if isinstance(source, bytes):
+            yield Content.of(source)
+        else:
+            path = Path(source)
+            yield Content(lambda: path.open("rb"), regular_size(path, MAX_FILE_BYTES))
     except OSError as error:
         code = Code.OVER_LIMIT if error.errno == errno.EFBIG else Code.CANNOT_READ
         findings.refuse(code, f"Cannot read the file: {error.strerror}.")

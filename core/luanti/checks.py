@@ -114,7 +114,7 @@ def check_uvs(model: Model, findings: Findings, slots: Collection[int] | None = 
 
 def check_winding(model: Model, findings: Findings) -> None:
     triangles = fan(model.face_offsets)
-    a, b, c = corner_points(model, triangles)
+    a, b, c = corner_points(model, triangles, np.float32)
     owners = model.face_objects.take(triangles.faces)
     areas = cross(b - a, c - a)
     volumes = np.bincount(owners, dot(a, areas), len(model.objects))

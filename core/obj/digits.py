@@ -29,8 +29,9 @@ class Marks:
         self._text = text
         self.places = (text - _ZERO > 9).nonzero()[0]
         self.characters: bytes = text.take(self.places).tobytes()
-        self.run_lengths = self.places.copy()
-        self.run_lengths[1:] -= self.places[:-1] + 1
+        self.run_lengths = self.places - 1
+        self.run_lengths[1:] -= self.places[:-1]
+        self.run_lengths[0] += 1
 
     def integers(self) -> Ints:
         """The value of the last eight digits before each mark; 0 where there are none."""

@@ -1,8 +1,11 @@
 """From a file's bytes to its statements, forgiving the ways in which people save and type them."""
 
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from io import BytesIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -11,19 +14,30 @@ from ..codes import Code
 from ..findings import Findings
 from ..limits import MAX_FACE_CORNERS
 from ..model import Progress, no_progress
+from . import scan
 from .elements import Elements, ElementsBuilder, Faces
-from .scan import Scanner
 from .statements import Naming, StatementReader
 
 LONE_CR = re.compile(rb"\r(?!\n)")
 _LINE_CONTINUES = re.compile(rb"\\[ \t\r]*+(?:\n|\Z)")
 
 
+class Content(NamedTuple):
+    """A file's bytes, to be read as often as needed."""
+
+    open: Callable[[], BinaryIO]
+    size: int
+
+    @classmethod
+    def of(cls, raw: bytes) -> "Content":
+        return cls(partial(BytesIO, raw), len(raw))
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     """What a file says, in whatever dialect."""
 
-    raw: bytes
+    content: Content
     elements: Elements
     polylines: Faces
     points: Faces
@@ -43,6 +57,12 @@ class Document:
         return self._lines.line(number)
 
     @cached_property
+    def raw(self) -> bytes:
+        """The whole file, which only messages and unusual files need."""
+        with self.content.open() as stream:
+            return stream.read()
+
+    @cached_property
     def _lines(self) -> "LineIndex":
         return LineIndex(self.raw)
 
@@ -59,15 +79,22 @@ class LineIndex:
         return self._text[self._bounds[number - 1] + 1 : self._bounds[number]].rstrip(b"\r")
 
 
-def parse(raw: bytes, findings: Findings, progress: Progress = no_progress) -> Document:
-    if b"\0" in raw:
-        message = "The file has NUL bytes, so it is binary or UTF-16; the game reads neither."
-        findings.refuse(Code.NOT_TEXT, message)
-    text = _join_continued_lines(LONE_CR.sub(b"\n", raw) if b"\r" in raw else raw)
+def parse(content: Content, findings: Findings, progress: Progress = no_progress) -> Document:
     builder = ElementsBuilder()
-    scanner, reader = Scanner(builder), StatementReader(builder, findings)
-    for number, line in scanner.odd_lines(text, progress):
-        reader.read(number, line)
+    scanner, reader = scan.Scanner(builder), StatementReader(builder, findings)
+    was_cleaned = False
+    with content.open() as stream:
+        for block in _whole_statements(stream):
+            if b"\0" in block:
+                message = (
+                    "The file has NUL bytes: it is binary or UTF-16, and the game reads neither."
+                )
+                findings.refuse(Code.NOT_TEXT, message)
+            text = _join_continued_lines(LONE_CR.sub(b"\n", block) if b"\r" in block else block)
+            was_cleaned |= text != block
+            for number, line in scanner.odd_lines(text):
+                reader.read(number, line)
+            progress(stream.tell() / max(content.size, 1))
     elements = builder.build()
 
     sizes = elements.faces.sizes
@@ -75,15 +102,25 @@ def parse(raw: bytes, findings: Findings, progress: Progress = no_progress) -> D
         message = f"A face has more corners than the limit of {MAX_FACE_CORNERS:,}."
         findings.refuse(Code.OVER_LIMIT, message, elements.faces.lines[sizes.argmax()])
     return Document(
-        raw,
+        content,
         elements,
         reader.polylines.build(),
         reader.points.build(),
         reader.namings,
         np.concatenate([np.empty(0, np.int32), *scanner.lax_lines]),
         reader.irregular_lines,
-        was_cleaned=text != raw,
+        was_cleaned,
     )
+
+
+def _whole_statements(stream: BinaryIO) -> Iterator[bytes]:
+    """Blocks that nearly fill a chunk, and end neither within a line nor at a backslash."""
+    while block := stream.read(scan.CHUNK_BYTES * 15 // 16):
+        last_start = block.rfind(b"\n") + 1
+        last = [block[last_start:] + stream.readline()]
+        while last[-1].rstrip().endswith(b"\\"):
+            last.append(stream.readline())
+        yield b"".join([memoryview(block)[:last_start], *last])
 
 
 def _join_continued_lines(text: bytes) -> bytes:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Array, Ints, Mask
-from ..model import Progress, no_progress
 from .elements import ElementsBuilder
 from .plain import read_faces, read_vectors
 
@@ -21,10 +20,11 @@ def _kinds_by_first_two_bytes() -> Array:
     starts = {b"\r\n": _IGNORED, b"f ": _FACE, b"v ": _POSITION, b"vt": _UV, b"vn": _NORMAL}
     for (first, second), kind in starts.items():
         kinds[first, second] = kind
-    return kinds
+    return kinds.ravel()
 
 
 _KINDS = _kinds_by_first_two_bytes()
+_FIRST_THREE = np.arange(3)[:, None]
 
 
 class Scanner:
@@ -32,31 +32,31 @@ class Scanner:
 
     def __init__(self, elements: ElementsBuilder) -> None:
         self._elements = elements
+        self._next_line = 1
         self.lax_lines: list[Ints] = []
         """Plain lines with an exponent or an extra number."""
 
-    def odd_lines(
-        self, text: bytes, progress: Progress = no_progress
-    ) -> Iterator[tuple[int, bytes]]:
-        """Scan the text, yielding each line that is not plain, blank or a comment, by number."""
-        start, number = 0, 1
+    def odd_lines(self, text: bytes) -> Iterator[tuple[int, bytes]]:
+        """Scan the next lines, yielding by number each that is not plain, blank or a comment."""
+        start = 0
         while start < len(text):
             end = text.rfind(b"\n", start, start + CHUNK_BYTES) + 1
             if end:
-                line_count, odd = self._scan(text[start:end], number)
+                line_count, odd = self._scan(text[start:end], self._next_line)
                 yield from odd
             else:  # a line longer than a chunk, or the last, without a line end
                 line_count, end = 1, text.find(b"\n", start) + 1 or len(text) + 1
-                yield number, text[start : end - 1]
-            start, number = end, number + line_count
-            progress(min(start / len(text), 1))
+                yield self._next_line, text[start : end - 1]
+            start = end
+            self._next_line += line_count
 
     def _scan(self, chunk: bytes, first_number: int) -> tuple[int, Iterator[tuple[int, bytes]]]:
         text = np.frombuffer(chunk, np.uint8)
         ends = np.flatnonzero(text == ord("\n"))
         starts = np.concatenate([[0], ends[:-1] + 1])
-        kinds = _KINDS[text.take(starts), text.take(starts + 1, mode="clip")]
-        kinds[(kinds >= _UV) & (text.take(starts + 2, mode="clip") != ord(" "))] = _ODD
+        first, second, third = text.take(starts + _FIRST_THREE, mode="clip")
+        kinds = _KINDS.take(first.astype(np.uint16) << 8 | second)
+        kinds *= (kinds < _UV) | (third == ord(" "))
         numbers = np.arange(first_number, first_number + len(ends), dtype=np.int32)
 
         odd = kinds == _ODD

@@ -13,7 +13,7 @@ from bpy.types import Mesh
 from ...core.arrays import Floats, Ints, Mask, blocks, rows_or, used_rows
 from ...core.geometry.normals import face_area_vectors, lacks_normal
 from ...core.geometry.vectors import dot, is_zero, unit
-from ...core.model import Model, corners_of, take_faces
+from ...core.model import Model, corners_of, faces_of, take_faces
 from ..attributes import KEPT_NORMALS, read_attribute, read_normals, write_attribute
 
 # The distance between two unit normals, a tenth of a degree: files round theirs, and positions too.
@@ -32,21 +32,15 @@ def shade(mesh: Mesh, model: Model) -> None:
     wanted = _Wanted(normals, model.corner_normals, ignored)
     corner_faces = np.repeat(np.arange(model.face_count, dtype=np.int32), model.face_sizes)
 
-    if wanted.matches(face_normals, corner_faces):
+    if wanted.first_difference(face_normals, corner_faces) is None:
         _set_flat(mesh, np.ones(model.face_count, bool))
         return
-    vertex_normals = read_normals(mesh.vertex_normals)
-    if complete and wanted.matches(vertex_normals, model.corner_positions):
+    not_smooth = wanted.first_difference(read_normals(mesh.vertex_normals), model.corner_positions)
+    if not_smooth is None and complete:
         return
-
-    not_flat = np.concatenate(list(wanted.differences(face_normals, corner_faces)))
-    flat = ~np.logical_or.reduceat(not_flat, model.face_offsets[:-1])
-    # A flat face changes the smooth normals only at its own vertices, which rules most files out.
-    flat_vertices = model.corner_positions[corners_of(model, np.flatnonzero(flat))]
-    beside_flat = used_rows(flat_vertices, len(model.positions))[model.corner_positions]
-    elsewhere = wanted._replace(ignored=ignored | beside_flat)
-    if elsewhere.matches(vertex_normals, model.corner_positions):
-        _set_flat(mesh, flat)
+    if not_smooth is None or _touches_a_flat_face(model, wanted, face_normals, not_smooth):
+        not_flat = np.concatenate(list(wanted.differences(face_normals, corner_faces)))
+        _set_flat(mesh, ~np.logical_or.reduceat(not_flat, model.face_offsets[:-1]))
         if wanted.is_shown(mesh):
             return
     custom = rows_or(normals, model.corner_normals, (0, 0, 0))
@@ -70,11 +64,29 @@ class _Wanted(NamedTuple):
             error -= normals.take(indices[block], axis=0)
             yield ~((dot(error, error) <= _TOLERANCE**2) | self.ignored[block])
 
-    def matches(self, normals: Floats, indices: Ints) -> bool:
-        return not any(block.any() for block in self.differences(normals, indices))
+    def first_difference(self, normals: Floats, indices: Ints) -> int | None:
+        for block, differs in zip(
+            blocks(len(indices)), self.differences(normals, indices), strict=True
+        ):
+            if differs.any():
+                return int(block.start + differs.argmax())
+        return None
 
     def is_shown(self, mesh: Mesh) -> bool:
-        return self.matches(read_normals(mesh.corner_normals), np.arange(len(self.indices)))
+        shown = read_normals(mesh.corner_normals)
+        return self.first_difference(shown, np.arange(len(shown))) is None
+
+
+def _touches_a_flat_face(model: Model, wanted: _Wanted, face_normals: Floats, corner: int) -> bool:
+    """Only a flat face at its vertex can explain a corner that is not smooth. This spares files
+    with custom normals the cost of trying a mix of flat and smooth faces."""
+    faces = faces_of(
+        model, np.flatnonzero(model.corner_positions == model.corner_positions[corner])
+    )
+    corners, owners = corners_of(model, faces), np.repeat(faces, model.face_sizes[faces])
+    nearby = _Wanted(wanted.normals, wanted.indices[corners], wanted.ignored[corners])
+    not_flat = np.concatenate(list(nearby.differences(face_normals, owners)))
+    return len(np.unique(owners[not_flat])) < len(faces)
 
 
 def _keep_normals_without_area(

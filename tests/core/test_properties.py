@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from luanti_obj.core import ObjError, check_obj, load_as_luanti, read_obj, write_obj
 from luanti_obj.core.findings import Findings
-from luanti_obj.core.geometry.merge import merge_rows
+from luanti_obj.core.geometry import merge
 from luanti_obj.core.luanti.loader import read_as_loader
 from luanti_obj.core.obj import numbers, scan
-from luanti_obj.core.obj.document import parse
+from luanti_obj.core.obj.document import Content, parse
 
 from support import codes, corner_values
 
@@ -38,7 +38,7 @@ LINES = st.one_of(
 ).map(lambda line: " ".join([line[0], *line[1]]))
 
 
-def every_line_is_odd(_scanner, text, _progress=None):
+def every_line_is_odd(_scanner, text):
     return enumerate(text.split(b"\n"), start=1)
 
 
@@ -53,9 +53,9 @@ def assert_same_bits(fast, slow):
 def test_bulk_and_plain_reading_agree_bit_for_bit(lines, line_end, chunk):
     raw = line_end.join(lines).encode()
     with patch.object(scan, "CHUNK_BYTES", chunk):
-        fast = parse(raw, Findings()).elements, read_as_loader(raw).elements
+        fast = parse(Content.of(raw), Findings()).elements, read_as_loader(raw).elements
     with patch.object(scan.Scanner, "odd_lines", every_line_is_odd):
-        slow = parse(raw, Findings()).elements, read_as_loader(raw).elements
+        slow = parse(Content.of(raw), Findings()).elements, read_as_loader(raw).elements
     assert_same_bits(fast[0], slow[0])
     assert_same_bits(fast[1], slow[1])
     assert fast[0].colors.values.tobytes() == slow[0].colors.values.tobytes()
@@ -66,7 +66,7 @@ def test_many_numbers_are_read_in_bulk_as_python_reads_them(form):
     random = np.random.default_rng(1)
     values = random.normal(size=60_000) * 10.0 ** random.integers(-9, 7, 60_000)
     words = [form % value for value in values]
-    document = parse(("v %s %s %s\n" * 20_000 % tuple(words)).encode(), Findings())
+    document = parse(Content.of(("v %s %s %s\n" * 20_000 % tuple(words)).encode()), Findings())
     wanted = np.array([float(word) for word in words], np.float32)
     assert document.elements.positions.values.tobytes() == wanted.tobytes()
     assert len(document.irregular_lines) < 200
@@ -92,8 +92,10 @@ def test_indices_are_spelled_as_python_does(count):
 
 
 @given(st.lists(st.tuples(st.integers(-1, 9), st.integers(-1, 3))))
-def test_merging_agrees_with_a_dictionary(rows):
-    first, merged = merge_rows(list(np.array(rows, np.int32).reshape(-1, 2).T))
+@pytest.mark.parametrize("fewest_to_hash", [0, 10_000])
+def test_merging_agrees_with_a_dictionary(fewest_to_hash, rows):
+    with patch.object(merge, "_FEWEST_TO_HASH", fewest_to_hash):
+        first, merged = merge.merge_rows(list(np.array(rows, np.int32).reshape(-1, 2).T))
     seen = {}
     assert merged.tolist() == [seen.setdefault(row, len(seen)) for row in rows]
     assert first.tolist() == [rows.index(row) for row in seen]

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from luanti_obj.core import ObjError, index_mesh, read_obj
+from luanti_obj.core.obj import scan
 
 from support import (
     FACE,
@@ -55,6 +56,16 @@ def test_reads_like_the_clean_file(spelling, dialect):
     assert (model.slots, model.groups) == (clean.slots, clean.groups)
     assert model.face_offsets.tolist() == [0, 4, 7]
     assert model.face_slots.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("chunk", range(2, 40))
+@pytest.mark.parametrize("spelling", ["continued", "continued with crlf", "cr", "crlf", "comments"])
+def test_where_a_chunk_ends_does_not_matter(spelling, chunk, monkeypatch):
+    whole = read_obj(SPELLINGS[spelling].encode())
+    monkeypatch.setattr(scan, "CHUNK_BYTES", chunk)
+    model = read_obj(SPELLINGS[spelling].encode())
+    np.testing.assert_array_equal(corner_values(model), corner_values(whole))
+    assert model.face_sources.tolist() == whole.face_sources.tolist()
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,119 @@
+"""Fuzz the OBJ, MTL or Lua reader with atheris, then import a sample of the inputs in Blender.
+
+The inputs that reach new code, and any that fail, are kept in build/fuzz/.
+"""
+
+import argparse
+import random
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import extension
+
+TRIANGLE = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 1 1 0 0\nvt 0 1\nvt .5 1e-1\nvn 0 0 1\nvn 0 0 0\n"
+SEEDS = {
+    "obj": [
+        TRIANGLE + b"o a\ng a b\nusemtl 1\ns 1\nf 1/1/1 2/2/1 -1/1/2 3//1\nl 1 2\np 3\n",
+        TRIANGLE.replace(b"\n", b"\r") + b"G a\r\nf 1 2 \\\n3 1 4 # c\nUsemtl x\nf 3 2 1\ncurv 1",
+    ],
+    "mtl": [b"newmtl a\nKd 1 0,5 0\nd 0.5\nTr 1\nmap_Kd -s 1 1 1 -clamp on .\\a b.png # c\n"],
+    "lua": [
+        b"local d = {mesh = 'a.obj', visual_scale = 0x2, tiles = {{name = [[a.png^b]], animation ="
+        b" {type = 'vertical_frames', aspect_w = 1}}, [2] = 'a\\46png', f()}, on = function() end}"
+        b" d.tiles[1] = nil --[=[ x ]=]",
+        b'e{mesh = "a.obj", visual = "mesh", textures = {"a.png"}, visual_size = {x = 2, y = -2}}',
+    ],
+}
+
+
+def fuzz(reader: str, folder: Path, seconds: int) -> None:
+    import atheris
+
+    with atheris.instrument_imports(include=["luanti_obj"]):
+        from luanti_obj import core
+        from luanti_obj.core import findings, options
+        from luanti_obj.core.lua import tables
+        from luanti_obj.core.mods import definitions, tiles
+        from luanti_obj.core.obj import mtl
+
+    def obj(data: bytes) -> None:
+        dialect = list(core.Dialect)[len(data) % 3]
+        errors = [found for found in core.check_obj(data) if found.severity == "error"]
+        assert errors or core.load_as_luanti(data).loads, "the game refuses it, and we say nothing"
+        with suppress(core.ObjError):
+            model = core.read_obj(data, dialect, skip_invalid=True)
+            core.write_obj(model, folder / "out.obj", dialect, triangulate=bool(len(data) % 2))
+            core.index_mesh(model)
+
+    def library(data: bytes) -> None:
+        for material in mtl.read_library(data, "a.mtl", findings.Findings()).values():
+            mtl.find_local_file(material.image, folder)
+
+    def lua(data: bytes) -> None:
+        with suppress(tables.LuaError):
+            for definition in definitions.read_definitions(data, folder):
+                for tile in filter(None, definition.tiles):
+                    tile.frames(16, 64)
+        with suppress(options.OptionError):
+            tiles.parse_tiles(data.decode(errors="replace"))
+
+    flags = [f"-max_total_time={seconds}", "-timeout=10", f"-artifact_prefix={folder}/"]
+    atheris.Setup(
+        [sys.argv[0], *flags, str(folder / "inputs")],
+        {"obj": obj, "mtl": library, "lua": lua}[reader],
+    )
+    atheris.Fuzz()
+
+
+def import_sample(reader: str, folder: Path) -> None:
+    bpy = extension.start_blender()
+    (folder / "mod/models").mkdir(parents=True, exist_ok=True)
+    model = folder / "mod/models/a.obj"
+    fuzzed = {"obj": model, "mtl": model.with_suffix(".mtl"), "lua": folder / "mod/init.lua"}[
+        reader
+    ]
+    dialects = {"obj": ["LUANTI", "WAVEFRONT", "CORONA"], "mtl": ["WAVEFRONT"], "lua": ["LUANTI"]}
+    model.write_bytes(b"mtllib a.mtl\n" + TRIANGLE + b"usemtl a\nf 1/1/1 2/2/1 3/1/1\n")
+    inputs = sorted((folder / "inputs").iterdir())
+    accepted = 0
+    for path in random.Random(0).sample(inputs, min(len(inputs), 1000)):
+        fuzzed.write_bytes(path.read_bytes())
+        for dialect in dialects[reader]:
+            bpy.ops.wm.read_homefile(use_empty=True)
+            try:
+                bpy.ops.import_scene.luanti_obj(
+                    filepath=str(model), dialect=dialect, skip_invalid=True
+                )
+                accepted += 1
+                out = str(
+                    folder / "out/models/out.obj" if dialect == "LUANTI" else folder / "out.obj"
+                )
+                bpy.ops.export_scene.luanti_obj(filepath=out, dialect=dialect, write_mod=True)
+            except RuntimeError as error:
+                if "Traceback" in str(error):
+                    sys.exit(f"{path}: {error}")
+    print(f"{accepted} imports of the fuzzer's {len(inputs)} inputs went through Blender.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("reader", choices=SEEDS)
+    parser.add_argument("--seconds", type=int, default=600)
+    parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    folder = extension.ROOT / "build" / "fuzz" / options.reader
+    if options.child:
+        fuzz(options.reader, folder, options.seconds)
+        return
+    (folder / "inputs").mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(SEEDS[options.reader]):
+        (folder / "inputs" / f"seed{number}").write_bytes(seed)
+    # libFuzzer ends its process when it is done.
+    subprocess.run([sys.executable, *sys.argv, "--child"], check=True)
+    import_sample(options.reader, folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,139 @@
+"""Put extreme input through the operators, each case in a process capped in memory and time.
+
+A case passes if it ends in a result or in a message. Linux only.
+"""
+
+import argparse
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import extension
+
+MEMORY_BYTES = 4 << 30
+SECONDS = 60
+VERTICES = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
+FACE = "f 1 2 3\n"
+
+
+def each(statement: str, count: int) -> str:
+    return VERTICES + "".join(f"{statement} n{number}\n{FACE}" for number in range(count))
+
+
+def star(corners: int) -> str:
+    angles = np.linspace(0, 2 * np.pi, corners, endpoint=False)
+    points = (
+        np.stack([np.cos(angles), np.sin(angles)], 1)
+        * (1 - 0.01 * (np.arange(corners) % 2))[:, None]
+    )
+    vertices = "v %.7f %.7f 0\n" * corners % tuple(points.ravel().tolist())
+    return f"{vertices}f {' '.join(map(str, range(1, corners + 1)))}\n"
+
+
+# The dialect, the model, and the mod's Lua.
+FILES = {
+    "10,000 objects": lambda: ("WAVEFRONT", each("o", 10_000), ""),
+    "10,000 materials": lambda: ("WAVEFRONT", each("usemtl", 10_000), ""),
+    "10,000 groups": lambda: ("WAVEFRONT", each("g", 10_000), ""),
+    "10,000 slots": lambda: ("LUANTI", each("g", 10_000), ""),
+    "a million objects": lambda: ("WAVEFRONT", each("o", 1_000_000), ""),
+    "a million slots": lambda: ("LUANTI", each("g", 1_000_000), ""),
+    "a concave face of 100,000 corners": lambda: ("LUANTI", star(100_000), ""),
+    "a face of 3 vertices, repeated": lambda: ("LUANTI", VERTICES + "f" + " 1 2 3" * 33_333, ""),
+    "a face line of 200 MB": lambda: ("LUANTI", VERTICES + "f" + " 1" * 100_000_000, ""),
+    "a number of 200 MB": lambda: ("LUANTI", VERTICES + FACE + "v " + "1" * 200_000_000, ""),
+    "a name of 200 MB": lambda: (
+        "WAVEFRONT",
+        VERTICES + "o " + "é" * 100_000_000 + "\n" + FACE,
+        "",
+    ),
+    "a million unknown lines": lambda: ("LUANTI", VERTICES + FACE + "foo bar\n" * 1_000_000, ""),
+    "a million bad faces": lambda: ("LUANTI", VERTICES + "f 1 x 9\n" * 1_000_000, ""),
+    "a million continued lines": lambda: ("LUANTI", VERTICES + "\\\n" * 1_000_000 + FACE, ""),
+    "Lua of 4 MB": lambda: ("LUANTI", VERTICES + FACE, "d = {mesh = 'a.obj'}\n" * 190_000),
+    "Lua of unused tables": lambda: (
+        "LUANTI",
+        VERTICES + FACE,
+        "".join(f"d{n}={{mesh='a.obj'}}" for n in range(150_000)),
+    ),
+    "Lua of 100 MB": lambda: ("LUANTI", VERTICES + FACE, "mesh = 'a.obj' " * 7_000_000),
+    "Lua nested a million deep": lambda: (
+        "LUANTI",
+        VERTICES + FACE,
+        "mesh = 'a.obj'" + "{" * 1_000_000,
+    ),
+}
+INSTANCES = "50,000 instances"
+
+
+def run_file(bpy: Any, case: str, folder: Path) -> None:
+    dialect, text, lua = FILES[case]()
+    (folder / "models").mkdir()
+    (folder / "init.lua").write_text(lua)
+    (folder / "models/a.obj").write_text(text)
+    del text, lua
+    bpy.ops.import_scene.luanti_obj(filepath=str(folder / "models/a.obj"), dialect=dialect)
+    bpy.ops.export_scene.luanti_obj(
+        filepath=str(folder / "b.obj"), dialect=dialect, target="ENTITY"
+    )
+
+
+def run_instances(bpy: Any, folder: Path) -> None:
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=223, y_subdivisions=223)
+    grid = bpy.context.object
+    grid.instance_type = "VERTS"
+    bpy.ops.mesh.primitive_plane_add(size=0.001)
+    bpy.context.object.parent = grid
+    bpy.ops.export_scene.luanti_obj(filepath=str(folder / "b.obj"))
+
+
+def run_case(case: str, archive: Path) -> None:
+    bpy = extension.start_blender(archive)
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            run_instances(bpy, Path(folder)) if case == INSTANCES else run_file(
+                bpy, case, Path(folder)
+            )
+            print("outcome: done")
+        except RuntimeError as error:
+            if "Traceback" in str(error):
+                raise
+            print("outcome:", str(error).replace(folder, "")[:110].strip())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="?", default="", help="run only the cases named so")
+    parser.add_argument("--child", type=Path, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.child:
+        run_case(options.words, options.child)
+        return 0
+    failures = 0
+    archive = extension.build(extension.ROOT / "build")
+    for case in (case for case in (*FILES, INSTANCES) if options.words in case):
+        start = time.monotonic()
+        try:
+            command = [sys.executable, __file__, case, "--child", archive]
+            result = subprocess.run(
+                command, capture_output=True, text=True, timeout=SECONDS, check=True
+            )
+            outcome = result.stdout.partition("outcome: ")[2].splitlines()[0]
+        except subprocess.SubprocessError as error:
+            outcome, failures = (
+                f"FAILED: {str(error)[-40:]} {(error.stderr or '')[-600:]}",
+                failures + 1,
+            )
+        print(f"{case:36} {time.monotonic() - start:5.1f} s  {outcome}", flush=True)
+    return int(bool(failures))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
