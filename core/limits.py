@@ -1,6 +1,7 @@
 """The sizes past which input is refused. The game's own limits are in `luanti/limits.py`."""
 
 MAX_FILE_BYTES = 1 << 30
+MAX_LINE_BYTES = 16 << 20
 MAX_OBJECTS = 10_000
 MAX_MATERIALS = 10_000
 MAX_GROUPS = 10_000

@@ -44,7 +44,10 @@ def report_success(
 def report_failure(operator: Operator, error: Exception) -> set[Any]:
     if isinstance(error, ObjError):
         # What else was found may be the cause, such as a misspelt statement.
-        lines = [str(found) for found in error.findings if found.severity is not Severity.NOTE]
+        for found in error.findings:
+            if found.severity is Severity.WARNING:
+                operator.report({"WARNING"}, str(found))
+        lines = str(error).splitlines()
     elif isinstance(error, MemoryError):
         lines = ["There is not enough memory for this model. Simplify it, or divide it."]
     else:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,8 +10,9 @@ from ..lua.tables import COMPUTED, Table, Value, read_tables
 from ..options import Space, Target
 from .tiles import Tile, tile_of
 
-# How far past a table to look for statements that change it.
-_BYTES_TO_FOLLOW = 1 << 15
+# How many uses of a table's variable to look through for one that changes it.
+_USES_TO_FOLLOW = 200
+_VARIABLE = re.compile(rb"""(?<![\w.:"'])[A-Za-z_]\w*+(?!["'])""")
 _CHANGE = re.compile(
     rb"""(?:\.initial_properties)?(?:\.|\[["'])(\w++)(?:["']\])?"""
     rb"(?:\s*+\[[^\]]*+\]|\.\w++)*+\s*+(?:=(?!=)|(?P<argument>,))"
@@ -51,12 +53,15 @@ class Definition:
 def read_definitions(source: bytes, file: Path) -> list[Definition]:
     """In the order in which they stand. Raises `LuaError`."""
     tables = [table for table in read_tables(source) if isinstance(table.fields.get("mesh"), str)]
+    uses = _uses_of({table.variable for table in tables}, source)
     definitions = []
     line, counted = 1, 0
     for table in sorted(tables, key=lambda table: table.offsets["mesh"]):
         field_start = max(source.rfind(b"mesh", counted, table.offsets["mesh"]), counted)
         line, counted = line + source.count(b"\n", counted, field_start), field_start
-        fields = table.fields | dict.fromkeys(_changed_later(table, source), COMPUTED)
+        fields = table.fields | dict.fromkeys(
+            _changed_later(table, uses[table.variable], source), COMPUTED
+        )
         drawn_as = fields.get("visual", fields.get("drawtype"))
         is_drawn = drawn_as == "mesh" or not isinstance(drawn_as, str)
         if isinstance(mesh := fields["mesh"], str) and mesh and is_drawn:
@@ -100,16 +105,24 @@ def _uniform_scale(value: Value) -> float | None:
     return value if isinstance(value, float) and 1e-6 < value < 1e6 else None
 
 
-def _changed_later(table: Table, source: bytes) -> list[str]:
+def _uses_of(variables: set[bytes | None], source: bytes) -> dict[bytes | None, list[int]]:
+    """Where each of the variables is named."""
+    uses: dict[bytes | None, list[int]] = {variable: [] for variable in variables}
+    for name in _VARIABLE.finditer(source) if any(variables) else []:
+        if name[0] in uses:
+            uses[name[0]].append(name.start())
+    return uses
+
+
+def _changed_later(table: Table, uses: list[int], source: bytes) -> list[str]:
     """The fields that statements change before the table's variable is first passed on."""
-    if not table.variable or not table.variable.replace(b"_", b"a").isalnum():
-        return []
     changed = []
-    uses = re.compile(rb"(?<![\w.:\"'])%b(?![\w\"'])" % table.variable)
-    for use in uses.finditer(source, table.end, table.end + _BYTES_TO_FOLLOW):
-        if source[use.end() : use.end() + 1] not in b".:[":
+    first = bisect(uses, table.end - 1)
+    for start in uses[first : first + _USES_TO_FOLLOW]:
+        end = start + len(table.variable or b"")
+        if source[end : end + 1] not in b".:[":
             break
-        change = _CHANGE.match(source, use.end())
-        if change and (not change["argument"] or source.endswith(b"insert(", 0, use.start())):
+        change = _CHANGE.match(source, end)
+        if change and (not change["argument"] or source.endswith(b"insert(", 0, start)):
             changed.append(change[1].decode())
     return changed

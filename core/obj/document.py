@@ -132,7 +132,14 @@ def _join_continued_lines(text: bytes) -> bytes:
         line_start = text.rfind(b"\n", 0, match.start()) + 1
         if text.find(b"#", line_start, match.start()) >= 0:
             continue  # a comment may well end in a Windows path
-        pieces += [text[done : match.start()].replace(b"\n", b"\n" * (joined + 1), 1), b" "]
-        joined = 1 if line_start > done else joined + 1
+        piece = text[done : match.start()]
+        if line_start > done:  # the statement that was joined before has ended
+            piece, joined = _after_first_line(piece, joined), 0
+        pieces += [piece, b" "]
+        joined += 1
         done = match.end()
-    return b"".join([*pieces, text[done:].replace(b"\n", b"\n" * (joined + 1), 1)])
+    return b"".join([*pieces, _after_first_line(text[done:], joined)])
+
+
+def _after_first_line(text: bytes, blank_lines: int) -> bytes:
+    return text.replace(b"\n", b"\n" * (blank_lines + 1), 1)

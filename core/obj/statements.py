@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..codes import Code
 from ..findings import Findings
-from ..limits import MAX_FACE_CORNERS
+from ..limits import MAX_FACE_CORNERS, MAX_LINE_BYTES
 from ..text import quoted
 from .elements import ElementsBuilder, FacesBuilder, VectorsBuilder
 
@@ -66,6 +66,9 @@ class StatementReader:
         }
 
     def read(self, number: int, line: bytes) -> None:
+        if len(line) > MAX_LINE_BYTES and not line.startswith(b"#"):
+            message = f"The line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB."
+            self._findings.refuse(Code.OVER_LIMIT, message, number)
         keyword, _, rest = line.partition(b" ")
         if keyword in _NAMING and b"#" not in rest:
             self.namings.append(Naming(number, keyword, rest.strip()))

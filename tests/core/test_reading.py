@@ -199,6 +199,7 @@ def test_corona_materials_go_by_number():
         ("corona", lambda: f"{TRIANGLE}Usemtl {'9' * 5000}\n{FACE}", "10,000"),
         ("luanti", lambda: TRIANGLE + "f" + " 1" * 100_001 + "\n", "100,000"),
         ("luanti", lambda: TRIANGLE + "f" + " 1/1/1" * 900_000, "100,000"),
+        ("wavefront", lambda: TRIANGLE + "o " + "n" * (16 << 20), "16 MiB"),
     ],
 )
 def test_limits_are_named(dialect, make, limit):
