@@ -109,7 +109,7 @@ class Code(Enum):
     # Mods
     NOT_IN_MOD = ERROR, "Export to a path such as mymod/models/mymod_chair.obj."
     FILE_KEPT = WARNING, "Delete or rename the file to have it written again."
-    ADD_TO_INIT = NOTE, "Add those lines to the mod's init.lua."
+    ADD_TO_INIT = NOTE, "Add those lines to init.lua; Copy Lua in the sidebar copies them."
     DEPENDS_ON_MOD = NOTE, "List that mod under `depends` in mod.conf."
     BOX_TOO_LARGE = WARNING, "Mark smaller objects as its boxes in the Luanti sidebar."
     LUA_UNREADABLE = NOTE, "Give the textures in Tiles, and set Target yourself."

@@ -71,27 +71,6 @@ class Model:
     findings: tuple[Finding, ...] = ()
     _from_scene: bool = False
 
-    @classmethod
-    def of_faces(
-        cls, *, tables: Sequence[Floats], corners: Sequence[Ints], offsets: Ints
-    ) -> "Model":
-        """A model of one slot and one object. `tables` and `corners` go position, UV, normal."""
-        zeros = np.zeros(len(offsets) - 1, np.int32)
-        return cls(
-            positions=tables[0],
-            uvs=tables[1],
-            normals=tables[2],
-            corner_positions=corners[0],
-            corner_uvs=corners[1],
-            corner_normals=corners[2],
-            face_offsets=offsets,
-            face_slots=zeros,
-            face_objects=zeros,
-            face_groups=zeros,
-            face_smoothing=zeros,
-            face_sources=zeros,
-        )
-
     @property
     def face_count(self) -> int:
         return len(self.face_offsets) - 1
@@ -99,6 +78,25 @@ class Model:
     @cached_property
     def face_sizes(self) -> Ints:
         return self.face_offsets[1:] - self.face_offsets[:-1]
+
+
+def model_of_faces(*, tables: Sequence[Floats], corners: Sequence[Ints], offsets: Ints) -> Model:
+    """A model of one slot and one object. `tables` and `corners` go position, UV, normal."""
+    zeros = np.zeros(len(offsets) - 1, np.int32)
+    return Model(
+        positions=tables[0],
+        uvs=tables[1],
+        normals=tables[2],
+        corner_positions=corners[0],
+        corner_uvs=corners[1],
+        corner_normals=corners[2],
+        face_offsets=offsets,
+        face_slots=zeros,
+        face_objects=zeros,
+        face_groups=zeros,
+        face_smoothing=zeros,
+        face_sources=zeros,
+    )
 
 
 def only_triangles(model: Model) -> bool:

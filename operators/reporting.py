@@ -53,7 +53,8 @@ def report_failure(operator: Operator, error: Exception) -> set[Any]:
     else:
         lines = [printable(f"{error}.")]
     if _has_user(operator):
-        lines = [textwrap.fill(line, _POPUP_WIDTH) for line in lines[:_POPUP_FINDINGS]]
+        # The popup does not wrap. The status bar drops line ends, so they follow a space.
+        lines = [" \n".join(textwrap.wrap(line, _POPUP_WIDTH)) for line in lines[:_POPUP_FINDINGS]]
     operator.report({"ERROR"}, "\n".join(lines))
     return {"CANCELLED"}
 

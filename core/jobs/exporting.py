@@ -19,7 +19,7 @@ from ..luanti.limits import ENTITY_BOX_REACH, NODE_BOX_REACH
 from ..model import Model
 from ..mods.folder import ModFolder
 from ..mods.textures import Look, plan_textures
-from ..mods.visuals import Visuals, registration
+from ..mods.visuals import Visuals, loading, registration
 from ..mods.writing import mod_files
 from ..options import Boxes, Dialect, Origin, Output, Space, Target
 from ..text import listed
@@ -90,8 +90,13 @@ class Export:
         replace_files(files, self._findings, make_folders=self._writes_mod)
 
     def lua(self) -> str:
-        """Statements that register the model, complete in themselves, to paste into a mod."""
+        """Statements that register the model, to paste into a mod's init.lua.
+
+        They load the generated file if the export writes one, and otherwise hold all the fields.
+        """
         mod = ModFolder(self._path)
+        if self._writes_mod:
+            return registration(mod.name, mod.item, self._options.space.target, loading(mod.lua))
         visuals = self._visuals(mod)
         if absent := [path.name for path in visuals.textures.files if not is_file(path)]:
             message = f"The Lua names {listed(absent)}, which the mod does not have yet."

@@ -92,7 +92,7 @@ def _choose(definitions: list[Definition], findings: Findings) -> Definition | N
     chosen = min(definitions, key=lambda found: (not any(found.tiles), not found.target))
     others = [f"{other.file.name}:{other.line}" for other in definitions if other is not chosen]
     if others:
-        message = f"This definition is followed; {listed(others)} also use the model."
+        message = f"This definition is followed; the model is also named at {listed(others)}."
         findings.add(Code.OTHER_DEFINITIONS, message, chosen.line, file=str(chosen.file))
     return chosen
 

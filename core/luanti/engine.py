@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, group_by, offsets_of
 from ..geometry.vectors import bounds, cross, lengths, unit
-from ..model import Model, corners_of
+from ..model import Model, corners_of, model_of_faces
 from ..obj.document import LineIndex
 from ..text import decode
 from .loader import LoaderView, read_as_loader
@@ -64,6 +64,11 @@ def load(raw: bytes) -> LoadedMesh:
         line, message = refusal
         text = LineIndex(raw).line(line).partition(b"\0")[0].strip()
         return LoadedMesh(error=f"{message}: {decode(text[:1000])}")
+    return mesh_of(view)
+
+
+def mesh_of(view: LoaderView) -> LoadedMesh:
+    """Of a file that the loader reads to its end."""
     openings, face_slots = assign_slots(view.namings, view.elements.faces.lines)
     model = _geometry(view)
     slots = (
@@ -76,7 +81,7 @@ def load(raw: bytes) -> LoadedMesh:
 
 def _geometry(view: LoaderView) -> Model:
     elements = view.elements
-    return Model.of_faces(
+    return model_of_faces(
         tables=(elements.positions.values, elements.uvs.values, elements.normals.values),
         corners=view.corners,
         offsets=offsets_of(elements.faces.sizes),

@@ -12,6 +12,7 @@ from ..obj.document import LONE_CR, Document
 from ..obj.elements import Vectors
 from ..obj.statements import BOM
 from ..text import quoted
+from .engine import mesh_of
 from .loader import LoaderView, read_as_loader
 from .slots import loader_name
 
@@ -63,7 +64,7 @@ def _fatal_line(document: Document, view: LoaderView, misread: list[int]) -> int
     """The line to blame if the game refuses the file: where it stops, or what led it there."""
     if refusal := view.refusal():
         line = refusal[0]
-    elif not len(view.elements.faces.lines):
+    elif misread and not mesh_of(view).loads:  # it finds no face, or all of them collapse
         line = int(document.elements.faces.lines[0])
     else:
         return None

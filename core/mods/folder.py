@@ -27,4 +27,6 @@ class ModFolder:
         written = layout.name_of(self.root)
         self.name = written if MOD_NAME.fullmatch(written) else identifier(written) or "mymod"
         self.item = identifier(model.stem).removeprefix(self.name + "_") or "model"
+        self.lua = f"generated/{model.stem}.lua"
+        """The generated file's path within the mod."""
         self.ledger = Ledger(self.root)

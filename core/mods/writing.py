@@ -19,8 +19,7 @@ from .visuals import Visuals, generated_file, loading, registration
 
 def mod_files(mod: ModFolder, visuals: Visuals, findings: Findings) -> dict[Path, bytes]:
     """All that is to be written beside the model. The author's files are left out."""
-    lua_in_mod = f"generated/{mod.model.stem}.lua"
-    lua, target = mod.root / lua_in_mod, visuals.space.target
+    lua, target = mod.root / mod.lua, visuals.space.target
     files = {}
     for path, content in (*visuals.textures.files.items(), (lua, generated_file(visuals).encode())):
         name = path.relative_to(mod.root).as_posix()
@@ -49,19 +48,16 @@ def mod_files(mod: ModFolder, visuals: Visuals, findings: Findings) -> dict[Path
         findings.add(Code.DEPENDS_ON_MOD, message, topic=name, remedy=remedy)
 
     if (mod.root / "init.lua").exists():
-        _check_registration(mod, target, lua_in_mod, findings)
+        _check_registration(mod, target, findings)
     else:
-        statements = registration(mod.name, mod.item, target, loading(lua_in_mod))
+        statements = registration(mod.name, mod.item, target, loading(mod.lua))
         files[mod.root / "init.lua"] = statements.encode()
     return {**files, mod.root / FILE_NAME: mod.ledger.content()}
 
 
-def _check_registration(
-    mod: ModFolder, target: Target, lua_in_mod: str, findings: Findings
-) -> None:
+def _check_registration(mod: ModFolder, target: Target, findings: Findings) -> None:
     statements = {
-        use: registration(mod.name, mod.item, use, loading(lua_in_mod)).splitlines()
-        for use in Target
+        use: registration(mod.name, mod.item, use, loading(mod.lua)).splitlines() for use in Target
     }
     code = b"".join(_sources(mod.root))
     wanted = "; ".join(statements[target])
@@ -70,7 +66,7 @@ def _check_registration(
         message = f"The mod registers the model as {registered_as[0].lower()}, and now needs: "
         remedy = "Replace its lines for this model with those."
         findings.add(Code.ADD_TO_INIT, message + wanted, severity=Severity.WARNING, remedy=remedy)
-    elif lua_in_mod.encode() not in code:
+    elif mod.lua.encode() not in code:
         findings.add(
             Code.ADD_TO_INIT, f"To register {mod.name}:{mod.item}, init.lua needs: {wanted}"
         )

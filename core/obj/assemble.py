@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, offsets_of, used_rows
 from ..codes import Code, Severity
 from ..findings import Findings
-from ..model import Model, take_faces
+from ..model import Model, model_of_faces, take_faces
 from ..text import quoted
 from .document import Document
 from .elements import Faces, Vectors, follow
@@ -66,7 +66,7 @@ class Assembler:
                 Code.BAD_NORMAL, "normal", elements.normals, faces.corners[2], normals
             ),
         )
-        model = Model.of_faces(
+        model = model_of_faces(
             tables=tables, corners=(positions, uvs, normals), offsets=offsets_of(faces.sizes)
         )
         model = replace(model, colors=self._colors(), face_sources=faces.lines)

@@ -13,7 +13,7 @@ from ...core.geometry.normals import face_area_vectors
 from ...core.geometry.triangles import Triangles
 from ...core.geometry.vectors import is_zero, sum_by
 from ...core.jobs.writing import cut_for
-from ...core.model import Model, only_triangles
+from ...core.model import Model, model_of_faces, only_triangles
 from ...core.options import Dialect, Output
 from ..attributes import KEPT_NORMALS, read_attribute, read_field, read_normals
 
@@ -26,7 +26,7 @@ def read_mesh(mesh: Mesh, owner: Object, output: Output) -> Model:
     vertices = read_attribute(mesh, ".corner_vert")
     uvs, corner_uvs = _uvs(mesh)
     normals, corner_normals = _normals(mesh, offsets, vertices)
-    model = Model.of_faces(
+    model = model_of_faces(
         tables=(read_attribute(mesh, "position", kind="FLOAT_VECTOR"), uvs, normals),
         corners=(vertices, corner_uvs, corner_normals),
         offsets=offsets,

@@ -24,7 +24,7 @@ class Scope:
     around: list[Collection]
     """The collections that hold the objects, inner ones first."""
     model: Collection
-    """The collection that remembers this export."""
+    """The collection that remembers this export: the innermost that holds all of it."""
     imports: list[ImportRecord]
     out_of_view: bool
     """Whether the whole collection is hidden, as one variant is while another is edited."""
@@ -58,8 +58,8 @@ def scope_of(context: Context, collection: Collection | None, selected_only: boo
     taken = set(shown)
     boxes = [box for box in marked if _goes_with(context, box, taken, selected_only)]
     around = collections_around(context, shown)
-    holders = (each for each in around if remembered_path(each) and taken <= {*each.all_objects})
-    model = collection or next(holders, root)
+    holders = [each for each in around if taken <= {*each.all_objects}] or [root]
+    model = collection or next(filter(remembered_path, holders), holders[0])
     imports = import_records(shown) or import_records(around)
     return Scope(collection, selected_only, shown, boxes, around, model, imports, out_of_view)
 

@@ -15,7 +15,7 @@ from ...core.findings import Findings
 from ...core.geometry.merge import merge_rows
 from ...core.geometry.repeats import collapsed_triangles, repeated_corners, with_own_vertices
 from ...core.geometry.triangles import Triangles, cut, fan
-from ...core.model import Model, corners_of, faces_of, locate, take_faces
+from ...core.model import Model, corners_of, faces_of, locate, model_of_faces, take_faces
 from ..attributes import read_field, write_attribute
 from .shading import shade
 
@@ -74,7 +74,7 @@ def _set_geometry(mesh: Mesh, model: Model) -> None:
 def _triangles_by_blender(model: Model, faces: Ints) -> Triangles:
     """Cut the faces as the viewport would, in a mesh where every corner has its own vertex."""
     outlines = take_faces(model, faces)
-    outlines = Model.of_faces(
+    outlines = model_of_faces(
         tables=(model.positions[outlines.corner_positions], model.uvs, model.normals),
         corners=[np.arange(outlines.face_offsets[-1], dtype=np.int32)] * 3,
         offsets=outlines.face_offsets,

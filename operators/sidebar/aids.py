@@ -41,7 +41,7 @@ who places a node, or the way an entity heads. It is never exported"""
         mesh.from_pydata(apply(inverse(to_game(space))[:3], points).tolist(), _EDGES, [])
         guide = bpy.data.objects.new(mesh.name, mesh)
         settings(guide).role = "GUIDE"
-        guide.hide_render = True
+        guide.hide_render = guide.show_in_front = True
         model.objects.link(guide)
 
 

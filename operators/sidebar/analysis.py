@@ -67,6 +67,7 @@ def analyse(context: Context, model: Collection) -> Analysis:
         analysis.size = tuple((high - low).tolist())
         export.files()
     analysis.findings = list(findings)
+    context.view_layer.update()  # so that nothing which the check itself touched counts as a change
     _analyses[model.session_uid] = analysis
     return analysis
 

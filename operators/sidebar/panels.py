@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, UILayout
 
+from ...core.codes import Severity
 from ...core.findings import counted_message, place_of
 from ...core.luanti.limits import MAX_SLOT_VERTICES
 from ...core.text import plural, printable
@@ -50,7 +51,8 @@ class LUANTI_OBJ_PT_model(_Sidebar, bpy.types.Panel):
             exports.operator("luanti_obj.export_again", icon="EXPORT")
         row = exports.row(align=True)
         dialog = row.operator("export_scene.luanti_obj", text="Export…")
-        dialog.collection, dialog.export_selected_objects = model.name, False
+        dialog.collection = "" if model == context.scene.collection else model.name
+        dialog.export_selected_objects = False
         if path:
             row.operator("luanti_obj.export_again", text="Export All").all_models = True
         row = layout.row(align=True)
@@ -100,7 +102,8 @@ class LUANTI_OBJ_PT_findings(_Results, bpy.types.Panel):
             text = printable(f"{place}: " if place else "") + counted_message(finding)
             draw_wrapped(box, text, letters, ICONS[finding.severity])
             draw_wrapped(box, finding.remedy, letters, "RIGHTARROW_THIN")
-            box.operator("luanti_obj.select_finding", icon="RESTRICT_SELECT_OFF").index = index
+            if finding.severity is not Severity.NOTE:
+                box.operator("luanti_obj.select_finding", icon="RESTRICT_SELECT_OFF").index = index
 
 
 class LUANTI_OBJ_PT_boxes(_Sidebar, bpy.types.Panel):
@@ -134,4 +137,4 @@ def _draw_slot(layout: UILayout, index: int, slot: SlotRow, movable: int) -> Non
     details.label(text=f"{slot.vertices:,} / {MAX_SLOT_VERTICES:,} vertices", icon="BLANK1")
 
 
-CLASSES = (LUANTI_OBJ_PT_model, LUANTI_OBJ_PT_tiles, LUANTI_OBJ_PT_findings, LUANTI_OBJ_PT_boxes)
+CLASSES = (LUANTI_OBJ_PT_model, LUANTI_OBJ_PT_findings, LUANTI_OBJ_PT_tiles, LUANTI_OBJ_PT_boxes)

@@ -52,7 +52,7 @@ def test_the_first_definition_with_a_literal_tile_is_taken(load, tmp_path, repor
     write(model.parents[1] / "a.lua", 'f{mesh = "m.obj", tiles = tiles}')
     write(model.parents[1] / "b.lua", 'f{mesh = "m.obj", tiles = {"b.png"}}')
     assert images(load(model)) == ["b.png"]
-    assert "a.lua:1, init.lua:1 also use the model" in reports("Info")
+    assert "also named at a.lua:1, init.lua:1" in reports("Info")
     assert images(load(model, tiles='{"a.png"},')) == ["a.png"]
 
 

@@ -107,3 +107,7 @@ def test_finds_the_faults_that_the_corpus_lists(feature, code):
     names = [row.split("`")[1] for row in rows if row.startswith("| `") and feature in row]
     assert len(names) > 5
     assert all(code in codes(check_obj(corpus("luanti") / name)) for name in names)
+
+
+def test_a_misreading_that_leaves_no_triangle_is_an_error():
+    assert "game-refuses" in codes(check("v 0 0 0\nv 0,5 0 0\nv 0 0,5 0\nf 1 2 3\n"), "error")

@@ -63,9 +63,11 @@ def test_any_name_gives_valid_lua_inside_the_mod(scenes, export, tmp_path):
     assert len(tiles) == 6
 
 
-def test_copied_lua_registers_the_model(bpy, scenes, export, addon, tmp_path):
+@pytest.mark.parametrize("write_mod", [True, False])
+def test_copied_lua_registers_the_model(bpy, scenes, export, addon, tmp_path, write_mod):
     scenes.chair()
     export("study/models/study_chair.obj", write_mod=True)
+    export("study/models/study_chair.obj", write_mod=write_mod)
     assert bpy.ops.luanti_obj.copy_lua() == {"FINISHED"}
     # Without a window there is no clipboard to read back.
     request, memory = addon("operators.exporting.request"), addon("operators.exporting.memory")
@@ -75,7 +77,9 @@ def test_copied_lua_registers_the_model(bpy, scenes, export, addon, tmp_path):
         addon("core.findings").Findings(),
     )
     (tmp_path / "study/init.lua").write_text(prepared.lua())
-    shutil.rmtree(tmp_path / "study/generated")
+    assert ("dofile" in prepared.lua()) == write_mod
+    if not write_mod:
+        shutil.rmtree(tmp_path / "study/generated")
     tiles, _ = game.ask_server(
         tmp_path / "run", [tmp_path / "study"], 'return core.registered_nodes["study:chair"].tiles'
     )

@@ -1,0 +1,92 @@
+import re
+import shlex
+
+import pytest
+from luanti_obj.cli import main
+from luanti_obj.cli.arguments import make_parser
+from luanti_obj.core.codes import Code
+
+import run
+import surface
+from support import FACE, ROOT, TRIANGLE, write
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text()
+
+
+def blocks(language):
+    pattern = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
+    return [block for path in PAGES for block in pattern.findall(path.read_text())]
+
+
+@pytest.fixture
+def examples(scenes, export, tmp_path, monkeypatch):
+    """A folder with the files that the examples name."""
+    monkeypatch.chdir(tmp_path)
+    scenes.chair()
+    export("chair.obj", origin="FLOOR")
+    export("mymod/models/mymod_chair.obj", origin="FLOOR", write_mod=True)
+    write(tmp_path / "blockbench.obj", f"{TRIANGLE}usemtl shade\n{FACE}usemtl bulb\n{FACE}")
+    write(tmp_path / "broken.obj", TRIANGLE + FACE.replace("\n", " # lid\n"))
+
+
+@pytest.mark.parametrize("block", blocks("console"))
+def test_commands_print_what_the_docs_show(examples, capsys, block):
+    for example in block.split("$ luanti-obj ")[1:]:
+        call, _, shown = example.partition("\n")
+        capsys.readouterr()
+        assert main(shlex.split(call)) == ("error:" in shown)
+        assert not shown or capsys.readouterr().out.split() == shown.split()
+
+
+def test_the_examples_in_help_run(examples):
+    calls = re.findall(r"^  luanti-obj (.*)", make_parser().format_help(), re.MULTILINE)
+    assert len(calls) > 5
+    assert [main(shlex.split(call)) for call in calls] == [0] * len(calls)
+
+
+@pytest.mark.parametrize("block", blocks("python"))
+def test_python_examples_print_what_their_comments_say(examples, capsys, block):
+    capsys.readouterr()
+    exec(block, {})
+    printed = [line for line in capsys.readouterr().out.splitlines() if not line.startswith("Info")]
+    assert printed == re.findall(r"# prints: (.*)", block)
+
+
+def test_the_tasks_that_the_docs_name_exist():
+    named = {
+        task for path in PAGES for task in re.findall(r"tools/run\.py (\w+)", path.read_text())
+    }
+    assert named == set(run.TASKS)
+
+
+def test_every_finding_has_an_entry_with_its_remedy():
+    rows = {
+        row.split("`")[1]: row for row in page("findings.md").splitlines() if row.startswith("| `")
+    }
+    assert list(rows) == [str(code) for code in Code]
+    for code in Code:
+        assert f"| {code.severity} |" in rows[str(code)]
+        assert code.remedy in rows[str(code)]
+
+
+def test_every_option_command_and_function_has_an_entry(bpy):
+    pages = {
+        "operator": page("blender.md"),
+        "command": page("command-line.md"),
+        "python": page("python.md"),
+    }
+    for fact in (*surface.library(), *surface.command_line(), *surface.blender(bpy)):
+        kind, *words = (word.partition("=")[0] for word in fact.split())
+        names = [w for w in words if w not in ("keyword", "class", "default") and not w.isdigit()]
+        for name in names[:2] if kind in pages else []:
+            assert re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", pages[kind]), fact
+
+
+def test_links_lead_somewhere():
+    for path in PAGES:
+        for target in re.findall(r"\]\(([^)#]+)", path.read_text()):
+            assert (path.parent / target).exists(), (path, target)

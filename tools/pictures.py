@@ -1,0 +1,272 @@
+"""Take the manual's pictures, by working a real Blender window with the mouse and keyboard.
+
+The bpy module has no window, so this needs Blender itself, and xdotool. Name another program with
+--program, or a chroot that holds Debian's with --chroot. The pictures go to build/pictures/.
+"""
+
+import argparse
+import itertools
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PIL import Image, ImageGrab
+
+import extension
+import game
+
+WIDTH, HEIGHT = 1280, 900
+OUT = extension.ROOT / "build" / "pictures"
+
+# Runs inside Blender: carries out the statements that appear in a folder, and answers each.
+_LISTENER = """
+import pathlib, sys, traceback, bpy
+folder = pathlib.Path(sys.argv[-1])
+sys.path.append(str(folder))
+names = {"bpy": bpy}
+
+def listen():
+    for request in sorted(folder.glob("*.request")):
+        window = bpy.context.window_manager.windows[0]
+        area = max(window.screen.areas, key=lambda area: area.width * area.height)
+        names.update(area=area, answer="")
+        try:
+            with bpy.context.temp_override(window=window, area=area, region=area.regions[-1]):
+                exec(request.read_text(), names)
+        except Exception:
+            names["answer"] = traceback.format_exc()
+        request.write_text(str(names["answer"]))
+        request.rename(request.with_suffix(".answer"))
+    return 0.1
+
+bpy.app.timers.register(listen, persistent=True)
+"""
+_PREFERENCES = """import bpy
+view = bpy.context.preferences.view
+view.show_splash = view.show_tooltips = False
+view.filebrowser_display_type = "SCREEN"
+bpy.ops.wm.save_userpref()
+"""
+
+
+class Window:
+    def __init__(self, display: str, folder: Path) -> None:
+        self._display, self._folder, self._numbers = display, folder, itertools.count()
+
+    def run(self, statements: str) -> str:
+        """Run Python in Blender, and give back what it leaves in `answer`."""
+        draft = self._folder / f"{next(self._numbers):04}.draft"
+        draft.write_text(statements)
+        draft.rename(draft.with_suffix(".request"))
+        for _ in range(1200):
+            time.sleep(0.1)
+            if draft.with_suffix(".answer").exists():
+                answer = draft.with_suffix(".answer").read_text()
+                if answer.startswith("Traceback"):
+                    raise RuntimeError(answer)
+                return answer
+        raise TimeoutError(statements)
+
+    def _xdotool(self, *arguments: object) -> None:
+        environment = {**os.environ, "DISPLAY": self._display}
+        subprocess.run(["xdotool", *map(str, arguments)], env=environment, check=True)
+        # Blender is done with the event once it has answered twice.
+        self.run("")
+        self.run("")
+
+    def point(self, x: int, y: int) -> None:
+        self._xdotool("mousemove", x + 1, y, "sleep", 0.1, "mousemove", x, y)
+
+    def click(self, x: int, y: int) -> None:
+        self.point(x, y)
+        self._xdotool("click", 1)
+
+    def press(self, *keys: str) -> None:
+        for key in keys:
+            self._xdotool("key", key)
+
+    def type(self, text: str) -> None:
+        self._xdotool("type", text)
+
+    def picture(self, name: str, box: tuple[int, int, int, int] | None = None) -> Image.Image:
+        time.sleep(1)
+        image = ImageGrab.grab(box, xdisplay=self._display).convert("RGB")
+        image.save(OUT / f"{name}.png")
+        return image
+
+
+@contextmanager
+def blender_window(program: str, chroot: Path | None) -> Iterator[tuple[Window, Path, Path]]:
+    """A window, and a scratch folder as this process and as Blender see it."""
+    root = chroot or Path("/")
+    with (
+        tempfile.TemporaryDirectory(dir=root / "tmp") as scratch,
+        game.virtual_screen(WIDTH, HEIGHT) as display,
+    ):
+        folder, inside = Path(scratch), "/" / Path(scratch).relative_to(root)
+        extension.build(folder)
+        shutil.copy(extension.ROOT / "tools" / "scenes.py", folder)
+        command = ["chroot", chroot, program] if chroot else [program]
+        environment = {**os.environ, "HOME": str(inside), "DISPLAY": display}
+        quiet = {"env": environment, "stdout": subprocess.DEVNULL}
+        install = [
+            "extension",
+            "install-file",
+            "-r",
+            "user_default",
+            "-e",
+            inside / "luanti_obj.zip",
+        ]
+        subprocess.run([*command, "--command", *install], check=True, **quiet)
+        subprocess.run([*command, "-b", "--python-expr", _PREFERENCES], check=True, **quiet)
+        geometry = ["--window-geometry", "0", "0", str(WIDTH), str(HEIGHT)]
+        with game.running([*command, *geometry, "--python-expr", _LISTENER, "--", inside], **quiet):
+            yield Window(display, folder), folder, inside
+
+
+# Places in Blender 4.3's default layout, at this size.
+FILE_MENU, SIDEBAR_TAB, VIEWPORT = (46, 14), (1043, 202), (300, 700)
+PRESETS, ORIGIN, WRITE_MOD, BOXES = (1140, 89), (1200, 141), (1145, 167), (1200, 193)
+FOLDER_FIELD, NAME_FIELD, CONFIRM = (700, 49), (600, 856), (1205, 856)
+CHECK, EXPORT_AGAIN, GLTF_ENTRY = (848, 223), (900, 170), (330, 456)
+IMPORT_MENU = (84, 312)
+DIALOG, WORKSPACE = (1030, 72, 1280, 510), (200, 82, 1058, 810)
+CHEST = Path("/usr/share/games/minetest/games/minetest_game/mods/default")
+
+
+def show(window: Window, scene: str, distance: float, turn: float) -> None:
+    window.run(f"""
+import mathutils, scenes
+bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
+bpy.context.scene.collection.children.link(bpy.data.collections.new({scene.title()!r}))
+layer = bpy.context.view_layer
+layer.active_layer_collection = layer.layer_collection.children[0]
+getattr(scenes, {scene!r}, lambda: None)()
+space = area.spaces[0]
+space.shading.color_type, space.shading.light, space.show_region_ui = "TEXTURE", "FLAT", True
+space.overlay.show_cursor = space.show_gizmo = False
+view = space.region_3d
+view.view_location, view.view_distance = (0, 0, {distance / 6}), {distance}
+view.view_rotation = mathutils.Euler((1.25, 0, {turn})).to_quaternion()""")
+
+
+def choose_file(window: Window, path: Path, *, new_folder: bool) -> None:
+    for field, text in ((FOLDER_FIELD, f"{path.parent}/"), (NAME_FIELD, path.name)):
+        window.click(*field)
+        window.press("ctrl+a")
+        window.type(text)
+        window.press(*["Return"] * (2 if new_folder and field == FOLDER_FIELD else 1))
+    window.click(*CONFIRM)
+
+
+def open_dialog(window: Window, *keys: str) -> None:
+    window.click(*FILE_MENU)
+    window.press(*keys)
+
+
+def chair(window: Window, home: Path) -> None:
+    show(window, "chair", 3.2, -0.45)
+    window.point(*VIEWPORT)
+    window.click(*SIDEBAR_TAB)
+    open_dialog(window, "e", "l")
+    for place, keys in ((ORIGIN, "f"), (WRITE_MOD, ""), (BOXES, "f")):
+        window.click(*place)
+        window.press(*keys)
+    window.point(*VIEWPORT)
+    window.picture("export-node", DIALOG)
+    choose_file(window, home / "study/models/study_chair.obj", new_folder=True)
+    window.picture("chair-in-blender", (284, 190, 724, 660))
+    window.click(*CHECK)
+    window.point(*VIEWPORT)
+    window.picture("sidebar", WORKSPACE)
+
+
+def boat(window: Window, home: Path) -> None:
+    show(window, "boat", 5.5, 1.1)
+    open_dialog(window, "e", "l")
+    window.click(*PRESETS)
+    window.press("l")
+    window.point(*VIEWPORT)
+    window.picture("export-entity", DIALOG)
+    choose_file(window, home / "study/models/study_boat.obj", new_folder=False)
+    window.picture("lines-to-add")
+    window.press("Escape")
+    window.run("bpy.ops.luanti_obj.add_guide()")
+    window.click(*CHECK)
+    window.point(*VIEWPORT)
+    window.picture("boat", WORKSPACE)
+
+
+def chest(window: Window, home: Path) -> None:
+    """Someone else's model, so these pictures are for looking at and not for the manual."""
+    show(window, "other", 4, -0.45)
+    window.click(*FILE_MENU)
+    window.point(*IMPORT_MENU)
+    window.press("Right")
+    window.press("l")
+    window.click(1200, 193)
+    window.type(
+        " ".join(f"default_chest_{n}" for n in ("top", "top", "side", "side", "front", "inside"))
+    )
+    window.press("Return")
+    window.picture("import", DIALOG)
+    choose_file(window, home / "default/models/chest_open.obj", new_folder=False)
+    window.click(*CHECK)
+    window.click(*EXPORT_AGAIN)
+    window.picture("chest")
+    window.press("Escape")
+    window.run("""
+properties = next(each for each in bpy.context.screen.areas if each.type == "PROPERTIES")
+layer = bpy.context.view_layer
+layer.active_layer_collection = layer.layer_collection.children[0].children[0]
+properties.spaces[0].context = "COLLECTION"
+bpy.ops.import_scene.luanti_obj("INVOKE_DEFAULT", directory="/", files=[{"name": "absent.obj"}])""")
+    window.picture("dropped-file")
+    window.press("Return")
+    window.picture("error")
+    window.press("Escape")
+
+
+def blenders_own_dialogs(window: Window) -> None:
+    for name in ("obj", "gltf"):
+        open_dialog(window, "e")
+        window.press("w") if name == "obj" else window.click(*GLTF_ENTRY)
+        window.picture(f"blender-{name}", DIALOG)
+        window.point(*VIEWPORT)
+        window.press("Escape")
+
+
+def in_the_game(folder: Path) -> None:
+    stage = """core.set_node(vector.new(1, -1, 2), {name = "study:chair"})
+        player:set_pos(vector.new(-0.02, -0.17, -0.1))
+        player:set_look_horizontal(-0.45)
+        player:set_look_vertical(0.32)"""
+    shown = Image.fromarray(game.look(folder / "game", [folder / "study"], stage))
+    pair = Image.new("RGB", (890, 470), "white")
+    pair.paste(Image.open(OUT / "chair-in-blender.png"))
+    pair.paste(shown.crop((100, 5, 540, 475)), (450, 0))
+    pair.save(OUT / "blender-and-game.png")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", default="blender")
+    parser.add_argument("--chroot", type=Path)
+    options = parser.parse_args()
+    OUT.mkdir(parents=True, exist_ok=True)
+    with blender_window(options.program, options.chroot) as (window, folder, home):
+        shutil.copytree(CHEST, folder / "default")
+        chair(window, home)
+        boat(window, home)
+        chest(window, home)
+        blenders_own_dialogs(window)
+        in_the_game(folder)
+
+
+if __name__ == "__main__":
+    main()
