@@ -150,3 +150,10 @@ def test_corona_both_ways(bpy, scenes, export, load, reports):
 def test_corona_numbers_survive_a_gap(load, export, tmp_path):
     load(write(tmp_path / "a.obj", f"{TRIANGLE}Usemtl 3\n{FACE}"), dialect="CORONA")
     assert "Usemtl 3" in export(dialect="CORONA").read_text()
+
+
+def test_a_scene_of_nothing_but_edges(bpy, export, load):
+    bpy.ops.mesh.primitive_circle_add(vertices=5)
+    assert len(load(export(**WAVEFRONT), **WAVEFRONT).data.edges) == 5
+    with pytest.raises(RuntimeError, match="nothing to export"):
+        export()

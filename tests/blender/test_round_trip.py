@@ -18,8 +18,9 @@ def area_vector(points):
 def test_the_game_gets_the_same_model(bpy, load, export, name):
     """Two differences are allowed: a face may be cut into other triangles of its own corners, and a
     corner whose normal was missing or zero may have any normal."""
-    load(corpus("luanti") / name)
-    path = export(target="ENTITY", global_scale=0.1)  # the file's own size, without a node's limits
+    too_many_for_a_node = len(expected("luanti")[name]["slots"]) > 6
+    load(corpus("luanti") / name, target="ENTITY" if too_many_for_a_node else "AUTO")
+    path = export()
     for slot, truth in zip(
         load_as_luanti(path).slots, expected("luanti")[name]["slots"], strict=True
     ):
