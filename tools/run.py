@@ -64,7 +64,7 @@ def environment(blender: str, groups: list[str]) -> Path:
     installed = record.read_text().splitlines() if record.exists() else []
     state = [*wanted, repr(project["project"])]
     if not set(state) <= set(installed):
-        print(f"Installing into {folder}. Blender is a download of about 400 MB.", flush=True)
+        print(f"Installing into {folder}: {', '.join(wanted)}", flush=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", "-e", ROOT, *wanted], check=True)
         record.write_text("\n".join({*installed, *state}))
     return python

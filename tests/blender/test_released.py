@@ -6,8 +6,8 @@ from io import BytesIO
 import numpy as np
 import pytest
 from luanti_obj.core import load_as_luanti, read_obj
-
 from PIL import Image
+
 from support import ROOT, contents, corner_values
 
 
