@@ -77,7 +77,9 @@ def _opening_comments(document: Document, output: Output) -> bytes:
     """The comments that a file starts with, which is where its author and licence stand."""
     if output.dialect is Dialect.CORONA:
         return b""
-    block = _COMMENTS.match(document.raw.removeprefix(BOM)[:_MAX_COMMENT_BYTES])
+    with document.content.open() as stream:
+        start = stream.read(len(BOM) + _MAX_COMMENT_BYTES)
+    block = _COMMENTS.match(start.removeprefix(BOM)[:_MAX_COMMENT_BYTES])
     lines = (decode(line).strip(" \t\\") for line in (block[0] if block else b"").splitlines())
     kept = (printable(line.expandtabs()) + "\n" for line in lines if line.startswith("#"))
     text = "".join(line for line in kept if line.encode() != HEADER)

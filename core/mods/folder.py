@@ -18,7 +18,8 @@ class ModFolder:
         in_models = model.parent.name == "models"
         existing = None if in_models else layout.owner_of_media(model)
         self.root = existing or (model.parent.parent if in_models else model.parent)
-        self.holds_model = (in_models and not layout.is_pack_or_game(self.root)) or bool(
+        holds_other_mods = layout.is_pack(self.root) or layout.is_game(self.root)
+        self.holds_model = (in_models and not holds_other_mods) or bool(
             existing
             and layout.is_mod(existing)
             and not any(part[0] in "._" for part in model.parent.relative_to(existing).parts)

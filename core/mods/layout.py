@@ -21,8 +21,8 @@ def is_game(folder: Path) -> bool:
     return is_file(folder / "game.conf")
 
 
-def is_pack_or_game(folder: Path) -> bool:
-    return is_game(folder) or any(is_file(folder / name) for name in _PACK_FILES)
+def is_pack(folder: Path) -> bool:
+    return any(is_file(folder / name) for name in _PACK_FILES)
 
 
 def owner_of_media(path: Path) -> Path | None:
@@ -97,7 +97,7 @@ def _text(file: Path) -> str:
 
 
 def _holds_mods(folder: Path) -> bool:
-    return folder.name in ("mods", "worldmods") or any(is_file(folder / f) for f in _PACK_FILES)
+    return folder.name in ("mods", "worldmods") or is_pack(folder)
 
 
 def _walk(folder: Path) -> Iterator[tuple[Path, list[str], list[str]]]:

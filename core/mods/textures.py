@@ -80,7 +80,6 @@ def plan_textures(slots: Sequence[Slot], looks: Sequence[Look], mod: ModFolder) 
     for slot, look in zip(slots, looks, strict=True):
         tile, picture = look.imported_tile, look.picture
         alpha, frames = look.imported_alpha, (1, 1)
-        # An imported tile whose texture was not found is still what the mod wants.
         if look.missing_image and not tile:
             stand_in = replace(plain_color(slot), name=look.missing_image)
             tile = Tile(_add_file(stand_in, plan, mod, only_if_absent=True))
@@ -91,6 +90,7 @@ def plan_textures(slots: Sequence[Slot], looks: Sequence[Look], mod: ModFolder) 
             tile = _renamed(tile, names[picture])
             frames = tile.frames(*picture.pixels.shape[1::-1])
             alpha = _alpha_of(picture.pixels) if alpha is None or picture.changed else alpha
+        # In neither case it is an imported tile whose texture was not found, which stays as it is.
         plan.alpha = max(plan.alpha, Alpha.CLIP if alpha is None else alpha)
         plan.tiles.append(replace(tile, backface_culling=look.backface_culling))
         first_frame = "^[sheet:{}x{}:0,0".format(*frames) if frames != (1, 1) else ""

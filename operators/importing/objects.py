@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Context, Object
+from bpy.types import Collection, Context, Object
 
 from ...core.arrays import Ints, changes, group_by, used_rows
 from ...core.findings import Finding, Findings
@@ -16,7 +16,7 @@ from ...core.jobs.importing import Imported
 from ...core.model import Model, Progress, corners_of
 from ...core.options import Dialect
 from ...core.text import printable
-from ..models import all_collections, as_stored, remembered_path
+from ..models import as_stored, remembered_path
 from ..stored import record_import
 from .materials import make_materials
 from .meshes import fill_mesh, without_repeated_vertices
@@ -47,8 +47,7 @@ def _add(context: Context, imported: Imported, made: list[Any], findings: Findin
     source = as_stored(imported.path).encode(errors="replace").decode()
     collection = context.collection
     # A model inside another would be exported as part of that one.
-    models = (m for m in all_collections(context)[1:] if collection in (m, *m.children_recursive))
-    is_nested = imported.dialect is Dialect.LUANTI and any(map(remembered_path, models))
+    is_nested = imported.dialect is Dialect.LUANTI and _is_in_a_model(context, collection)
     if collection.library or collection.override_library or is_nested:
         collection = context.scene.collection
     if imported.dialect is Dialect.LUANTI:
@@ -72,6 +71,11 @@ def _add(context: Context, imported: Imported, made: list[Any], findings: Findin
         _add_vertex_groups(added, part)
         record_import(added, source, imported)
         collection.objects.link(added)
+
+
+def _is_in_a_model(context: Context, collection: Collection) -> bool:
+    models = filter(remembered_path, context.scene.collection.children_recursive)
+    return any(collection in (model, *model.children_recursive) for model in models)
 
 
 def _add_vertex_groups(added: Object, part: Model) -> None:
