@@ -9,7 +9,7 @@ from .geometry.indexed import IndexedBuffer, index_mesh
 from .jobs.checking import check_obj
 from .jobs.reading import load_as_luanti, read_obj
 from .jobs.writing import write_obj
-from .luanti.engine import LoadedMesh, LoadedSlot
+from .luanti.loaded_mesh import LoadedMesh, LoadedSlot
 from .model import Model, Slot
 from .options import Dialect, Groups, Target
 

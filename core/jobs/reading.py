@@ -15,7 +15,7 @@ from ..codes import Code
 from ..files import regular_size
 from ..findings import Findings
 from ..limits import MAX_FILE_BYTES
-from ..luanti import engine
+from ..luanti import loaded_mesh
 from ..luanti import reading as luanti
 from ..luanti.checks import check_file_name, check_file_size
 from ..model import Model, Progress, no_progress
@@ -43,13 +43,13 @@ def read_obj(
 
 
 @np.errstate(all="ignore")
-def load_as_luanti(path: Source) -> engine.LoadedMesh:
+def load_as_luanti(path: Source) -> loaded_mesh.LoadedMesh:
     """The slots that the game's loader makes of a file's raw bytes, or its reason for refusing.
 
     Raises `ObjError` only if the file cannot be opened.
     """
     with _opened(path, findings_about(path)) as content, content.open() as stream:
-        return engine.load(stream.read())
+        return loaded_mesh.load(stream.read())
 
 
 def findings_about(source: Source) -> Findings:

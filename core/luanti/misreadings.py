@@ -12,7 +12,7 @@ from ..obj.document import LONE_CR, Document
 from ..obj.elements import Vectors
 from ..obj.statements import BOM
 from ..text import quoted
-from .engine import mesh_of
+from .loaded_mesh import mesh_of
 from .loader import LoaderView, read_as_loader
 from .slots import loader_name
 

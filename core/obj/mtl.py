@@ -13,7 +13,7 @@ from ..findings import Findings
 from ..limits import MAX_MTL_BYTES
 from ..model import Slot
 from ..text import printable, quoted
-from .numbers import format_number
+from .formatting import format_number
 from .statements import BOM, read_number, strip_comment
 from .writer import HEADER
 

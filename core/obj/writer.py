@@ -11,7 +11,7 @@ from ..geometry.parts import drop_unused
 from ..geometry.vectors import lengths
 from ..model import Model
 from ..options import Output
-from .numbers import format_rows, index_cells, unpadded
+from .formatting import format_rows, index_cells, unpadded
 
 HEADER = b"# Written by Luanti OBJ\n"
 

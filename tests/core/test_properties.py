@@ -14,7 +14,7 @@ from luanti_obj.core import ObjError, check_obj, load_as_luanti, read_obj, write
 from luanti_obj.core.findings import Findings
 from luanti_obj.core.geometry import merge
 from luanti_obj.core.luanti.loader import read_as_loader
-from luanti_obj.core.obj import numbers, scan
+from luanti_obj.core.obj import formatting, scan
 from luanti_obj.core.obj.document import Content, parse
 
 from support import codes, corner_values
@@ -79,7 +79,7 @@ def test_many_numbers_are_read_in_bulk_as_python_reads_them(form):
     st.integers(0, 9),
 )
 def test_fast_formatting_agrees_with_python(rows, precision):
-    assert numbers.format_rows("v", rows, precision) == numbers.format_rows_plainly(
+    assert formatting.format_rows("v", rows, precision) == formatting.format_rows_plainly(
         "v", rows, precision
     )
 
@@ -87,8 +87,8 @@ def test_fast_formatting_agrees_with_python(rows, precision):
 @pytest.mark.parametrize("count", [1, 9, 1000, 100_001, 10_000_001])
 def test_indices_are_spelled_as_python_does(count):
     chosen = np.unique(np.geomspace(1, count, 300).round().astype(int))
-    cells = numbers.index_cells(count, b"/")[[*(chosen - 1), -1]]
-    assert numbers.unpadded(cells).decode() == "".join(f"{index}/" for index in chosen) + "/"
+    cells = formatting.index_cells(count, b"/")[[*(chosen - 1), -1]]
+    assert formatting.unpadded(cells).decode() == "".join(f"{index}/" for index in chosen) + "/"
 
 
 @given(st.lists(st.tuples(st.integers(-1, 9), st.integers(-1, 3))))
