@@ -1,6 +1,6 @@
 """Every kind of finding, with its usual severity and remedy."""
 
-from enum import Enum, StrEnum, unique
+from enum import Enum, StrEnum
 
 
 class Severity(StrEnum):
@@ -13,15 +13,21 @@ class Severity(StrEnum):
 
 ERROR, WARNING, NOTE = Severity
 _CONVERT = "Run `luanti-obj convert` on the file, or import and export it with Luanti OBJ."
+CORRECT_INDEX = "Correct the index"
+CORRECT_POSITION = "Give it three finite numbers"
 
 
-@unique
 class Code(Enum):
     """A member's name, in lower case with hyphens, is the stable code that users see."""
 
-    def __init__(self, severity: Severity, remedy: str) -> None:
-        self.severity = severity
-        self.remedy = remedy
+    severity: Severity
+    remedy: str
+
+    def __new__(cls, severity: Severity, remedy: str) -> "Code":
+        # Numbered, since members of equal value would be one, and two may share a remedy.
+        code = object.__new__(cls)
+        code._value_, code.severity, code.remedy = len(cls.__members__), severity, remedy
+        return code
 
     def __str__(self) -> str:
         return self.name.lower().replace("_", "-")
@@ -36,12 +42,11 @@ class Code(Enum):
     NO_GEOMETRY = ERROR, "Export the model again, with its faces."
     BAD_VERTEX_INDEX = (
         ERROR,
-        "Correct the index, or leave such faces out with Skip Invalid Faces (--skip-invalid).",
+        f"{CORRECT_INDEX}, or leave such faces out with Skip Invalid Faces (--skip-invalid).",
     )
     BAD_POSITION = (
         ERROR,
-        "Give it three finite numbers, or leave its faces out with Skip Invalid Faces "
-        "(--skip-invalid).",
+        f"{CORRECT_POSITION}, or leave its faces out with Skip Invalid Faces (--skip-invalid).",
     )
     BAD_UV = WARNING, "Correct the UV or its index, or unwrap the model again."
     BAD_NORMAL = WARNING, "Correct the normal or its index; exporting again computes a new one."

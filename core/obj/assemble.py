@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, offsets_of, used_rows
-from ..codes import Code, Severity
+from ..codes import CORRECT_INDEX, CORRECT_POSITION, Code, Severity
 from ..findings import Findings
 from ..model import Model, model_of_faces, take_faces
 from ..text import quoted
 from .document import Document
 from .elements import Faces, Vectors, follow
 from .statements import BAD_INDEX, Naming
+
+_REMEDIES_ONCE_SKIPPED = {Code.BAD_VERTEX_INDEX: CORRECT_INDEX, Code.BAD_POSITION: CORRECT_POSITION}
 
 
 class Assembler:
@@ -104,7 +106,7 @@ class Assembler:
         return np.bincount(at_fault, minlength=len(statements.lines)) > 0
 
     def _report(self, code: Code, message: str, line: int, count: int) -> None:
-        remedy = code.remedy.partition(", or ")[0] + "." if self._outcome else None
+        remedy = f"{_REMEDIES_ONCE_SKIPPED[code]}." if self._outcome else None
         self._findings.add(
             code, message + self._outcome, line, count=count, severity=self._severity, remedy=remedy
         )
