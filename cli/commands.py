@@ -4,7 +4,8 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
 
-from ..core import Dialect, Finding, LoadedMesh, ObjError, Severity, load_as_luanti
+from ..core import Finding, LoadedMesh, ObjError, Severity, load_as_luanti
+from ..core.dialects import RULES
 from ..core.jobs import converting
 from ..core.jobs.checking import check_file, check_mesh_names, models_under
 from ..core.mods.lookup import Lookup
@@ -22,7 +23,7 @@ def check(options: Namespace) -> int:
     def findings() -> Iterator[Finding]:
         for file in printer.progress(files):
             yield from check_file(file, options.dialect, options.target, lookup)
-        for folder in folders if options.dialect is Dialect.LUANTI else []:
+        for folder in folders if RULES[options.dialect].for_the_game else []:
             yield from check_mesh_names(folder, lookup)
 
     # A Lua file that cannot be read is met once for each model of its mod.

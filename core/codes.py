@@ -13,6 +13,10 @@ class Severity(StrEnum):
 
 ERROR, WARNING, NOTE = Severity
 _CONVERT = "Run `luanti-obj convert` on the file, or import and export it with Luanti OBJ."
+_OVERWRITE = (
+    "Export to a file of its own, or press Export Again and confirm; a script passes "
+    "overwrite=True."
+)
 CORRECT_INDEX = "Correct the index"
 CORRECT_POSITION = "Give it three finite numbers"
 
@@ -111,7 +115,17 @@ class Code(Enum):
     FLOATS = NOTE, "Set Origin to Floor if it should stand on the ground."
     MATERIAL_DIFFERS = WARNING, "Bake the material to one image that uses the render UV map."
 
+    # Models and their files
+    PART_LEFT_OUT = NOTE, "If it belongs to the model, show it in the viewport and in renders."
+    CUTTER_EXPORTED = WARNING, "Disable it in renders, with the camera icon in the outliner."
+    FILE_CHANGED = ERROR, _OVERWRITE
+    NOT_ITS_FILE = ERROR, _OVERWRITE
+    OTHER_FILE = NOTE, "A model's files are listed in Collection Properties > Exporters."
+    PAINT_NOT_SAVED = WARNING, "Save the image, or export with Write Mod on."
+    NEWER_FORMAT = ERROR, "Install the latest Luanti OBJ."
+
     # Mods
+    BAD_LEDGER = ERROR, "Restore it, or delete it to have every file count as your own."
     NOT_IN_MOD = ERROR, "Export to a path such as mymod/models/mymod_chair.obj."
     FILE_KEPT = WARNING, "Delete or rename the file to have it written again."
     ADD_TO_INIT = NOTE, "Add those lines to init.lua; Copy Lua in the sidebar copies them."

@@ -1,7 +1,8 @@
 """The Corona renderer's subset of OBJ, after its published syntax."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from .arrays import Ints, Mask, changes
 from .codes import Code, Severity
 from .findings import Findings
 from .geometry.normals import fill_normals
+from .geometry.triangles import Triangles, evenly_mapped, folded_faces
 from .limits import MAX_MATERIALS
 from .model import Model, Slot
 from .obj.assemble import Assembler, label_by_name
@@ -21,7 +23,9 @@ from .text import decode, quoted
 MAX_CORNERS = 4
 
 
-def read(document: Document, assembler: Assembler, findings: Findings) -> Model:
+def read(
+    document: Document, assembler: Assembler, _folder: Path | None, findings: Findings
+) -> Model:
     """Material N is slot N - 1, so a number that no face uses leaves an empty slot."""
     model = assembler.valid_faces()
     _check_faces(document.elements.faces, findings)
@@ -49,11 +53,17 @@ def read(document: Document, assembler: Assembler, findings: Findings) -> Model:
     )
 
 
-def arrange(model: Model, output: Output) -> Model:
+def whole_faces(model: Model, _triangles: Triangles) -> Mask:
+    """Corona does not say along which diagonal it cuts a quad, so both must do."""
+    either_way = evenly_mapped(model, with_uvs=False) & ~folded_faces(model)
+    return either_way & (model.face_sizes <= MAX_CORNERS)
+
+
+def arrange(model: Model, output: Output, _findings: Findings) -> Model:
     return round_values(complete_uvs(fill_normals(model), (0, 0)), output, weld=False)
 
 
-def lines(model: Model, output: Output) -> Iterator[bytes]:
+def lines(model: Model, output: Output, _libraries: Sequence[str]) -> Iterator[bytes]:
     """The text of a model that `arrange` has made. The syntax has no comments."""
     yield from vector_lines("v", model.positions, output.precision)
     yield from vector_lines("vn", model.normals, output.normal_precision)

@@ -10,6 +10,7 @@ import numpy as np
 
 from .arrays import Floats, Ints, group_by, offsets_of, ranges
 from .findings import Finding, Place
+from .looks import Look
 
 Progress: TypeAlias = Callable[[float], None]
 """Is told how much of a long job is done, from 0 to 1."""
@@ -30,6 +31,19 @@ class Slot:
     color: tuple[float, float, float, float] | None = None
     """Linear red, green and blue, and alpha."""
     image: Path | None = None
+    _look: Look | None = field(default=None, compare=False, repr=False)
+
+
+_UNKNOWN_LOOK = Look()
+
+
+def look_of(slot: Slot) -> Look:
+    return slot._look or _UNKNOWN_LOOK
+
+
+def is_plain_color(slot: Slot) -> bool:
+    """Whether the slot is known to show one colour, so that its UVs do not matter."""
+    return slot._look is not None and not (slot._look.picture or slot._look.tile)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,11 +1,14 @@
 """The options that the operators, the command line and the library share."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import Field, dataclass, field, fields, is_dataclass
 from enum import StrEnum
-from typing import Self
+from typing import Any, Self, TypeVar
 
 from .limits import MAX_PRECISION
+
+_Options = TypeVar("_Options")
 
 
 class _Choice(StrEnum):
@@ -100,3 +103,40 @@ class Output:
     @property
     def normal_precision(self) -> int:
         return min(self.precision, 4)
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    space: Space = field(default_factory=Space)
+    output: Output = field(default_factory=Output)
+    apply_modifiers: bool = True
+    write_mod: bool = False
+    boxes: Boxes = Boxes.BOUNDS
+    max_boxes: int = 8
+
+
+def leaves(options: Any) -> Iterator[Field[Any]]:
+    """The fields of a class of options, with those of the classes inside it in their place."""
+    for each in fields(options):
+        yield from leaves(each.type) if is_dataclass(each.type) else [each]
+
+
+def flatten(options: Any) -> dict[str, Any]:
+    """Each option's value by its name, which is the same in every front end."""
+    values: dict[str, Any] = {}
+    for name, value in vars(options).items():
+        values |= flatten(value) if is_dataclass(value) else {name: value}
+    return values
+
+
+def assemble(kind: type[_Options], value_of: Callable[[Field[Any]], Any]) -> _Options:
+    """Options made from a value for each of their `leaves`. Raises `OptionError`."""
+    parts: Any = fields(kind)  # type: ignore[arg-type]
+    return kind(
+        **{
+            part.name: assemble(part.type, value_of)  # type: ignore[arg-type]
+            if is_dataclass(part.type)
+            else part.type(value_of(part))
+            for part in parts
+        }
+    )

@@ -5,10 +5,11 @@ from pathlib import Path
 import bpy
 
 from . import stored
+from .exporters import FILE_HANDLER
 from .exporting.operator import EXPORT_SCENE_OT_luanti_obj
+from .identity import history
 from .importing.operator import IMPORT_SCENE_OT_luanti_obj
-from .models import FILE_HANDLER
-from .sidebar import actions, aids, analysis, panels
+from .sidebar import actions, again, aids, analysis, panels
 
 _MENU_LABEL = "Luanti OBJ (.obj)"
 _PRESETS_PARENT = str(Path(__file__).parent.parent)
@@ -34,9 +35,11 @@ _CLASSES = (
     EXPORT_SCENE_OT_luanti_obj,
     IO_FH_luanti_obj,
     *actions.CLASSES,
+    again.LUANTI_OBJ_OT_export_again,
     *aids.CLASSES,
     *panels.CLASSES,
 )
+_HANDLERS = (*analysis.HANDLERS.items(), *history.HANDLERS.items())
 
 
 def _import_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
@@ -51,7 +54,8 @@ def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     stored.attach()
-    analysis.start_watching()
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).append(handler)
     bpy.types.TOPBAR_MT_file_import.append(_import_entry)
     bpy.types.TOPBAR_MT_file_export.append(_export_entry)
     bpy.utils.register_preset_path(_PRESETS_PARENT)
@@ -61,7 +65,10 @@ def unregister() -> None:
     bpy.utils.unregister_preset_path(_PRESETS_PARENT)
     bpy.types.TOPBAR_MT_file_export.remove(_export_entry)
     bpy.types.TOPBAR_MT_file_import.remove(_import_entry)
-    analysis.stop_watching()
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).remove(handler)
+    analysis.forget()
+    history.forget()
     stored.detach()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

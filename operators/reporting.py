@@ -22,7 +22,7 @@ ICONS: dict[Severity, Any] = {
     Severity.WARNING: "ERROR",
     Severity.NOTE: "INFO",
 }
-_NOTES_TO_SHOW = (str(Code.ADD_TO_INIT), str(Code.FLOATS))
+_NOTES_TO_SHOW = (str(Code.ADD_TO_INIT), str(Code.FLOATS), str(Code.OTHER_FILE))
 _POPUP_WIDTH = 90
 _POPUP_FINDINGS = 6
 

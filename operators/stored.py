@@ -1,37 +1,19 @@
 """What the add-on keeps in a .blend file, as `luanti_obj` on objects, materials and collections.
 
-This is format 1, and later releases must open it: names and enum numbers here never change.
+Later releases must open it: names and enum numbers here never change.
 No property has a callback: Blender 4.2 never frees those, and as a module then crashes at exit.
 """
 
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
 import bpy
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    EnumProperty,
-    FloatProperty,
-    IntProperty,
-    PointerProperty,
-    StringProperty,
-)
+from bpy.types import Collection, Image, Material, Object, PropertyGroup
 
-from ..core.jobs.importing import Imported
 from ..core.options import Dialect, Space
-from .properties import (
-    BOTH,
-    DIALECTS,
-    ENTITY,
-    NODE,
-    SpaceProperties,
-    as_typed,
-    set_space,
-    space_from,
-)
+from .properties import enum_items, with_options
 
+FORMAT = 2
 ROLES = [
     ("MESH", "Mesh", "The game draws it", 0),
     ("BOX", "Both Boxes", "Its bounds block the player and can be pointed at; it is not drawn", 1),
@@ -44,42 +26,71 @@ SELECTION_ROLES = ("BOX", "SELECTION")
 FRAME_NODE = "Luanti First Frame"
 """The name of the node that picks an animated tile's first frame."""
 
+_Class = TypeVar("_Class", bound=type)
+_props: Any = bpy.props
 
-class _HowImported(SpaceProperties):
+
+def _typed(cls: _Class) -> _Class:
+    """Lets a setting be declared with its type. Blender wants the property as the annotation."""
+    for name in cls.__annotations__:
+        cls.__annotations__[name] = getattr(cls, name)
+        delattr(cls, name)
+    return cls
+
+
+@with_options(Space)
+@_typed
+class HowImported:
     """Kept on an object and on its collection, so that it survives either a move or a join."""
 
-    source: StringProperty(name="Source", description="The file that it was imported from")
-    dialect: EnumProperty(name="Dialect", items=DIALECTS)
-    target: EnumProperty(name="Target", items=[NODE, ENTITY, BOTH])
-    visual_scale: FloatProperty(name="Visual Scale", default=1.0, min=1e-6)
-    tile_count: IntProperty(name="Tiles", description="Its slots, if a mod gave it textures")
+    source: str = _props.StringProperty(description="The file that it was imported from")
+    dialect: str = _props.EnumProperty(name="Dialect", items=enum_items(Dialect))
+    tile_count: int = _props.IntProperty(description="Its slots, if a mod gave it textures")
+    comments: str = _props.StringProperty(description="The comments that the file opens with")
 
 
-class LUANTI_OBJ_PG_object(_HowImported, bpy.types.PropertyGroup):
-    role: EnumProperty(name="Role", description="What the object is in the game", items=ROLES)
+@_typed
+class LUANTI_OBJ_PG_object(HowImported, PropertyGroup):
+    role: str = _props.EnumProperty(name="Role", description="What it is in the game", items=ROLES)
 
 
-class LUANTI_OBJ_PG_material(bpy.types.PropertyGroup):
-    tile: StringProperty(name="Tile", description="The tile that it was made from, in Lua")
-    tile_number: IntProperty(description="Its slot in the Luanti file that it came from, from 1")
-    alpha: StringProperty(description="The use_texture_alpha of its definition, if that had one")
-    image: PointerProperty(type=bpy.types.Image, description="The image found for that tile")
+@_typed
+class LUANTI_OBJ_PG_material(PropertyGroup):
+    tile: str = _props.StringProperty(description="The tile that it was made from, in Lua")
+    tile_number: int = _props.IntProperty(description="Its slot in its Luanti file, from 1")
+    alpha: str = _props.StringProperty(description="Its definition's use_texture_alpha, if any")
+    image: Image | None = _props.PointerProperty(type=Image, description="That tile's image")
 
 
-class LUANTI_OBJ_PG_pin(bpy.types.PropertyGroup):
-    material: PointerProperty(type=bpy.types.Material)
-    no_material: BoolProperty(
+@_typed
+class LUANTI_OBJ_PG_pin(PropertyGroup):
+    material: Material | None = _props.PointerProperty(type=Material)
+    no_material: bool = _props.BoolProperty(
         description="Stands for the faces without a material, not for a material that was deleted"
     )
 
 
-class LUANTI_OBJ_PG_model(_HowImported, bpy.types.PropertyGroup):
-    pins: CollectionProperty(type=LUANTI_OBJ_PG_pin)
-    order_from: PointerProperty(
+class _Pins(Protocol):
+    def __iter__(self) -> Iterator[LUANTI_OBJ_PG_pin]: ...
+    def __len__(self) -> int: ...
+    def add(self) -> LUANTI_OBJ_PG_pin: ...
+    def clear(self) -> None: ...
+
+
+@_typed
+class LUANTI_OBJ_PG_model(HowImported, PropertyGroup):
+    format: int = _props.IntProperty(description="The version of these settings", default=1)
+    pins: _Pins = _props.CollectionProperty(type=LUANTI_OBJ_PG_pin)
+    order_from: Collection | None = _props.PointerProperty(
         name="Order From",
         description="Use another model's tile order, so that variants such as an open and a closed "
         "door can share one list of tiles in the game",
-        type=bpy.types.Collection,
+        type=Collection,
+    )
+    claims: str = _props.StringProperty(description="What it last had in its files, as JSON")
+    is_copy: bool = _props.BoolProperty(description="Its paths are another collection's")
+    ignored_offset: Sequence[float] = _props.FloatVectorProperty(
+        description="An Instance Offset that is older than its use as the origin"
     )
 
 
@@ -93,7 +104,7 @@ _OWNERS: dict[Any, Any] = {
 
 def attach() -> None:
     for owner, group in _OWNERS.items():
-        owner.luanti_obj = PointerProperty(type=group)  # type: ignore[func-returns-value]
+        owner.luanti_obj = _props.PointerProperty(type=group)
 
 
 def detach() -> None:
@@ -101,34 +112,21 @@ def detach() -> None:
         del owner.luanti_obj
 
 
+# At run time `overload` would keep bpy alive for good, and Blender as a module could not exit.
+if TYPE_CHECKING:
+
+    @overload
+    def settings(owner: Object) -> LUANTI_OBJ_PG_object: ...
+    @overload
+    def settings(owner: Material) -> LUANTI_OBJ_PG_material: ...
+    @overload
+    def settings(owner: Collection) -> LUANTI_OBJ_PG_model: ...
+
+
 def settings(owner: Any) -> Any:
     return owner.luanti_obj
 
 
-class ImportRecord(NamedTuple):
-    name: str
-    dialect: Dialect
-    space: Space
-    tile_count: int
-
-
-def record_import(owner: bpy.types.ID, source: str, imported: Imported) -> None:
-    stored = settings(owner)
-    stored.source, stored.dialect = source, imported.dialect
-    stored.tile_count = len(imported.tiles) if any(imported.tiles) else 0
-    stored.visual_scale = imported.space.visual_scale
-    set_space(stored, imported.space)
-
-
-def import_records(owners: Iterable[bpy.types.ID]) -> list[ImportRecord]:
-    """One for each file that any of the objects or collections came from."""
-    firsts: dict[str, Any] = {}
-    for owner in owners:
-        firsts.setdefault(settings(owner).source, owner)
-    return [_record(owner) for source, owner in firsts.items() if source]
-
-
-def _record(owner: bpy.types.ID) -> ImportRecord:
-    stored = settings(owner)
-    space = replace(space_from(stored), visual_scale=as_typed(stored.visual_scale))
-    return ImportRecord(owner.name, Dialect(stored.dialect), space, stored.tile_count)
+def is_editable(owner: bpy.types.ID) -> bool:
+    """What is linked or overridden cannot keep our settings, or take new objects."""
+    return not (owner.library or owner.override_library)

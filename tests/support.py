@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from luanti_obj.core import load_as_luanti
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = Path(os.environ.get("LUANTI_OBJ_CORPUS", ROOT.parent / "shared" / "corpus"))
@@ -57,6 +58,10 @@ def loose_triangles(count):
 
 def codes(findings, *severities):
     return {found.code for found in findings if not severities or found.severity in severities}
+
+
+def names(path):
+    return [slot.name for slot in load_as_luanti(path).slots]
 
 
 def contents(folder):

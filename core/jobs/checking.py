@@ -2,22 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ..codes import Code, Severity
+from ..dialects import RULES
+from ..files import read_limited
 from ..findings import Finding, Findings, ObjError
-from ..luanti import checks
+from ..looks import Look, Tile
 from ..model import Model
 from ..mods import layout
 from ..mods.definitions import Definition
 from ..mods.lookup import Lookup
+from ..mods.png import is_one_color
+from ..obj.document import Document
 from ..options import Dialect, Space, Target
-from ..text import listed, plural, quoted
-from .reading import Source, findings_about, read_for_use
+from ..text import listed, quoted
+from .checklist import check_appearance, check_limits, check_what_writing_mends, targets_of, uses_as
+from .reading import Source, build, findings_about, open_document
 
 _MODEL_SUFFIXES = (".obj", ".b3d", ".x", ".gltf", ".glb")
+_MAX_COLOR_BYTES = 1 << 12
 
 
 def check_obj(
@@ -37,43 +44,32 @@ def check_file(
 ) -> list[Finding]:
     findings = findings_about(source)
     with suppress(ObjError):
-        model = read_for_use(source, dialect, findings)
-        if dialect is Dialect.LUANTI:
-            in_lua = (
-                [] if isinstance(source, bytes) else lookup.definitions_of(Path(source), findings)
-            )
-            check_geometry(model, findings)
-            _check_uses(model, target, in_lua, findings)
+        document = open_document(source, findings)
+        model = build(document, source, dialect, findings, skip_invalid=False)
+        if RULES[dialect].for_the_game:
+            path = None if isinstance(source, bytes) else Path(source)
+            definitions = lookup.definitions_of(path, findings) if path else []
+            stated = Space(target) if target else None
+            check_as_read(model, document, path, stated, definitions, lookup, findings)
     return list(findings)
 
 
-def check_geometry(model: Model, findings: Findings) -> None:
-    """The checks of a Luanti file that do not depend on what it is used as."""
-    checks.check_vertex_counts(model, findings)
-    checks.check_folds(model, findings)
-    checks.check_normals(model, findings)
-    checks.check_uvs(model, findings)
-    checks.check_winding(model, findings)
-
-
-def check_tile_count(model: Model, definition: Definition, findings: Findings) -> None:
-    tiles, slots = len(definition.tiles), len(model.slots)
-    if not definition.tiles_counted or tiles == slots:
-        return
-    effect = "the rest are never shown" if tiles > slots else "the last one repeats"
-    # One texture for a whole node, or the same one listed again, is the author's intent.
-    harmless = (tiles == 1 and definition.target is Target.NODE) or (
-        tiles > slots and all(tile in definition.tiles[:slots] for tile in definition.tiles[slots:])
-    )
-    findings.add(
-        Code.TILE_COUNT,
-        f"{definition.mesh} has {plural(slots, 'slot')} and is given {plural(tiles, 'texture')}, "
-        f"so {effect}.",
-        definition.line,
-        file=str(definition.file),
-        severity=Severity.NOTE if harmless else None,
-        topic=(harmless, tiles),
-    )
+def check_as_read(
+    model: Model,
+    document: Document,
+    path: Path | None,
+    stated: Space | None,
+    definitions: Sequence[Definition],
+    lookup: Lookup,
+    findings: Findings,
+) -> None:
+    """The whole checklist, for a file that anyone may have written."""
+    uses = uses_as(stated, definitions)
+    check_limits(model, path, document.content.size, targets_of(stated, uses), findings)
+    check_what_writing_mends(model, findings)
+    if path and uses and model.corner_uvs.min() < 0:
+        model = _with_plain_colors(model, path, uses, lookup)
+    check_appearance(model, stated, uses, findings)
 
 
 def models_under(folder: Path) -> list[Path]:
@@ -104,15 +100,21 @@ def check_mesh_names(folder: Path, lookup: Lookup) -> Iterator[Finding]:
         yield from findings
 
 
-def _check_uses(
-    model: Model, target: Target | None, definitions: Sequence[Definition], findings: Findings
-) -> None:
-    uses = [use for use in definitions if use.target and target in (None, Target.BOTH, use.target)]
-    for definition in uses:
-        check_tile_count(model, definition, findings)
-    targets = {target} if target else {use.target for use in uses} or {None}
-    checks.check_slot_count(model, Target.NODE if len(targets) > 1 else targets.pop(), findings)
-    if not uses:
-        checks.check_size(model, Space(target) if target else None, findings)
-    for space in dict.fromkeys(use.space for use in uses if use.space):
-        checks.check_size(model, space, findings)
+def _with_plain_colors(
+    model: Model, path: Path, uses: Sequence[Definition], lookup: Lookup
+) -> Model:
+    """Marks the slots that every use gives the texture which an export writes for one colour."""
+
+    def is_plain(tile: Tile | None) -> bool:
+        file = tile and lookup.texture(tile.expression, path)
+        with suppress(OSError):
+            return bool(file and is_one_color(read_limited(file, _MAX_COLOR_BYTES)))
+        return False
+
+    slots = (
+        replace(slot, _look=Look())
+        if all(number < len(use.tiles) and is_plain(use.tiles[number]) for use in uses)
+        else slot
+        for number, slot in enumerate(model.slots)
+    )
+    return replace(model, slots=tuple(slots))

@@ -1,33 +1,31 @@
 """Converting a file: between dialects, between scales, or just into clean text."""
 
 import os
-import re
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from ..codes import Code
+from ..dialects import RULES
 from ..files import replace_files, same_file
 from ..findings import Finding, Findings
 from ..geometry.space import inverse, to_file, transform
-from ..luanti import checks
 from ..model import Model
+from ..mods.lookup import Lookup
 from ..obj.assemble import label_by_name
+from ..obj.comments import opening_comments
 from ..obj.document import Document
-from ..obj.statements import BOM
-from ..obj.writer import HEADER
 from ..options import Dialect, Groups, Output, Space, Target
-from ..text import decode, listed, printable, quoted, to_ascii
+from ..text import decode, listed, quoted
+from ..wavefront.companions import library_beside
 from ..wavefront.libraries import find_libraries
+from .checklist import check_appearance, targets_of, uses_as
 from .reading import build, open_document
-from .writing import check_writable, cut_outside_blender, library_beside, render
+from .writing import check_writable, cut_outside_blender, render
 
 # What exporters call the absence of a material.
 _NO_NAME = (b"", b"none", b"(null)")
-_COMMENTS = re.compile(rb"(?:\s*+#[^\r\n]*+)++")
-_MAX_COMMENT_BYTES = 1 << 14
 # Faults of IN's text, which OUT no longer has.
 _MENDED = {str(code) for code in Code if code.name.startswith(("GAME_", "CORONA_", "OUTSIDE_"))}
 
@@ -63,34 +61,25 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
     check_writable(model, output, findings)
     libraries = _libraries_to_keep(document, source, destination, output)
     model = cut_outside_blender(model, output)
-    rendering = render(model, destination, output, target, findings, libraries)
-    if output.dialect is Dialect.LUANTI:
-        checks.check_size(rendering.model, after if target else None, findings)
+    stated, for_the_game = after if target else None, RULES[output.dialect].for_the_game
+    uses = uses_as(stated, Lookup().definitions_of(destination, Findings()))
+    comments, targets = opening_comments(document.content), targets_of(stated, uses)
+    rendering = render(
+        model, destination, output, targets, findings, libraries=libraries, comments=comments
+    )
+    if for_the_game:
+        check_appearance(rendering.model, stated, uses, findings)
     findings.stop_on_error()
-    text = chain([_opening_comments(document, output)], rendering.files[destination])
-    replace_files({**rendering.files, destination: text}, findings)
+    replace_files(rendering.files, findings)
     remaining = (found for found in reading if found.code not in _MENDED)
     return rendering.model, [*remaining, *findings]
-
-
-def _opening_comments(document: Document, output: Output) -> bytes:
-    """The comments that a file starts with, which is where its author and licence stand."""
-    if output.dialect is Dialect.CORONA:
-        return b""
-    with document.content.open() as stream:
-        start = stream.read(len(BOM) + _MAX_COMMENT_BYTES)
-    block = _COMMENTS.match(start.removeprefix(BOM)[:_MAX_COMMENT_BYTES])
-    lines = (decode(line).strip(" \t\\") for line in (block[0] if block else b"").splitlines())
-    kept = (printable(line.expandtabs()) + "\n" for line in lines if line.startswith("#"))
-    text = "".join(line for line in kept if line.encode() != HEADER)
-    return (to_ascii(text) if output.dialect is Dialect.LUANTI else text).encode()
 
 
 def _refuse_to_drop_names(
     document: Document, model: Model, output: Output, findings: Findings
 ) -> None:
     written = {slot.name or slot.material for slot in model.slots}
-    if output.dialect is Dialect.LUANTI and output.groups is Groups.G_USEMTL:
+    if RULES[output.dialect].for_the_game and output.groups is Groups.G_USEMTL:
         written |= {slot.material for slot in model.slots}
     names, _ = label_by_name(document.named(b"usemtl"), model.face_sources)
     dropped = [
@@ -106,7 +95,7 @@ def _libraries_to_keep(
     document: Document, source: Path, destination: Path, output: Output
 ) -> list[str] | None:
     """IN's libraries, if a new one would overwrite one of them: they hold more than we read."""
-    if output.dialect is not Dialect.WAVEFRONT:
+    if not RULES[output.dialect].has_library:
         return None
     libraries = find_libraries(document, source.parent, Findings())
     if not any(same_file(library, library_beside(destination)) for library in libraries):

@@ -1,6 +1,6 @@
-"""All of an export that needs no Blender: moving, checking, boxes, Lua, and writing."""
+"""Planning an export: all that will be written, and all that is wrong, with nothing touched."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,160 +8,118 @@ import numpy as np
 
 from ..arrays import Floats
 from ..codes import Code
-from ..files import is_file, replace_files
-from ..findings import Findings
-from ..geometry.boxes import fit_boxes
-from ..geometry.space import file_to_game, inverse, to_file, to_game, transform
-from ..geometry.vectors import apply, bounds
-from ..lua.writer import to_lua
-from ..luanti import checks
-from ..luanti.limits import ENTITY_BOX_REACH, NODE_BOX_REACH
+from ..dialects import RULES
+from ..findings import Finding, Findings
+from ..geometry.space import file_to_game, to_file, transform
 from ..model import Model
-from ..mods.folder import ModFolder
-from ..mods.textures import Look, plan_textures
-from ..mods.visuals import Visuals, loading, registration
-from ..mods.writing import mod_files
-from ..options import Boxes, Dialect, Origin, Output, Space, Target
-from ..text import listed
-from .writing import Rendering, check_writable, render
-
-
-@dataclass(frozen=True)
-class ExportOptions:
-    space: Space = field(default_factory=Space)
-    output: Output = field(default_factory=Output)
-    write_mod: bool = False
-    boxes: Boxes = Boxes.BOUNDS
-    max_boxes: int = 8
+from ..mods.definitions import Definition
+from ..mods.folder import ModFolder, Mods
+from ..mods.hitboxes import Marked, plan_boxes
+from ..mods.textures import plan_textures, repainted_files
+from ..mods.visuals import Visuals
+from ..mods.writing import plan_mod_files
+from ..options import ExportOptions, Origin, Space, Target
+from ..text import quoted
+from .checklist import check_appearance, targets_of, uses_as
+from .writing import check_writable, render
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """What Blender shows, in Blender's space."""
+    """What Blender shows, about the model's origin. It holds nothing of Blender's."""
 
     model: Model
-    """With its faces cut for the output."""
-    textured_slots: Collection[int]
-    looks: Callable[[], Sequence[Look]]
-    """One for each slot. Called only for Lua, since it reads every image's pixels."""
-    collision_boxes: Sequence[Floats] = ()
-    """The corners of each object that is marked as one."""
-    selection_boxes: Sequence[Floats] = ()
+    """With its faces cut for the output, and a look on each slot."""
+    boxes: Marked = field(default_factory=Marked)
+    comments: str = ""
+    """The opening comments of the files that it was imported from."""
+    own_textures: Sequence[Path] = ()
+    """The textures that came with the very file that is being written back."""
 
 
-class Export:
-    """An export that has been worked out and checked, and can now be written."""
+@dataclass(frozen=True, eq=False)
+class Plan:
+    path: Path
+    options: ExportOptions
+    model: Model
+    """As the file will read back, with its slots in the file's order."""
+    files: Mapping[Path, Iterable[bytes]]
+    repainted: Sequence[Path] = ()
+    """Those of the files that are the model's own textures, written back."""
+    mod: ModFolder | None = None
+    """The mod that is written around the model."""
+    generated: Sequence[Path] = ()
+    """Those of the files that go into that mod's ledger."""
+    findings: Sequence[Finding] = ()
 
-    @np.errstate(all="ignore")
-    def __init__(
-        self, snapshot: Snapshot, path: Path, options: ExportOptions, findings: Findings
-    ) -> None:
-        self._snapshot, self._path, self._options, self._findings = (
-            snapshot,
-            path,
-            options,
-            findings,
+
+@np.errstate(all="ignore")
+def plan_export(
+    snapshot: Snapshot, path: Path, options: ExportOptions, mods: Mods, findings: Findings
+) -> Plan:
+    """Raises `ObjError` only if there is no model to show. Other errors stay in the plan."""
+    space, output = options.space, options.output
+    model = transform(snapshot.model, to_file(space), flip_v=space.flip_v)
+    check_writable(model, output, findings)
+    rendering = render(
+        model, path, output, targets_of(space, []), findings, comments=snapshot.comments
+    )
+    model, files = rendering.model, dict(rendering.files)
+    if not RULES[output.dialect].for_the_game:
+        return Plan(path, options, model, files, findings=tuple(findings))
+
+    definitions = mods.definitions_by_hand(path)
+    check_appearance(model, space, uses_as(space, definitions), findings)
+    _check_target(space, definitions, findings)
+    _check_footing(snapshot.model, space, findings)
+    repainted = repainted_files(model.slots, snapshot.own_textures)
+    files |= {file: [content] for file, content in repainted.items()}
+    mod = _mod_to_write(path, options, mods, findings)
+    generated: Sequence[Path] = ()
+    if mod:
+        visuals = visuals_of(snapshot, model, options, mod, findings)
+        in_mod, generated = plan_mod_files(mod, visuals, findings)
+        files |= {file: [content] for file, content in in_mod.items()}
+    return Plan(path, options, model, files, tuple(repainted), mod, generated, tuple(findings))
+
+
+def visuals_of(
+    snapshot: Snapshot, written: Model, options: ExportOptions, mod: ModFolder, findings: Findings
+) -> Visuals:
+    textures = plan_textures(written.slots, mod, snapshot.own_textures, findings)
+    in_game = transform(written, file_to_game(options.space))
+    boxes: tuple[Floats, Floats] = plan_boxes(in_game, snapshot.boxes, options, findings)
+    return Visuals(mod.model.name, options.space, textures, *boxes)
+
+
+def _mod_to_write(
+    path: Path, options: ExportOptions, mods: Mods, findings: Findings
+) -> ModFolder | None:
+    if not options.write_mod:
+        return None
+    mod = ModFolder(path, mods)
+    if not mod.holds_model:
+        findings.add(Code.NOT_IN_MOD, "Write Mod needs a path inside a models folder of a mod.")
+    elif mod.ledger.problem:
+        findings.add(*mod.ledger.problem)
+    else:
+        return mod
+    return None
+
+
+def _check_target(space: Space, definitions: Sequence[Definition], findings: Findings) -> None:
+    uses = uses_as(None, definitions)
+    if uses and not uses_as(space, definitions):
+        message = (
+            f"The mod uses {quoted(uses[0].mesh)} as {str(uses[0].target).lower()} and it is "
+            f"exported as {space.target.lower()}, which changes its size in the game."
         )
-        space = options.space
-        model = transform(snapshot.model, to_file(space), flip_v=space.flip_v)
-        check_writable(model, options.output, findings)
-        self.rendering: Rendering = render(model, path, options.output, space.target, findings)
-        if options.output.dialect is Dialect.LUANTI:
-            checks.check_uvs(model, findings, snapshot.textured_slots)
-            checks.check_winding(model, findings)
-            checks.check_overhang(model, space, findings)
-            self._check_footing()
+        findings.add(Code.SPACE_DIFFERS, message, uses[0].line, file=str(uses[0].file))
 
-    def files(self) -> dict[Path, Iterable[bytes]]:
-        """All that `write` would write. Working that out adds the mod's findings."""
-        if not self._writes_mod:
-            return self.rendering.files
-        mod = ModFolder(self._path)
-        if not mod.holds_model:
-            self._findings.refuse(
-                Code.NOT_IN_MOD, "Write Mod needs a path inside a models folder of a mod."
-            )
-        files = mod_files(mod, self._visuals(mod), self._findings)
-        return self.rendering.files | {path: [content] for path, content in files.items()}
 
-    def write(self) -> None:
-        files = self.files()
-        self._findings.stop_on_error()
-        replace_files(files, self._findings, make_folders=self._writes_mod)
-
-    def lua(self) -> str:
-        """Statements that register the model, to paste into a mod's init.lua.
-
-        They load the generated file if the export writes one, and otherwise hold all the fields.
-        """
-        mod = ModFolder(self._path)
-        if self._writes_mod:
-            return registration(mod.name, mod.item, self._options.space.target, loading(mod.lua))
-        visuals = self._visuals(mod)
-        if absent := [path.name for path in visuals.textures.files if not is_file(path)]:
-            message = f"The Lua names {listed(absent)}, which the mod does not have yet."
-            self._findings.add(Code.MISSING_IMAGE, message, remedy="Export with Write Mod on.")
-        return registration(mod.name, mod.item, visuals.space.target, to_lua(visuals.fields()))
-
-    def fitted_boxes(self) -> Floats:
-        """The boxes of `FIT`, as an (n, 2, 3) array of opposite corners in Blender's space."""
-        to_blender = inverse(to_game(self._options.space))
-        corners = fit_boxes(self._model_in_game(), self._options.max_boxes).reshape(-1, 3)
-        return apply(to_blender[:3], corners).reshape(-1, 2, 3)
-
-    @property
-    def _writes_mod(self) -> bool:
-        return self._options.write_mod and self._options.output.dialect is Dialect.LUANTI
-
-    def _visuals(self, mod: ModFolder) -> Visuals:
-        looks = self._snapshot.looks()
-        in_order = [looks[origin] for origin in self.rendering.origins]
-        textures = plan_textures(self.rendering.model.slots, in_order, mod)
-        return Visuals(self._path.name, self._options.space, textures, *self._boxes())
-
-    def _boxes(self) -> tuple[Floats, Floats]:
-        """The collision boxes and the selection boxes, in nodes."""
-        options, snapshot = self._options, self._snapshot
-        matrix = to_game(options.space)[:3]
-        collision, selection = (
-            np.array([bounds(apply(matrix, corners)).ravel() for corners in marked])
-            for marked in (snapshot.collision_boxes, snapshot.selection_boxes)
-        )
-        is_entity = options.space.target is Target.ENTITY
-        if not (len(collision) and len(selection)):
-            model = self._model_in_game()
-            # An entity has only one box, so there is nothing to fit.
-            fitting = options.boxes is Boxes.FIT and not is_entity
-            made = (
-                fit_boxes(model, options.max_boxes)
-                if fitting
-                else bounds(model.positions).reshape(1, 6)
-            )
-            collision, selection = (
-                boxes if len(boxes) else made for boxes in (collision, selection)
-            )
-
-        reach = float(np.abs(np.vstack([collision, selection])).max())
-        limit = ENTITY_BOX_REACH if is_entity else NODE_BOX_REACH
-        if not np.isfinite(reach):
-            self._findings.refuse(
-                Code.NOT_FINITE, "A box has a corner that is not a finite number."
-            )
-        if reach > limit + 1e-6:
-            message = (
-                f"A box reaches {reach:.3g} nodes from the centre; past ±{limit} the game can miss "
-                "it when pointing or colliding."
-            )
-            self._findings.add(Code.BOX_TOO_LARGE, message)
-        return collision, selection
-
-    def _model_in_game(self) -> Model:
-        return transform(self.rendering.model, file_to_game(self._options.space))
-
-    def _check_footing(self) -> None:
-        space = self._options.space
-        heights = self._snapshot.model.positions[:, 2]
-        stands_on_grid = abs(heights.min()) < 1e-3 and heights.max() * space.global_scale > 0.501
-        if stands_on_grid and space.origin is Origin.CENTER and space.target is not Target.ENTITY:
-            message = "The model stands on Z = 0, the node's centre, so it floats half a node."
-            self._findings.add(Code.FLOATS, message)
+def _check_footing(in_blender: Model, space: Space, findings: Findings) -> None:
+    heights = in_blender.positions[:, 2]
+    stands_on_grid = abs(heights.min()) < 1e-3 and heights.max() * space.global_scale > 0.501
+    if stands_on_grid and space.origin is Origin.CENTER and space.target is not Target.ENTITY:
+        message = "The model stands on Z = 0, the node's centre, so it floats half a node."
+        findings.add(Code.FLOATS, message)

@@ -6,18 +6,20 @@ from pathlib import Path
 import numpy as np
 
 from ..codes import Code
+from ..dialects import RULES
 from ..findings import Finding, Findings
 from ..geometry.space import inverse, to_file, transform
-from ..luanti import checks
-from ..luanti.limits import MISSING_UV
-from ..model import Model, Progress, no_progress
+from ..looks import Alpha, Look, Tile
+from ..model import Model, Progress, Slot, no_progress
+from ..mods import layout
 from ..mods.definitions import Definition
 from ..mods.lookup import Lookup
-from ..mods.tiles import Tile, parse_tiles
+from ..mods.tiles import parse_tiles
+from ..obj.comments import opening_comments
 from ..options import Dialect, Space
 from ..text import listed, plural, quoted, unique_names
-from .checking import check_geometry, check_tile_count
-from .reading import read_for_use
+from .checking import check_as_read
+from .reading import build, open_document
 
 
 @dataclass(frozen=True)
@@ -35,19 +37,22 @@ class Imported:
     path: Path
     dialect: Dialect
     model: Model
-    """In Blender's space. Its slots have names of their own, and their images."""
+    """In Blender's space. Its slots have names of their own, their images and their looks."""
     space: Space
-    tiles: list[Tile | None]
-    """For each slot, the tile that it shows."""
-    backface_culling: bool
-    alpha: str
+    comments: str
+    """Those that a Luanti file opens with."""
     findings: list[Finding]
 
     @property
     def missing_uv(self) -> tuple[float, float]:
         """Where to put a corner without a UV so that it looks as it did."""
-        u, v = MISSING_UV if self.dialect is Dialect.LUANTI else (0.0, 0.0)
+        u, v = RULES[self.dialect].missing_uv
         return u, 1 - v if self.space.flip_v else v
+
+    @property
+    def own_textures(self) -> list[Path]:
+        images = dict.fromkeys(slot.image for slot in self.model.slots if slot.image)
+        return [layout.absolute(each) for each in images if layout.is_own_texture(each, self.path)]
 
 
 @np.errstate(all="ignore")
@@ -57,16 +62,17 @@ def prepare_import(
     """Raises `ObjError` or `OptionError`. What is returned is safe to build a mesh from."""
     findings = Findings(str(path))
     given_tiles = parse_tiles(options.tiles)
-    model = read_for_use(
-        path, options.dialect, findings, skip_invalid=options.skip_invalid, progress=progress
-    )
-    definition = _choose(lookup.definitions_of(path, findings), findings)
+    document = open_document(path, findings, progress)
+    model = build(document, path, options.dialect, findings, options.skip_invalid)
+    definitions = lookup.definitions_of(path, findings)
+    definition = _choose(definitions, findings)
     space = _space(options, definition, findings)
 
-    tiles = given_tiles
-    if options.dialect is Dialect.LUANTI:
-        _check_for_the_game(model, space, options, definition, findings)
-        model = _name_slots(model, path.stem)
+    tiles, comments = given_tiles, ""
+    if RULES[options.dialect].for_the_game:
+        stated = None if options.follow_lua else space
+        check_as_read(model, document, path, stated, definitions, lookup, findings)
+        model, comments = _name_slots(model, path.stem), opening_comments(document.content)
         if definition and not given_tiles:
             tiles = _tiles_from_lua(model, definition, findings)
     if len(given_tiles) > len(model.slots):
@@ -74,16 +80,18 @@ def prepare_import(
         findings.add(Code.TILE_COUNT, message)
     # As in the game, the last tile serves the slots that have none.
     tiles = [*tiles, *(tiles[-1:] or [None]) * len(model.slots)][: len(model.slots)]
-    model = _with_images(model, tiles, path, lookup, findings)
+    slots = (
+        _dressed(slot, _look(tile, definition), path, lookup, findings)
+        for slot, tile in zip(model.slots, tiles, strict=True)
+    )
+    model = replace(model, slots=tuple(slots))
 
     moved = transform(model, inverse(to_file(space)), flip_v=space.flip_v)
     if not np.isfinite(moved.positions).all() and (
         np.isfinite(moved.positions).sum() < np.isfinite(model.positions).sum()
     ):
         findings.refuse(Code.NOT_FINITE, "At this scale, a position is too large for Blender.")
-    culling = bool(definition and definition.backface_culling)
-    alpha = definition.alpha if definition else ""
-    return Imported(path, options.dialect, moved, space, tiles, culling, alpha, list(findings))
+    return Imported(path, options.dialect, moved, space, comments, list(findings))
 
 
 def _choose(definitions: list[Definition], findings: Findings) -> Definition | None:
@@ -109,20 +117,6 @@ def _space(options: ImportOptions, definition: Definition | None, findings: Find
     return replace(options.space, target=used.target, visual_scale=used.visual_scale)
 
 
-def _check_for_the_game(
-    model: Model,
-    space: Space,
-    options: ImportOptions,
-    definition: Definition | None,
-    findings: Findings,
-) -> None:
-    check_geometry(model, findings)
-    known = not options.follow_lua or (definition and definition.target)
-    checks.check_slot_count(model, space.target if known else None, findings)
-    if not (options.follow_lua and definition and definition.target and not definition.space):
-        checks.check_size(model, space, findings)
-
-
 def _name_slots(model: Model, fallback: str) -> Model:
     """By group, as `info` names them; by material where groups alone do not tell them apart."""
     names = [slot.name or slot.material or fallback for slot in model.slots]
@@ -133,7 +127,6 @@ def _name_slots(model: Model, fallback: str) -> Model:
 
 
 def _tiles_from_lua(model: Model, definition: Definition, findings: Findings) -> list[Tile | None]:
-    check_tile_count(model, definition, findings)
     tiles = list(definition.tiles) if definition.tiles_counted else [*definition.tiles, None]
     blank = [str(number) for number, tile in enumerate(tiles[: len(model.slots)], 1) if not tile]
     if blank:
@@ -143,20 +136,23 @@ def _tiles_from_lua(model: Model, definition: Definition, findings: Findings) ->
     return tiles
 
 
-def _with_images(
-    model: Model, tiles: list[Tile | None], path: Path, lookup: Lookup, findings: Findings
-) -> Model:
-    if not any(tiles):
-        return model
-    slots = []
-    for slot, tile in zip(model.slots, tiles, strict=True):
-        name = tile.base_image if tile else None
-        image = name and (lookup.texture(name, path) or lookup.texture(f"{name}.png", path))
-        if name and not image:
-            message = f"The texture {quoted(name)} is not in this mod or its neighbours."
-            findings.add(Code.MISSING_IMAGE, message, topic=name)
-        elif tile and tile.expression and not name:
-            message = f"The game makes {quoted(tile.expression)} as it runs, so it is left blank."
-            findings.add(Code.COMPUTED_IN_LUA, message, topic=tile.expression)
-        slots.append(replace(slot, image=image) if image else slot)
-    return replace(model, slots=tuple(slots))
+def _dressed(slot: Slot, look: Look, path: Path, lookup: Lookup, findings: Findings) -> Slot:
+    """The slot with its look, and with the image that the look's tile starts from."""
+    tile = look.tile
+    name = tile.base_image if tile else None
+    image = name and (lookup.texture(name, path) or lookup.texture(f"{name}.png", path))
+    if name and not image:
+        message = f"The texture {quoted(name)} is not in this mod or its neighbours."
+        findings.add(Code.MISSING_IMAGE, message, topic=name)
+    elif tile and tile.expression and not name:
+        message = f"The game makes {quoted(tile.expression)} as it runs, so it is left blank."
+        findings.add(Code.COMPUTED_IN_LUA, message, topic=tile.expression)
+    return replace(slot, image=image or slot.image, _look=look)
+
+
+def _look(tile: Tile | None, definition: Definition | None) -> Look:
+    culling = bool(definition and definition.backface_culling)
+    if tile and tile.backface_culling is not None:
+        culling = tile.backface_culling
+    alpha = Alpha.__members__.get(definition.alpha.upper()) if definition else None
+    return Look(tile=tile, backface_culling=culling, alpha=alpha)

@@ -10,19 +10,16 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .. import corona
 from ..codes import Code
+from ..dialects import RULES
 from ..files import regular_size
 from ..findings import Findings
 from ..limits import MAX_FILE_BYTES
 from ..luanti import loaded_mesh
-from ..luanti import reading as luanti
-from ..luanti.checks import check_file_name, check_file_size
 from ..model import Model, Progress, no_progress
 from ..obj.assemble import Assembler
 from ..obj.document import Content, Document, parse
 from ..options import Dialect
-from ..wavefront import reading as wavefront
 
 Source: TypeAlias = str | os.PathLike[str] | bytes
 """A file's path, or its content."""
@@ -65,28 +62,8 @@ def build(
     document: Document, source: Source, dialect: Dialect, findings: Findings, skip_invalid: bool
 ) -> Model:
     assembler = Assembler(document, findings, skip_invalid=skip_invalid)
-    if dialect is Dialect.WAVEFRONT:
-        folder = None if isinstance(source, bytes) else Path(source).parent
-        return wavefront.read(document, assembler, folder, findings)
-    return (luanti if dialect is Dialect.LUANTI else corona).read(document, assembler, findings)
-
-
-def read_for_use(
-    source: Source,
-    dialect: Dialect,
-    findings: Findings,
-    *,
-    skip_invalid: bool = False,
-    progress: Progress = no_progress,
-) -> Model:
-    """Read a file, and for Luanti also judge whether the server would send it."""
-    document = open_document(source, findings, progress)
-    model = build(document, source, dialect, findings, skip_invalid)
-    if dialect is Dialect.LUANTI:
-        check_file_size(document.content.size, findings)
-        if not isinstance(source, bytes):
-            check_file_name(Path(source).name, findings)
-    return model
+    folder = None if isinstance(source, bytes) else Path(source).parent
+    return RULES[dialect].read(document, assembler, folder, findings)
 
 
 @contextmanager

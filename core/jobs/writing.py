@@ -1,28 +1,24 @@
 """Writing a model in a dialect."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from .. import corona
-from ..arrays import Mask, used_rows
 from ..codes import Code
+from ..dialects import RULES
 from ..files import replace_files
 from ..findings import Finding, Findings
 from ..geometry.concave import triangulate
-from ..geometry.triangles import Triangles, cut, drawn_as_fan, evenly_mapped, folded_faces
-from ..luanti import writing as luanti
-from ..luanti.checks import check_file_name, check_file_size
-from ..luanti.limits import MAX_SLOT_VERTICES
-from ..model import Model, faces_of, keep_slots, locate, only_triangles
-from ..obj.mtl import is_foreign_library, write_library
+from ..geometry.triangles import Triangles, cut
+from ..model import Model, faces_of, locate, only_triangles
 from ..obj.writer import round_to
 from ..options import Dialect, Groups, Output, Target
-from ..wavefront import writing as wavefront
+from ..wavefront.companions import plan_libraries
+from .checklist import check_limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +27,7 @@ class Rendering:
 
     model: Model
     """As it will read back, with its slots in the file's order."""
-    origins: Sequence[int]
-    """For each of those slots, the one that it came from."""
-    files: dict[Path, Iterable[bytes]]
+    files: Mapping[Path, Iterable[bytes]]
 
 
 @np.errstate(all="ignore")
@@ -56,17 +50,17 @@ def write_obj(
     output = Output(Dialect(dialect), Groups(groups), triangulate, precision)
     check_writable(model, output, findings)
     model = cut_outside_blender(model, output)
-    rendering = render(model, Path(path), output, Target(target) if target else None, findings)
+    rendering = render(model, Path(path), output, {Target(target)} if target else set(), findings)
     findings.stop_on_error()
     replace_files(rendering.files, findings)
     return list(findings)
 
 
 def check_writable(model: Model, output: Output, findings: Findings) -> None:
-    loose = len(model.edges) + len(model.points)
-    if not model.face_count and not (loose and output.dialect is Dialect.WAVEFRONT):
+    loose, keeps_loose = len(model.edges) + len(model.points), RULES[output.dialect].has_objects
+    if not model.face_count and not (loose and keeps_loose):
         findings.refuse(Code.NOTHING_TO_EXPORT, "There is nothing to export: no faces were found.")
-    if loose and output.dialect is not Dialect.WAVEFRONT:
+    if loose and not keeps_loose:
         message = "This dialect has no loose edges or vertices, so they are left out."
         findings.add(Code.LOOSE_GEOMETRY, message)
     for noun, table, corners in (
@@ -87,78 +81,52 @@ def check_writable(model: Model, output: Output, findings: Findings) -> None:
             findings.refuse(Code.NOT_FINITE, message)
 
 
-def cut_for(model: Model, triangles: Triangles, output: Output) -> Model:
+def needs_cutting(model: Model, output: Output) -> bool:
+    every_face_stays = not output.triangulate and not RULES[output.dialect].whole_faces
+    return not (every_face_stays or only_triangles(model))
+
+
+def cut_for(
+    model: Model, triangles: Triangles, output: Output, judged: Model | None = None
+) -> Model:
     """Replace faces by the given triangles: all, or those that the dialect would draw wrongly."""
-    return cut(model, triangles, None if output.triangulate else _kept(model, triangles, output))
+    whole_faces = None if output.triangulate else RULES[output.dialect].whole_faces
+    return cut(model, triangles, whole_faces(judged or model, triangles) if whole_faces else None)
 
 
 def cut_outside_blender(model: Model, output: Output) -> Model:
-    if only_triangles(model) or (output.dialect is Dialect.WAVEFRONT and not output.triangulate):
+    if not needs_cutting(model, output):
         return model
     # Judging folds as they will be written keeps a second conversion from finding new ones.
     rounded = replace(model, positions=round_to(model.positions, output.precision))
-    triangles = triangulate(rounded)
-    return cut(model, triangles, None if output.triangulate else _kept(rounded, triangles, output))
+    return cut_for(model, triangulate(rounded), output, judged=rounded)
 
 
 def render(
     model: Model,
     path: Path,
     output: Output,
-    target: Target | None,
+    targets: set[Target],
     findings: Findings,
+    *,
     libraries: Sequence[str] | None = None,
+    comments: str = "",
 ) -> Rendering:
     """The files for a model whose faces are cut. Errors are left in `findings`.
 
-    A Wavefront file refers to `libraries` if they are given, and gets a new one otherwise.
+    Where the dialect has libraries, the file names `libraries` if given, and else gets its own.
     """
-    if output.dialect is Dialect.WAVEFRONT:
-        return _render_wavefront(wavefront.arrange(model, output), path, output, libraries)
-    model = replace(model, colors=None, edges=model.edges[:0], points=model.points[:0])
-    if output.dialect is Dialect.CORONA:
-        model = corona.arrange(model, output)
-        return Rendering(model, range(len(model.slots)), {path: corona.lines(model, output)})
-
-    used = np.flatnonzero(used_rows(model.face_slots, len(model.slots))).tolist()
-    if len(used) < len(model.slots):
-        model = keep_slots(model, used)
-    check_file_name(path.name, findings)
-    model, origins = luanti.arrange(model, output, target, findings)
-    blocks = list(luanti.lines(model, output))
-    check_file_size(sum(map(len, blocks)), findings)
-    return Rendering(model, [used[origin] for origin in origins], {path: blocks})
-
-
-def library_beside(path: Path) -> Path:
-    return path.with_name(path.name.removesuffix(".obj") + ".mtl")
-
-
-def _free_library(path: Path) -> Path:
-    """Another program's library holds more than we write, so it is never replaced."""
-    usual = library_beside(path)
-    numbered = (usual.with_stem(f"{usual.stem}_{number}") for number in count(2))
-    return next(each for each in chain([usual], numbered) if not is_foreign_library(each))
-
-
-def _render_wavefront(
-    model: Model, path: Path, output: Output, libraries: Sequence[str] | None
-) -> Rendering:
+    rules = RULES[output.dialect]
+    if not rules.has_objects:
+        model = replace(model, colors=None, edges=model.edges[:0], points=model.points[:0])
+    model = rules.arrange(model, output, findings)
     files: dict[Path, Iterable[bytes]] = {}
-    named = [(slot.name, slot) for slot in model.slots if slot.name]
-    if libraries is None and named:
-        library = _free_library(path)
-        files[library], libraries = [write_library(named, path.parent)], [library.name]
-    files[path] = wavefront.lines(model, output, libraries or [])
-    return Rendering(model, range(len(model.slots)), files)
-
-
-def _kept(model: Model, triangles: Triangles, output: Output) -> Mask:
-    if output.dialect is Dialect.LUANTI:
-        # A slot can be split between faces but not within one.
-        return drawn_as_fan(model, triangles) & (model.face_sizes <= MAX_SLOT_VERTICES)
-    if output.dialect is Dialect.CORONA:
-        # Corona does not say along which diagonal it cuts a quad, so both must do.
-        either_way = evenly_mapped(model, with_uvs=False) & ~folded_faces(model)
-        return either_way & (model.face_sizes <= corona.MAX_CORNERS)
-    return np.ones(model.face_count, bool)
+    if rules.has_library and libraries is None:
+        libraries, new = plan_libraries(model.slots, path, findings)
+        files = {library: [content] for library, content in new.items()}
+    opening = rules.spell_comments(comments).encode()
+    files[path] = chain([opening], rules.lines(model, output, libraries or []))
+    if rules.for_the_game:
+        files[path] = blocks = tuple(files[path])
+        check_limits(model, path, sum(map(len, blocks)), targets, findings)
+    return Rendering(model, files)

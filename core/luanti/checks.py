@@ -1,7 +1,5 @@
 """What will break or look wrong in the game, judged from a model in its file's space."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from ..arrays import Floats, Ints, group_by, used_rows
@@ -12,7 +10,7 @@ from ..geometry.normals import face_area_vectors
 from ..geometry.space import units_per_node
 from ..geometry.triangles import corner_points, fan, folded_faces
 from ..geometry.vectors import bounds, cross, dot, is_zero, lengths, sum_by, unit
-from ..model import Model, faces_of, locate, take_faces
+from ..model import Model, faces_of, is_plain_color, locate, take_faces
 from ..options import Space, Target
 from ..text import listed, plural, quoted
 from .limits import (
@@ -97,19 +95,19 @@ def check_normals(model: Model, findings: Findings) -> None:
         )
 
 
-def check_uvs(model: Model, findings: Findings, slots: Collection[int] | None = None) -> None:
-    """Look at the given slots only, if it is known which have a texture."""
+def check_uvs(model: Model, findings: Findings) -> None:
     if model.corner_uvs.min() >= 0:
         return
     faces = faces_of(model, np.flatnonzero(model.corner_uvs < 0))
-    if slots is not None:
-        faces = faces[np.isin(model.face_slots[faces], list(slots))]
-    if len(faces):
-        message = (
-            f"UVs are missing on {plural(len(faces), 'face')}, where the game shows only the "
-            "texture's top-left pixel."
-        )
-        findings.add(Code.MISSING_UVS, message, locate(model, faces))
+    is_plain = np.array([is_plain_color(slot) for slot in model.slots])[model.face_slots[faces]]
+    harmless = bool(is_plain.all())
+    faces = faces if harmless else faces[~is_plain]
+    message = (
+        f"UVs are missing on {plural(len(faces), 'face')}, where the game shows only the "
+        "texture's top-left pixel."
+    )
+    severity = Severity.NOTE if harmless else None
+    findings.add(Code.MISSING_UVS, message, locate(model, faces), severity=severity)
 
 
 def check_winding(model: Model, findings: Findings) -> None:
@@ -139,20 +137,23 @@ def check_size(model: Model, space: Space | None, findings: Findings) -> None:
     low, high = used_bounds(model) / units_per_node(space or Space())
     size = float((high - low).max())
     target = space.target if space else Target.NODE
-    if target is Target.NODE and size > _LARGEST_LIKELY_NODE:
-        message = (
-            f"As a node the model is {size:.3g} nodes across, so it was probably made for an "
-            "entity, where 10 units are one node."
-        )
-        findings.add(Code.WRONG_SCALE, message)
-    elif target is Target.ENTITY and size <= _SMALLEST_LIKELY_ENTITY + _ROUNDING:
-        message = (
-            f"As an entity the model is only {size:.3g} nodes across, so it was probably made for "
-            "a node, where 1 unit is one node."
-        )
-        findings.add(Code.WRONG_SCALE, message)
-    else:
+    too_large = target is Target.NODE and size > _LARGEST_LIKELY_NODE
+    too_small = target is Target.ENTITY and size <= _SMALLEST_LIKELY_ENTITY + _ROUNDING
+    if not (too_large or too_small):
         check_overhang(model, space or Space(), findings)
+        return
+    if too_large:
+        message = f"As a node the model is {size:.3g} nodes across"
+        cause = ", so it was probably made for an entity, where 10 units are one node."
+    else:
+        message = f"As an entity the model is only {size:.3g} nodes across"
+        cause = ", so it was probably made for a node, where 1 unit is one node."
+    if model._from_scene:
+        remedy = "Unless that is meant, scale it: one Blender unit is one node for either target."
+        findings.add(Code.WRONG_SCALE, message + ".", remedy=remedy)
+        check_overhang(model, space or Space(), findings)
+    else:
+        findings.add(Code.WRONG_SCALE, message + cause)
 
 
 def check_overhang(model: Model, space: Space, findings: Findings) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -24,7 +25,9 @@ _STRICT_LINE = re.compile(
 )
 
 
-def read(document: Document, assembler: Assembler, findings: Findings) -> Model:
+def read(
+    document: Document, assembler: Assembler, _folder: Path | None, findings: Findings
+) -> Model:
     model = assembler.valid_faces()
     namings = document.named(b"g", b"usemtl")
     # Skipped faces count too, so that a slot which they leave empty is seen to vanish.

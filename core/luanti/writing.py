@@ -1,46 +1,51 @@
 """Files that are strictly inside Luanti's specification, and load as intended."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Ints, is_sorted, offsets_of
+from ..arrays import Ints, Mask, is_sorted, offsets_of, used_rows
 from ..codes import Code
 from ..findings import Findings
 from ..geometry.normals import fill_normals
-from ..model import Model, locate, take_faces
+from ..geometry.triangles import Triangles, drawn_as_fan
+from ..model import Model, keep_slots, locate, take_faces
 from ..obj.writer import HEADER, FaceWriter, complete_uvs, round_values, vector_lines
-from ..options import Groups, Output, Target
+from ..options import Groups, Output
 from ..text import listed, quoted, to_ascii, unique_names
-from .checks import check_slot_count
 from .limits import MAX_SLOT_VERTICES, MAX_WORD_BYTES, MISSING_UV
 from .vertices import faces_in_slot, merge_corners, oversized_slots, vanishing_slots
 
 _ROOM_FOR_A_NUMBER = 8
 
 
-def arrange(
-    model: Model, output: Output, target: Target | None, findings: Findings
-) -> tuple[Model, list[int]]:
-    """The model as the game will load it, and for each of its slots the one that it came from."""
+def whole_faces(model: Model, triangles: Triangles) -> Mask:
+    # A slot can be split between faces but not within one.
+    return drawn_as_fan(model, triangles) & (model.face_sizes <= MAX_SLOT_VERTICES)
+
+
+def arrange(model: Model, output: Output, findings: Findings) -> Model:
+    """The model as the game will load it."""
+    used = used_rows(model.face_slots, len(model.slots))
+    if not used.all():
+        model = keep_slots(model, np.flatnonzero(used).tolist())
     model = complete_uvs(fill_normals(model), MISSING_UV)
     model = round_values(model, output, weld=True)
-    model, origins = _split_oversized(model, findings)
+    model = _split_oversized(model, findings)
     for slot in vanishing_slots(model):
         message = (
             f"At {output.precision} decimals, every face of {quoted(model.slots[slot].name)} has "
             "equal corners. The game would drop its slot, and later tiles would shift down."
         )
         findings.refuse(Code.SLOT_VANISHES, message, locate(model, faces_in_slot(model, slot)))
-    check_slot_count(model, target, findings)
     if not is_sorted(model.face_slots):
         model = take_faces(model, np.argsort(model.face_slots, kind="stable"))
-    return model, origins
+    return model
 
 
-def lines(model: Model, output: Output) -> Iterator[bytes]:
+def lines(model: Model, output: Output, _libraries: Sequence[str]) -> Iterator[bytes]:
     """The text of a model that `arrange` has made."""
     yield HEADER
     yield from vector_lines("v", model.positions, output.precision)
@@ -65,28 +70,27 @@ def one_word(name: str) -> str:
     return (word if fits else word[: MAX_WORD_BYTES - _ROOM_FOR_A_NUMBER]) or "default"
 
 
-def _split_oversized(model: Model, findings: Findings) -> tuple[Model, list[int]]:
+def _split_oversized(model: Model, findings: Findings) -> Model:
     """Extra parts go after the last slot, so that no tile changes its number."""
-    origins = list(range(len(model.slots)))
+    slots = list(model.slots)
     oversized = oversized_slots(model)
     if not oversized:
-        return model, origins
+        return model
     face_slots = model.face_slots.copy()
     for slot, count in oversized.items():
         faces = faces_in_slot(model, slot)
         tiles = []
         for part in list(_fitting_parts(model, faces))[1:]:
-            face_slots[part] = len(origins)
-            origins.append(slot)
-            tiles.append(str(len(origins)))
+            face_slots[part] = len(slots)
+            slots.append(model.slots[slot])
+            tiles.append(str(len(slots)))
         message = (
             f"{quoted(model.slots[slot].name)} has {count:,} vertices, over a slot's limit of "
             f"{MAX_SLOT_VERTICES:,}, so it is split: tile {listed(tiles, 100)} must repeat tile "
             f"{slot + 1}."
         )
         findings.add(Code.SLOT_OVERFLOW, message, locate(model, faces), topic=slot)
-    slots = tuple(model.slots[origin] for origin in origins)
-    return replace(model, face_slots=face_slots, slots=slots), origins
+    return replace(model, face_slots=face_slots, slots=tuple(slots))
 
 
 def _fitting_parts(model: Model, faces: Ints) -> Iterator[Ints]:

@@ -6,9 +6,10 @@ from bisect import bisect
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..looks import Tile
 from ..lua.tables import COMPUTED, Table, Value, read_tables
 from ..options import Space, Target
-from .tiles import Tile, tile_of
+from .tiles import tile_of
 
 # How many uses of a table's variable to look through for one that changes it.
 _USES_TO_FOLLOW = 200

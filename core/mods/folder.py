@@ -1,19 +1,55 @@
 """The mod that a model is exported into, which need not exist yet."""
 
 import re
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
+from ..files import read_limited
+from ..findings import Findings
+from ..limits import MAX_LUA_BYTES
 from ..text import identifier
 from . import layout
+from .definitions import Definition
 from .ledger import Ledger
+from .lookup import Lookup
 
 MOD_NAME = re.compile(r"[a-z0-9_]+")
+_GENERATED = "generated"
+
+
+class Mods:
+    """What the mods hold that one batch of exports writes to. Each part is read only once."""
+
+    def __init__(self) -> None:
+        self.ledger = cache(Ledger)
+        self.media = cache(layout.media_of)
+        self.code_by_hand = cache(_code_by_hand)
+        self._lookup = Lookup()
+
+    def definitions_by_hand(self, model: Path) -> list[Definition]:
+        """The definitions that name a model in its own mod's Lua, other than those we write."""
+        mod, name = layout.mod_around(model), model.name.encode(errors="replace")
+        if not mod or name not in self.code_by_hand(mod):
+            return []
+        found = self._lookup.definitions_of(model, Findings())
+        return [each for each in found if each.file.parent != mod / _GENERATED]
+
+
+def _code_by_hand(mod: Path) -> bytes:
+    sources = []
+    for file in layout.files_under(mod, ".lua"):
+        if file.parent != mod / _GENERATED:
+            with suppress(OSError):
+                sources.append(read_limited(file, MAX_LUA_BYTES))
+    return b"".join(sources)
 
 
 class ModFolder:
     """For `study/models/study_seat.obj`: the folder `study`, and the names `study` and `seat`."""
 
-    def __init__(self, model: Path) -> None:
+    def __init__(self, model: Path, mods: Mods) -> None:
+        self.mods = mods
         self.model = model = layout.absolute(model)
         in_models = model.parent.name == "models"
         existing = None if in_models else layout.owner_of_media(model)
@@ -28,6 +64,6 @@ class ModFolder:
         written = layout.name_of(self.root)
         self.name = written if MOD_NAME.fullmatch(written) else identifier(written) or "mymod"
         self.item = identifier(model.stem).removeprefix(self.name + "_") or "model"
-        self.lua = f"generated/{model.stem}.lua"
+        self.lua = f"{_GENERATED}/{model.stem}.lua"
         """The generated file's path within the mod."""
-        self.ledger = Ledger(self.root)
+        self.ledger = mods.ledger(self.root)

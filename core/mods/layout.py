@@ -37,6 +37,13 @@ def mod_around(model: Path) -> Path | None:
     return owner_of_media(model) or (folder if is_mod(folder) else None)
 
 
+def is_own_texture(image: Path, model: Path) -> bool:
+    """Whether it is a PNG file in the model's own mod, or like the model in none."""
+    is_on_its_drive = absolute(image).anchor == absolute(model).anchor
+    is_png = image.suffix.lower() == ".png"
+    return is_png and is_on_its_drive and mod_around(image) == mod_around(model)
+
+
 def neighbours(mod: Path) -> list[Path]:
     """The other mods of the same modpack, game or mods folder; and last, the game itself."""
     top = mod

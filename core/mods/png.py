@@ -9,6 +9,8 @@ from ..arrays import Array, Floats
 from ..colors import to_srgb
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_COLOR_SIZE = 16
+_FIRST_DATA = 41
 
 
 def encode_png(pixels: Array) -> bytes:
@@ -30,3 +32,18 @@ def to_bytes(values: Floats, *, linear: bool) -> Array:
     if linear:
         values[..., :3] = to_srgb(values[..., :3])
     return np.rint(values * 255).astype(np.uint8)
+
+
+def one_color(color: Array) -> Array:
+    """The pixels of the texture that stands for a plain colour."""
+    return np.tile(color, (_COLOR_SIZE, _COLOR_SIZE, 1))
+
+
+def is_one_color(png: bytes) -> bool:
+    """Whether a file is the texture of `one_color`, as `encode_png` writes it."""
+    row_bytes = 1 + 4 * _COLOR_SIZE
+    try:
+        rows = zlib.decompressobj().decompress(png[_FIRST_DATA:], row_bytes * _COLOR_SIZE + 1)
+    except zlib.error:
+        return False
+    return rows == (b"\0" + rows[1:5] * _COLOR_SIZE) * _COLOR_SIZE

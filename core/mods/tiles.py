@@ -1,10 +1,9 @@
-"""A tile as Lua gives it: a texture expression, perhaps animated."""
+"""Tiles to and from Lua."""
 
 import math
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 
+from ..looks import Tile
 from ..lua.tables import LuaError, Table, Value, read_tables
 from ..lua.writer import Literal
 from ..options import OptionError
@@ -19,42 +18,14 @@ _TYPOGRAPHIC_QUOTES = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
 _UNQUOTED = re.compile(r"(?:[^\s,;{}\[]++|\[(?:[^\s,;{}]++|,(?=-?\d++(?![.\w])))*+)++")
 
 
-@dataclass(frozen=True)
-class Tile:
-    expression: str
-    animation: Mapping[str, str | float] = field(default_factory=dict)
-    backface_culling: bool | None = None
-    extras: Mapping[str, str | float] = field(default_factory=dict)
-    """Fields that Blender does not show, and that an export hands back."""
-
-    @property
-    def base_image(self) -> str | None:
-        """The file that the expression starts from. One that starts with a modifier has none."""
-        base = re.split(r"[\^)]", self.expression.lstrip("(^"), maxsplit=1)[0]
-        return base if base and not base.startswith("[") else None
-
-    def as_literal(self) -> Literal:
-        """The tile as a node definition lists it."""
-        details: dict[str, Literal] = dict(self.extras)
-        if self.animation:
-            details["animation"] = self.animation
-        if self.backface_culling:
-            details["backface_culling"] = True
-        return {"name": self.expression, **details} if details else self.expression
-
-    def frames(self, width: int, height: int) -> tuple[int, int]:
-        """How many columns and rows of frames an image of this size holds."""
-
-        def number(key: str, default: int) -> float:
-            value = self.animation.get(key)
-            return value if isinstance(value, float) and 1 <= value < 1e6 else default
-
-        if self.animation.get("type") == "sheet_2d":
-            return int(number("frames_w", 1)), int(number("frames_h", 1))
-        if self.animation.get("type") == "vertical_frames":
-            frame_height = int(width / number("aspect_w", 16) * number("aspect_h", 16))
-            return 1, max(height // max(frame_height, 1), 1)
-        return 1, 1
+def as_literal(tile: Tile) -> Literal:
+    """The tile as a node definition lists it."""
+    details: dict[str, Literal] = dict(tile.extras)
+    if tile.animation:
+        details["animation"] = tile.animation
+    if tile.backface_culling:
+        details["backface_culling"] = True
+    return {"name": tile.expression, **details} if details else tile.expression
 
 
 def tile_of(value: Value) -> Tile | None:

@@ -6,9 +6,11 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geometry.space import units_per_node
+from ..looks import Alpha
 from ..lua.writer import Literal, to_lua
 from ..options import Space, Target
-from .textures import Alpha, Textures
+from .textures import Textures
+from .tiles import as_literal
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,7 @@ class Visuals:
         return {
             "drawtype": "mesh",
             "mesh": self.mesh,
-            "tiles": [tile.as_literal() for tile in self.textures.tiles],
+            "tiles": [as_literal(slot.tile) for slot in self.textures.slots],
             "use_texture_alpha": self.textures.alpha.name.lower(),
             "paramtype": "light",
             "paramtype2": "facedir",
@@ -45,11 +47,11 @@ class Visuals:
         return {
             "visual": "mesh",
             "mesh": self.mesh,
-            "textures": self.textures.stills,
+            "textures": [slot.still for slot in self.textures.slots],
             # An entity cuts out fully transparent pixels without being asked.
             "use_texture_alpha": self.textures.alpha is Alpha.BLEND,
             # It has one setting for all its slots, and drawing a back face too many hides nothing.
-            "backface_culling": all(tile.backface_culling for tile in self.textures.tiles),
+            "backface_culling": all(slot.tile.backface_culling for slot in self.textures.slots),
             **({"visual_size": dict.fromkeys("xyz", scale)} if scale != 1 else {}),
             "collisionbox": _one_box(self.collision_boxes),
             "selectionbox": _one_box(self.selection_boxes),

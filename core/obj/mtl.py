@@ -3,14 +3,14 @@
 import math
 import os
 import re
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..codes import Code
-from ..files import is_file, read_limited
+from ..files import is_file
 from ..findings import Findings
-from ..limits import MAX_MTL_BYTES
 from ..model import Slot
 from ..text import printable, quoted
 from .formatting import format_number
@@ -24,6 +24,7 @@ _MAP_OPTION = re.compile(
     rb"-(?:[ost](?:%b){1,3}|mm(?:%b){1,2}|" % (_NUMBER, _NUMBER)
     + rb"(?:blendu|blendv|bm|boost|cc|clamp|colorspace|imfchan|texres|type)\s++\S++)\s++"
 )
+_STAMP = re.compile(rb"^# Checksum [0-9a-f]{8}\r?\n", re.MULTILINE)
 _REMOTE = re.compile(r"//|[A-Za-z][A-Za-z0-9+.-]+://")
 
 
@@ -83,21 +84,31 @@ def find_local_file(written: bytes, folder: Path) -> Path | None:
     return next(filter(is_file, (folder / candidate for candidate in candidates)), None)
 
 
-def is_foreign_library(path: Path) -> bool:
-    try:
-        return not read_limited(path, MAX_MTL_BYTES).startswith(HEADER.strip())
-    except OSError:
-        return is_file(path)
-
-
-def write_library(materials: Iterable[tuple[str, Slot]], folder: Path) -> bytes:
+def write_library(slots: Iterable[Slot], folder: Path) -> bytes:
     lines = []
-    for name, slot in materials:
+    for slot in slots:
         *color, alpha = (format_number(value, 6) for value in slot.color or (*DEFAULT_GREY, 1))
-        lines += ["", f"newmtl {name}", f"Kd {' '.join(color)}", f"d {alpha}"]
+        lines += ["", f"newmtl {slot.name}", f"Kd {' '.join(color)}", f"d {alpha}"]
         if slot.image:
             lines.append(f"map_Kd {printable(_relative(slot.image, folder))}")
-    return HEADER + "".join(line + "\n" for line in lines).encode()
+    return _stamped("".join(line + "\n" for line in lines).encode())
+
+
+def is_ours(library: bytes) -> bool:
+    """Whether it has our stamp, changed since or not."""
+    return _STAMP.search(library) is not None
+
+
+def is_as_written(library: bytes, wanted: bytes) -> bool:
+    """Whether nobody's edit would be lost by writing `wanted` in its place."""
+    library = library.replace(b"\r", b"")
+    entries = _STAMP.sub(b"", library.removeprefix(HEADER))
+    # Release 1.0 wrote no stamp, so only equal entries show that one of its libraries is unedited.
+    return _stamped(entries) in (library, wanted)
+
+
+def _stamped(entries: bytes) -> bytes:
+    return HEADER + b"# Checksum %08x\n" % zlib.crc32(entries) + entries
 
 
 def _without_options(text: bytes) -> bytes:

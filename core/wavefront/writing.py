@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import changes, group_by, is_sorted, offsets_of
+from ..findings import Findings
 from ..geometry.normals import fill_normals
 from ..model import Model, take_faces
 from ..obj.writer import HEADER, FaceWriter, complete_uvs, round_values, vector_lines
@@ -14,7 +15,7 @@ from ..options import Output
 from ..text import printable, unique_names
 
 
-def arrange(model: Model, output: Output) -> Model:
+def arrange(model: Model, output: Output, _findings: Findings) -> Model:
     """The model as it will read back, with a name of its own for each material."""
     if not is_sorted(model.face_objects):
         model = take_faces(model, np.argsort(model.face_objects, kind="stable"))

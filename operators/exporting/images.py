@@ -8,9 +8,9 @@ from bpy.types import Image
 
 from ...core.files import is_file, read_limited
 from ...core.limits import MAX_FILE_BYTES
+from ...core.looks import Picture
 from ...core.mods.layout import absolute
 from ...core.mods.png import SIGNATURE, to_bytes
-from ...core.mods.textures import Picture
 
 
 def file_of(image: Image) -> Path | None:
@@ -18,11 +18,18 @@ def file_of(image: Image) -> Path | None:
     return path if image.source == "FILE" and image.filepath and is_file(path) else None
 
 
-def picture_of(image: Image) -> Picture | None:
-    """None if Blender has no pixels for it, as when its file is gone. The image is not touched."""
+def outline_of(image: Image) -> Picture:
+    """Without its pixels, which are slow to read."""
+    file = file_of(image)
+    is_repacked = image.packed_file and bytes(image.packed_file.data) != _content(file)
+    return Picture(image.name, file=file, changed=bool(image.is_dirty or is_repacked or not file))
+
+
+def picture_of(image: Image) -> Picture:
+    """Without pixels if Blender has none, as when its file is gone. The image is not touched."""
     width, height = image.size
     if not width or not height:
-        return None
+        return Picture(image.name)
     values = np.empty(width * height * image.channels, np.float32)
     image.pixels.foreach_get(values)  # type: ignore[attr-defined]
     values = values.reshape(height, width, -1)[::-1]

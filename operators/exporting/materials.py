@@ -1,14 +1,14 @@
 """What a material shows, reduced to what the game can: one image, or one colour."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
 from typing import Any
 
 import bpy
 from bpy.types import Image, Material
 
+from ...core.looks import Alpha, Look, Picture, Tile
 from ...core.model import Slot
-from ...core.mods.tiles import Tile, parse_tiles
+from ...core.mods.tiles import parse_tiles
 from ...core.obj.mtl import DEFAULT_GREY
 from ..stored import FRAME_NODE, settings
 from .images import file_of
@@ -16,39 +16,12 @@ from .images import file_of
 _COLOR_INPUTS = ("Base Color", "Color")
 
 
-@dataclass(frozen=True)
-class Surface:
-    material: Material | None = None
-    color: tuple[float, float, float, float] | None = None
-    image: Image | None = None
-    difference: str = ""
-    """What Blender shows of it that the game will not."""
-    repeats: bool = True
-
-    @property
-    def slot(self) -> Slot:
-        name = self.material.name if self.material else ""
-        return Slot(name, color=self.color, image=file_of(self.image) if self.image else None)
-
-    @property
-    def imported_tile(self) -> Tile | None:
-        """The tile that it was made from, unless the user has since given it another look."""
-        stored = self.material and settings(self.material)
-        if not stored or not stored.tile:
-            return None
-        [tile] = parse_tiles(stored.tile)
-        if stored.image != self.image:
-            # Another strip in the same material still shows one frame at a time.
-            animated = self.image and FRAME_NODE in self.material.node_tree.nodes
-            return Tile("replaced", tile.animation) if animated else None
-        untouched = self.image or (self.color and _is_default(self.color))
-        return tile if untouched else None
-
-
-def surface_of(material: Material | None, uv_names: Collection[str]) -> Surface:
+def slot_for(
+    material: Material | None, uv_names: Collection[str], picture_of: Callable[[Image], Picture]
+) -> Slot:
     """`uv_names` are the render UV maps of the meshes that use the material."""
     if not material:
-        return Surface()
+        return Slot(_look=Look())
     nodes = _surface_nodes(material)
     shaders = list(filter(_is_shader, nodes))
     feeder = _feeder(_color_input(shaders[0])) if shaders else next(iter(nodes), None)
@@ -64,9 +37,31 @@ def surface_of(material: Material | None, uv_names: Collection[str]) -> Surface:
         difference = "the way its image is mapped"
     elif texture and color[3] < 1:
         difference = "its Alpha value, since only the image's own alpha counts"
-    if not texture:
-        return Surface(material, color, difference=difference)
-    return Surface(material, color, texture.image, difference, texture.extension == "REPEAT")
+    image = texture.image if texture else None
+    tile = _imported_tile(material, image, color)
+    look = Look(
+        material.session_uid,
+        picture_of(image) if image else None,
+        material.use_backface_culling,
+        tile,
+        Alpha.__members__.get(settings(material).alpha.upper()) if tile else None,
+        repeats=not texture or texture.extension == "REPEAT",
+        difference=difference,
+    )
+    return Slot(material.name, color=color, image=file_of(image) if image else None, _look=look)
+
+
+def _imported_tile(material: Material, image: Image | None, color: Any) -> Tile | None:
+    """The tile that it was made from, unless the user has since given it another look."""
+    stored = settings(material)
+    if not stored.tile:
+        return None
+    [tile] = parse_tiles(stored.tile)
+    if stored.image != image:
+        # Another strip in the same material still shows one frame at a time.
+        animated = image and FRAME_NODE in material.node_tree.nodes
+        return Tile("replaced", tile.animation) if animated else None
+    return tile if image or _is_default(color) else None
 
 
 def _surface_nodes(material: Material) -> list[Any]:

@@ -9,12 +9,13 @@ from bpy.types import Mesh, Object
 
 from ...core.arrays import Floats, Ints, used_rows
 from ...core.colors import to_srgb
+from ...core.dialects import RULES
 from ...core.geometry.normals import face_area_vectors
 from ...core.geometry.triangles import Triangles
 from ...core.geometry.vectors import is_zero, sum_by
-from ...core.jobs.writing import cut_for
-from ...core.model import Model, model_of_faces, only_triangles
-from ...core.options import Dialect, Output
+from ...core.jobs.writing import cut_for, needs_cutting
+from ...core.model import Model, model_of_faces
+from ...core.options import Output
 from ..attributes import KEPT_NORMALS, read_attribute, read_field, read_normals
 
 
@@ -37,9 +38,9 @@ def read_mesh(mesh: Mesh, owner: Object, output: Output) -> Model:
     )
     if count and KEPT_NORMALS in mesh.attributes:
         model = _with_kept_normals(model, read_attribute(mesh, KEPT_NORMALS))
-    if output.dialect is Dialect.WAVEFRONT:
+    if RULES[output.dialect].has_objects:
         model = _with_wavefront_extras(model, mesh, owner)
-    if only_triangles(model):
+    if not needs_cutting(model, output):
         return model
     corners = read_field(mesh.loop_triangles, "loops", np.uint32, 3).view(np.int32)
     return cut_for(model, Triangles(corners, np.repeat(faces, model.face_sizes - 2)), output)

@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, cast
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Material, Mesh, Object
+from bpy.types import Collection, Depsgraph, Material, Mesh, Object
 
 from ...core.arrays import Floats
 from ...core.model import Model
 from ...core.options import Output
 from ..stored import settings
 from .meshes import read_mesh, render_uv_name
+from .scope import objects_within
 
 _WITH_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
@@ -35,19 +37,21 @@ class Piece:
     matrix: Floats
     own_faces: bool
     """Whether its faces are those that Edit Mode shows for the owner."""
+    unrendered: str = ""
+    """The name of the member of an instanced collection that it is, if renders leave that out."""
 
 
 def collect_pieces(
     depsgraph: Depsgraph, objects: list[Object], output: Output, apply_modifiers: bool
-) -> list[Piece]:
-    """In the order of `objects`, each one's own mesh before its instances."""
-    ranks = {member: rank for rank, member in enumerate(objects)}
+) -> dict[Object, list[Piece]]:
+    """Each object's own mesh, and then its instances."""
+    keyed: dict[Object, list[tuple[Any, Piece]]] = {member: [] for member in objects}
+    disabled_in = cache(_disabled_in_renders)
     shapes: dict[Any, Shape | None] = {}
-    keyed = []
     for instance in depsgraph.object_instances:
         shown = instance.object
         owner = (instance.parent if instance.is_instance else shown).original
-        if owner not in ranks or not instance.show_self or settings(shown.original).role != "MESH":
+        if owner not in keyed or not instance.show_self or settings(shown.original).role != "MESH":
             continue
         source = _source(instance, apply_modifiers)
         if not source:
@@ -61,10 +65,20 @@ def collect_pieces(
                 shapes[key] = _read_shape(mesh, source, materials, output)
         if shape := shapes[key]:
             own_faces = not (instance.is_instance or (apply_modifiers and owner.modifiers))
-            piece = Piece(owner, shape, np.array(instance.matrix_world), own_faces)
+            instanced = owner.instance_collection if owner.instance_type == "COLLECTION" else None
+            is_off = instanced and (shown.hide_render or shown.original in disabled_in(instanced))
+            matrix = np.array(instance.matrix_world)
+            piece = Piece(owner, shape, matrix, own_faces, shown.name if is_off else "")
             place = (instance.is_instance, shown.name, tuple(instance.persistent_id))
-            keyed.append(((ranks[owner], *place), piece))
-    return [piece for _, piece in sorted(keyed, key=lambda pair: pair[0])]
+            keyed[owner].append((place, piece))
+    return {
+        owner: [piece for _, piece in sorted(own, key=lambda pair: pair[0])]
+        for owner, own in keyed.items()
+    }
+
+
+def _disabled_in_renders(instanced: Collection) -> set[Object]:
+    return {*instanced.all_objects} - objects_within(instanced, lambda inner: not inner.hide_render)
 
 
 def _source(instance: Any, apply_modifiers: bool) -> Object | None:

@@ -1,20 +1,20 @@
-"""What to export, where and how; and carrying that out."""
+"""What to export, where and how: from the operator's properties, an exporter, or an import."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from bpy.types import Context
+from bpy.types import Collection
 
-from ...core.codes import Code
-from ...core.findings import Findings
-from ...core.jobs.exporting import Export, ExportOptions
-from ...core.model import Progress, no_progress, triangles_per_slot
-from ...core.options import Dialect, Space
-from ...core.text import listed, plural, quoted
-from .materials import Surface
-from .order import name_of
-from .scope import Scope
-from .snapshot import take_snapshot
+from ...core.dialects import RULES
+from ...core.options import Dialect, ExportOptions, OptionError, Output, Space, flatten
+from ...core.text import identifier
+from ..exporters import exporters, file_of
+from ..identity.claims import latest_exporter, source_of
+from ..outline import Outline
+from ..paths import model_path_of
+from ..properties import options_from
+from .scope import Choice, Scope, scope_of
 
 
 @dataclass(frozen=True)
@@ -22,59 +22,59 @@ class Request:
     scope: Scope
     path: Path
     options: ExportOptions
-    apply_modifiers: bool = True
 
 
-def prepare(context: Context, request: Request, findings: Findings) -> tuple[Export, list[Surface]]:
-    """Work the export out, and give the surface of each slot that it would write."""
-    snapshot, surfaces = take_snapshot(
-        context, request.scope, request.options.output, request.apply_modifiers, findings
+def request_from(
+    outline: Outline, properties: Any, collection: Collection | None, *, is_stored: bool
+) -> Request:
+    """`properties` are the export operator's, as it is called or as an exporter holds them."""
+    if not Path(properties.filepath).name or properties.filepath.endswith(("/", "\\")):
+        raise OptionError("No file name is chosen")
+    library = collection.library if collection and is_stored else None
+    path = model_path_of(properties.filepath, library)
+    choice = Choice(
+        collection,
+        path,
+        is_stored,
+        selected_only=properties.export_selected_objects and not is_stored,
+        for_the_game=RULES[Dialect(properties.dialect)].for_the_game,
     )
-    export = Export(snapshot, request.path, request.options, findings)
-    _compare_with_import(request, len(export.rendering.origins), findings)
-    return export, [surfaces[origin] for origin in export.rendering.origins]
+    scope = scope_of(outline, choice)
+    return Request(scope, path, options_for(properties, scope))
 
 
-def run(
-    context: Context, request: Request, findings: Findings, progress: Progress = no_progress
-) -> str:
-    """Export, and return a summary that lists the slots in order."""
-    progress(0.1)
-    export, surfaces = prepare(context, request, findings)
-    progress(0.6)
-    export.write()
-    triangles = sum(triangles_per_slot(export.rendering.model))
-    summary = f"Exported {request.path.name}, {plural(triangles, 'triangle')}"
-    slots = [f"{number} {name_of(surface.material)}" for number, surface in enumerate(surfaces, 1)]
-    noun = "Tiles" if request.options.output.dialect is Dialect.LUANTI else "Materials"
-    return f"{summary}. {noun}: {listed(slots, 100)}" if slots else summary
+def options_for(properties: Any, scope: Scope) -> ExportOptions:
+    """The options that the caller set, and otherwise those that the model was imported with."""
+    as_imported = _as_imported(scope)
+    unset = {
+        name: value
+        for name, value in as_imported.items()
+        if name != "visual_scale" and not properties.is_property_set(name)
+    }
+    options = options_from(ExportOptions, properties, **unset)
+    if options.space.target is not as_imported.get("target"):
+        return options
+    return replace(options, space=replace(options.space, visual_scale=as_imported["visual_scale"]))
 
 
-def _compare_with_import(request: Request, slot_count: int, findings: Findings) -> None:
-    records, space = request.scope.imports, request.options.space
-    for_the_game = request.options.output.dialect is Dialect.LUANTI
-    for record in records:
-        if record.space.target is not space.target:
-            difference = (
-                f"with the target {record.space.target.lower()} and is exported with "
-                f"{space.target.lower()}, which changes its size in the game"
-            )
-        elif record.space != records[0].space:
-            difference = f"with other options than {quoted(records[0].name)}, whose are used"
-        elif (
-            for_the_game
-            and record.dialect is not Dialect.LUANTI
-            and space == record.space != Space(space.target, space.origin)
-        ):
-            difference = "with another program's axes or scale, and the game gets those too"
-        else:
-            continue
-        findings.add(Code.SPACE_DIFFERS, f"{quoted(record.name)} was imported {difference}.")
+def request_for(outline: Outline, model: Collection) -> Request:
+    """As the model was last exported; else as it was imported; else with the defaults."""
+    if held := latest_exporter(model):
+        return request_from(outline, held, model, is_stored=True)
+    source = source_of(model)
+    scope = scope_of(outline, Choice(model, source, is_stored=bool(source)))
+    unnamed = Path("mymod", "models", f"mymod_{identifier(model.name) or 'model'}.obj")
+    space = scope.imports[0].space if scope.imports else Space()
+    return Request(scope, source or unnamed, ExportOptions(space, Output(triangulate=not source)))
 
-    lua_is_by_hand = for_the_game and not request.options.write_mod
-    if lua_is_by_hand and len(records) == 1 and 0 < records[0].tile_count < slot_count:
-        message = (
-            f"The model had {plural(records[0].tile_count, 'slot')} in its mod and now has "
-            f"{slot_count}, so the mod's Lua needs more tiles."
-        )
-        findings.add(Code.TILE_COUNT, message)
+
+def stored_requests(outline: Outline, model: Collection) -> list[Request]:
+    by_file = {file_of(model, held): held for held in exporters(model)}
+    return [request_from(outline, held, model, is_stored=True) for held in by_file.values()]
+
+
+def _as_imported(scope: Scope) -> dict[str, Any]:
+    values = flatten(scope.imports[0].space) if scope.imports else {}
+    # Written back over its own file, a model keeps its quads.
+    is_in_place = scope.choice.for_the_game and scope.choice.path == source_of(scope.model)
+    return values | ({"triangulate": False} if scope.choice.path and is_in_place else {})

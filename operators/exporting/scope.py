@@ -1,33 +1,84 @@
-"""Which objects an export takes, and the evaluated scene that they are read from."""
+"""Which objects an export takes, and which it leaves out."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import bpy
-from bpy.types import Collection, Context, Depsgraph, LayerCollection, Object
+from bpy.types import Collection, Context, Object
+from mathutils import Vector
 
 from ...core.options import OptionError
 from ...core.text import quoted
-from ..models import collections_around, remembered_path
-from ..stored import COLLISION_ROLES, SELECTION_ROLES, ImportRecord, import_records, settings
+from ..exporters import exporter_at, game_exporters
+from ..identity import history
+from ..identity.claims import TRUSTED, claims_of, file_names, is_model, remembered_path
+from ..identity.owners import is_copy
+from ..import_records import ImportRecord, import_records
+from ..outline import Outline
+from ..pins import pins_of
+from ..stored import COLLISION_ROLES, SELECTION_ROLES, settings
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the user asked for."""
+
+    collection: Collection | None = None
+    """None for the whole scene."""
+    path: Path | None = None
+    is_stored: bool = False
+    """Whether the path is one that the model remembers, and was not given just now."""
+    selected_only: bool = False
+    for_the_game: bool = True
+
+    @property
+    def is_a_model(self) -> bool:
+        """A selection is none, and a file for another program takes all that shows."""
+        return self.for_the_game and not self.selected_only
+
+
+@dataclass
+class Members:
+    """A collection's parts by what becomes of them, in order of name, and its inner models."""
+
+    taken: list[Object] = field(default_factory=list)
+    hidden: list[Object] = field(default_factory=list)
+    unrendered: list[Object] = field(default_factory=list)
+    included_models: list[Collection] = field(default_factory=list)
+    other_models: list[Collection] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Scope:
-    """Lists are in order of name, so that selection order and the active object never matter."""
-
-    collection: Collection | None
-    selected_only: bool
-    objects: list[Object]
+    choice: Choice
+    members: Members
     boxes: list[Object]
     around: list[Collection]
     """The collections that hold the objects, inner ones first."""
     model: Collection
     """The collection that remembers this export: the innermost that holds all of it."""
     imports: list[ImportRecord]
+    """The one whose options count comes first."""
     out_of_view: bool
-    """Whether the whole collection is hidden, as one variant is while another is edited."""
+    """Whether its collection is hidden, as one variant is while another is edited."""
+
+    @property
+    def objects(self) -> list[Object]:
+        return self.members.taken
+
+    @property
+    def origin(self) -> Vector:
+        offset = self.model.instance_offset
+        is_ignored = offset[:] == settings(self.model).ignored_offset[:]
+        return offset.copy() if self.choice.for_the_game and not is_ignored else Vector()
+
+
+def survey(context: Context) -> Outline:
+    """The outline for an operator to work from."""
+    history.start()
+    context.view_layer.update()
+    return Outline(context)
 
 
 def find_collection(context: Context, name: str) -> Collection | None:
@@ -39,91 +90,131 @@ def find_collection(context: Context, name: str) -> Collection | None:
     return None
 
 
-def scope_of(context: Context, collection: Collection | None, selected_only: bool = False) -> Scope:
-    context.view_layer.update()
-    root = context.scene.collection
-    collection = None if collection == root else collection
-    members = sorted((collection or root).all_objects, key=lambda member: member.name_full)
-    parts = [member for member in members if _is_part(member)]
-    shown = [part for part in parts if part.visible_get()]
-    out_of_view = bool(collection and not shown and not selected_only)
-    if out_of_view:
-        enabled = set(_enabled_objects(context, collection))
-        shown = [part for part in parts if part in enabled]
-    if selected_only:
-        shown = [part for part in shown if part.select_get()]
-
-    roles = COLLISION_ROLES + SELECTION_ROLES
-    marked = [member for member in members if settings(member).role in roles]
-    taken = set(shown)
-    boxes = [box for box in marked if _goes_with(context, box, taken, selected_only)]
-    around = collections_around(context, shown)
-    holders = [each for each in around if taken <= {*each.all_objects}] or [root]
-    model = collection or next(filter(remembered_path, holders), holders[0])
-    imports = import_records(shown) or import_records(around)
-    return Scope(collection, selected_only, shown, boxes, around, model, imports, out_of_view)
+def scope_of(outline: Outline, choice: Choice) -> Scope:
+    named = choice.collection or _named_by_its_path(outline, choice)
+    outer = named or outline.root
+    members = _members_of(outline, outer, choice)
+    taken = set(members.taken)
+    around = outline.around(taken)
+    model = named or _holder(taken, around) or outer
+    marked = (m for m in outer.all_objects if settings(m).role in COLLISION_ROLES + SELECTION_ROLES)
+    boxes = [box for box in _by_name(marked) if _goes_with(outline, box, taken, choice)]
+    imports = _imports(outline, choice, model, members.taken, around)
+    return Scope(choice, members, boxes, around, model, imports, not taken <= outline.in_view)
 
 
-@contextmanager
-def evaluated(context: Context, scope: Scope) -> Iterator[Depsgraph]:
-    for member in scope.objects:
-        if member.mode == "EDIT":
-            member.update_from_editmode()
-    if scope.out_of_view:
-        # Blender evaluates only what is shown, so a hidden model is shown in a scene of its own.
-        scene = bpy.data.scenes.new("Luanti OBJ export")
-        try:
-            scene.frame_current = context.scene.frame_current
-            for member in scope.objects:
-                scene.collection.objects.link(member)
-            scene.view_layers[0].update()
-            yield scene.view_layers[0].depsgraph
-        finally:
-            bpy.data.scenes.remove(scene)
-    elif context.mode == "SCULPT":
-        # Sculpt Mode keeps multires and dynamic topology to itself until it is left.
-        bpy.ops.object.mode_set(mode="OBJECT")
-        try:
-            yield context.evaluated_depsgraph_get()
-        finally:
-            bpy.ops.object.mode_set(mode="SCULPT")
-    else:
-        yield context.evaluated_depsgraph_get()
-
-
-def _is_part(member: Object) -> bool:
+def is_part(member: Object) -> bool:
     """Whether it may add to the mesh. Lights, cameras, boxes and guides do not."""
     has_content = member.type not in ("LIGHT", "CAMERA") and (member.data or member.is_instancer)
     return bool(has_content) and settings(member).role == "MESH"
 
 
-def _goes_with(context: Context, box: Object, taken: set[Object], selected_only: bool) -> bool:
+def objects_within(collection: Collection, enters: Callable[[Collection], bool]) -> set[Object]:
+    pending = [collection]
+    for each in pending:
+        pending += filter(enters, each.children)
+    return {member for each in pending for member in each.objects}
+
+
+def _named_by_its_path(outline: Outline, choice: Choice) -> Collection | None:
+    """Where the loose objects are a model too, a model's own path means that model."""
+    if choice.is_stored:
+        return outline.root
+    if not (choice.is_a_model and choice.path and is_model(outline.root)):
+        return None
+    owners = (each for each in outline.collections if exporter_at(each, choice.path))
+    return next((each for each in owners if not is_copy(each)), None)
+
+
+def _holder(taken: set[Object], around: list[Collection]) -> Collection | None:
+    holders = [each for each in around if taken <= {*each.all_objects}]
+    return next(filter(is_model, holders), None) or next(iter(holders), None)
+
+
+def _members_of(outline: Outline, outer: Collection, choice: Choice) -> Members:
+    if not choice.is_a_model:
+        return _sort_members(outline, outer, choice, lambda _inner: True)
+    claims = claims_of(outer).values()
+    included = {name for claim in claims for name in claim.included}
+    is_first_export = not is_model(outer)
+
+    def was_included(inner: Collection) -> bool:
+        return not included.isdisjoint(file_names(inner))
+
+    def belongs(inner: Collection) -> bool:
+        if choice.path and not choice.is_stored and remembered_path(inner) == choice.path:
+            return True
+        is_exported = game_exporters(inner) and not is_copy(inner)
+        return not is_exported and (is_first_export or was_included(inner))
+
+    members = _sort_members(outline, outer, choice, belongs)
+    if members.taken or members.hidden:
+        return members
+    # A collection of nothing but models stands for all of them together.
+    is_asked_for = not choice.is_stored or any(claim.digest == TRUSTED for claim in claims)
+    return _sort_members(outline, outer, choice, lambda inner: is_asked_for or was_included(inner))
+
+
+def _sort_members(
+    outline: Outline, outer: Collection, choice: Choice, belongs: Callable[[Collection], bool]
+) -> Members:
+    members = Members()
+    pending = [outer]
+    for collection in pending:
+        for child in collection.children:
+            if is_model(child) and not belongs(child):
+                members.other_models.append(child)
+            else:
+                members.included_models += filter(is_model, [child])
+                pending.append(child)
+    inside = set(pending)
+
+    # The switches of the collection that was asked for do not count.
+    off = outline.switched_off
+    shown = objects_within(outer, lambda c: c in inside and not (c in off or c.hide_viewport))
+    rendered = objects_within(outer, lambda c: c in inside and not c.hide_render)
+    for part in _by_name(filter(is_part, objects_within(outer, inside.__contains__))):
+        is_in_view = part in outline.in_view or (part in shown and not choice.selected_only)
+        if choice.selected_only and not (is_in_view and part.select_get()):
+            continue
+        if choice.is_a_model and (part.hide_render or part not in rendered):
+            members.unrendered.append(part)
+        elif part.hide_viewport or part.hide_get() or not is_in_view:
+            members.hidden.append(part)
+        else:
+            members.taken.append(part)
+    return members
+
+
+def _by_name(objects: Iterable[Object]) -> list[Object]:
+    """So that the order of selection and the active object never matter."""
+    return sorted(objects, key=lambda member: member.name_full)
+
+
+def _goes_with(outline: Outline, box: Object, taken: set[Object], choice: Choice) -> bool:
     """A box goes with its parent, or else with the nearest meshes in the outliner.
 
     Boxes get in the way of modelling, so whether they are hidden does not matter.
     """
-    if box.parent and _is_part(box.parent):
-        return box.parent in taken or (selected_only and box.select_get())
-    if selected_only:
+    if box.parent and is_part(box.parent):
+        return box.parent in taken or (choice.selected_only and box.select_get())
+    if choice.selected_only:
         return box.select_get()
-    levels = (set(filter(_is_part, c.all_objects)) for c in collections_around(context, [box]))
+    levels = (set(filter(is_part, each.all_objects)) for each in outline.around([box]))
     return not taken.isdisjoint(next(filter(None, levels), taken))
 
 
-def _enabled_objects(context: Context, model: Collection) -> Iterator[Object]:
-    """The objects that would show if the model's own collection did."""
-
-    def switched_off(layer: LayerCollection) -> Iterator[Collection]:
-        for child in layer.children:
-            if child.hide_viewport or (child.exclude and not layer.exclude):
-                yield child.collection
-            yield from switched_off(child)
-
-    off, pending = set(switched_off(context.view_layer.layer_collection)), [model]
-    for collection in pending:
-        yield from (
-            each for each in collection.objects if not (each.hide_viewport or each.hide_get())
-        )
-        pending += [
-            child for child in collection.children if not (child.hide_viewport or child in off)
-        ]
+def _imports(
+    outline: Outline,
+    choice: Choice,
+    model: Collection,
+    objects: list[Object],
+    around: list[Collection],
+) -> list[ImportRecord]:
+    """A join keeps only the active object's record, so the collections' own are asked too."""
+    of_the_file = outline.imported_from.get(choice.path) if choice.path else None
+    materials = {slot.material for member in objects for slot in member.material_slots} - {None}
+    joined = [each for each in outline.emptied_imports if not materials.isdisjoint(pins_of(each))]
+    is_drawn_on = of_the_file and (of_the_file in around or not of_the_file.objects)
+    leading = [of_the_file] if is_drawn_on else []
+    return import_records([*leading, model, *objects, *joined]) or import_records(around)

@@ -1,86 +1,97 @@
 """Reading all that an export needs from Blender, without changing anything."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import product
+from pathlib import Path
 
 import numpy as np
-from bpy.types import Context, Material, Object
+from bpy.types import Image, Material, Object
 from mathutils import Matrix
 
 from ...core.arrays import Floats, is_sorted, rows_or, used_rows
 from ...core.codes import Code
+from ...core.dialects import RULES, Rules
 from ...core.findings import Findings
 from ...core.geometry.parts import join
 from ...core.geometry.space import transform
 from ...core.geometry.vectors import apply
 from ...core.jobs.exporting import Snapshot
-from ...core.model import Model, Slot, corners_of, keep_slots, locate, take_faces
-from ...core.mods.textures import Alpha, Look
-from ...core.options import Dialect, Output
+from ...core.looks import Picture
+from ...core.model import Model, Slot, corners_of, keep_slots, locate, look_of, take_faces
+from ...core.mods.hitboxes import Marked
 from ...core.text import quoted
+from ..pins import imported_order
 from ..stored import COLLISION_ROLES, SELECTION_ROLES, settings
-from .images import picture_of
-from .materials import Surface, surface_of
-from .order import check_order, expected_order, imported_order, order_materials
-from .pieces import Piece, Shape, collect_pieces
-from .scope import Scope, evaluated
+from .images import outline_of, picture_of
+from .materials import slot_for
+from .omissions import report_omissions
+from .order import check_order, expected_order, order_materials, with_replacements
+from .pieces import Piece, Shape
+from .request import Request
+from .scope import Scope
 
 _CUBE = np.array(list(product((-1, 1), repeat=3)), np.float32)
 
 
 @np.errstate(all="ignore")
 def take_snapshot(
-    context: Context, scope: Scope, output: Output, apply_modifiers: bool, findings: Findings
-) -> tuple[Snapshot, list[Surface]]:
-    """The snapshot, and the surface of each of its slots."""
-    with evaluated(context, scope) as depsgraph:
-        pieces = collect_pieces(depsgraph, scope.objects, output, apply_modifiers)
+    request: Request,
+    pieces: Sequence[Piece],
+    own_textures: Collection[Path],
+    with_pixels: bool,
+    findings: Findings,
+) -> Snapshot:
+    """Without `with_pixels`, only those of the model's own textures that were painted are read."""
+    scope, rules = request.scope, RULES[request.options.output.dialect]
+    if scope.choice.is_a_model:
+        report_omissions(scope, pieces, findings)
+        pieces = [piece for piece in pieces if not piece.unrendered]
     if not pieces:
-        where = "in the selection" if scope.selected_only else "visible"
-        where = f"in {quoted(scope.collection.name)}" if scope.collection else where
-        findings.refuse(
-            Code.NOTHING_TO_EXPORT, f"There is nothing to export: no faces are {where}."
-        )
-
-    if output.dialect is Dialect.WAVEFRONT:
+        findings.refuse(Code.NOTHING_TO_EXPORT, f"There is nothing to export: {_absence(scope)}.")
+    if rules.has_objects:
         # A material lasts until the next, and other readers know no way to end one.
         painted = {piece.owner for piece in pieces if any(piece.shape.materials)}
-        pieces.sort(key=lambda piece: piece.owner in painted)
-    expected = expected_order(scope)
+        pieces = sorted(pieces, key=lambda piece: piece.owner in painted)
+
+    expected = with_replacements(expected_order(scope), pieces)
     materials = order_materials(expected, pieces)
-    model = _join(pieces, materials)
+    model = _join(pieces, materials, np.array(Matrix.Translation(-scope.origin)))
     used = np.flatnonzero(used_rows(model.face_slots, len(materials))).tolist()
-    # Corona's numbers are looked up in a list of materials, so an unused one keeps its place.
-    kept = list(range(used[-1] + 1)) if output.dialect is Dialect.CORONA else used
+    kept = list(range(max(used, default=-1) + 1)) if rules.keeps_unused_slots else used
+    written = [materials[slot] for slot in kept]
+    if rules.for_the_game:
+        from_one_file = imported_order(materials) if len(scope.imports) == 1 else []
+        check_order(expected or from_one_file, written, findings)
+
+    @cache
+    def picture(image: Image) -> Picture:
+        if with_pixels and rules.for_the_game:
+            return picture_of(image)
+        outline = outline_of(image)
+        return picture_of(image) if outline.changed and outline.file in own_textures else outline
+
     uv_names: dict[Material | None, set[str]] = {}
     for shape in {piece.shape for piece in pieces}:
         for material in shape.materials:
             uv_names.setdefault(material, set()).add(shape.uv_name)
-    surfaces = [surface_of(materials[slot], uv_names.get(materials[slot], ())) for slot in kept]
-    model = replace(keep_slots(model, kept), slots=tuple(surface.slot for surface in surfaces))
-
-    if output.dialect is Dialect.LUANTI:
-        check_order(
-            expected or imported_order(scope, materials), [s.material for s in surfaces], findings
-        )
-    _check_surfaces(model, surfaces, output, findings)
-    snapshot = Snapshot(
-        _grouped_by_material(model),
-        textured_slots=[slot for slot, surface in enumerate(surfaces) if surface.image],
-        looks=lambda: _looks(surfaces, findings),
-        collision_boxes=[
-            _corners(box) for box in scope.boxes if settings(box).role in COLLISION_ROLES
-        ],
-        selection_boxes=[
-            _corners(box) for box in scope.boxes if settings(box).role in SELECTION_ROLES
-        ],
-    )
-    return snapshot, surfaces
+    slots = tuple(slot_for(each, uv_names.get(each, ()), picture) for each in written)
+    model = replace(keep_slots(model, kept), slots=slots)
+    _check_looks(model, rules, findings)
+    comments = dict.fromkeys(record.comments for record in scope.imports if rules.for_the_game)
+    return Snapshot(_grouped_by_material(model), _marked_boxes(scope), "".join(comments))
 
 
-def _join(pieces: Sequence[Piece], materials: Sequence[Material | None]) -> Model:
+def _absence(scope: Scope) -> str:
+    if scope.choice.collection and not scope.model.is_embedded_data:
+        return f"no faces are in {quoted(scope.model.name)}"
+    return "no faces are " + ("in the selection" if scope.choice.selected_only else "visible")
+
+
+def _join(
+    pieces: Sequence[Piece], materials: Sequence[Material | None], to_origin: Floats
+) -> Model:
     slots = {material: slot for slot, material in enumerate(materials)}
     owners = {owner: number for number, owner in enumerate(dict.fromkeys(p.owner for p in pieces))}
 
@@ -101,7 +112,9 @@ def _join(pieces: Sequence[Piece], materials: Sequence[Material | None]) -> Mode
             points=points,
         )
 
-    parts = [transform(labelled(p.shape, p.owner, p.own_faces), p.matrix) for p in pieces]
+    parts = [
+        transform(labelled(p.shape, p.owner, p.own_faces), to_origin @ p.matrix) for p in pieces
+    ]
     return replace(
         join(parts),
         slots=(Slot(),) * len(materials),
@@ -114,6 +127,18 @@ def _grouped_by_material(model: Model) -> Model:
     """Within each object, so that a file does not switch materials at every other face."""
     keys = model.face_objects * np.int64(len(model.slots)) + model.face_slots
     return model if is_sorted(keys) else take_faces(model, np.argsort(keys, kind="stable"))
+
+
+def _marked_boxes(scope: Scope) -> Marked:
+    collision, selection = (
+        [
+            _corners(box) - np.array(scope.origin)
+            for box in scope.boxes
+            if settings(box).role in roles
+        ]
+        for roles in (COLLISION_ROLES, SELECTION_ROLES)
+    )
+    return Marked(collision, selection)
 
 
 def _corners(box: Object) -> Floats:
@@ -130,44 +155,21 @@ def _world_matrix(member: Object) -> Matrix:
     return _world_matrix(member.parent) @ member.matrix_parent_inverse @ member.matrix_basis
 
 
-def _check_surfaces(
-    model: Model, surfaces: Sequence[Surface], output: Output, findings: Findings
-) -> None:
-    for number, (slot, surface) in enumerate(zip(model.slots, surfaces, strict=True)):
-        difference = surface.difference
-        if not difference and not surface.repeats and _leaves_the_texture(model, number):
+def _check_looks(model: Model, rules: Rules, findings: Findings) -> None:
+    for number, slot in enumerate(model.slots):
+        look = look_of(slot)
+        difference = look.difference
+        if not difference and not look.repeats and _leaves_the_texture(model, number):
             difference = "its image's Extension, and repeats the image"
-        if output.dialect is Dialect.LUANTI and difference:
+        if rules.for_the_game and difference:
             message = f"The game shows {quoted(slot.name)} without {difference}."
             place = locate(model, np.flatnonzero(model.face_slots == number))
             findings.add(Code.MATERIAL_DIFFERS, message, place, topic=number)
-        elif output.dialect is Dialect.WAVEFRONT and surface.image and not slot.image:
-            message = f"The image {quoted(surface.image.name)} has no file for the library to name."
-            findings.add(Code.MISSING_IMAGE, message, topic=surface.image, remedy="Save the image.")
+        elif rules.has_library and look.picture and not slot.image:
+            message = f"The image {quoted(look.picture.name)} has no file for the library to name."
+            findings.add(Code.MISSING_IMAGE, message, topic=look.picture, remedy="Save the image.")
 
 
 def _leaves_the_texture(model: Model, slot: int) -> bool:
     corners = corners_of(model, np.flatnonzero(model.face_slots == slot))
     return bool((np.abs(rows_or(model.uvs, model.corner_uvs[corners], (0, 0)) - 0.5) > 0.501).any())
-
-
-def _looks(surfaces: Sequence[Surface], findings: Findings) -> list[Look]:
-    picture = cache(picture_of)
-    looks = []
-    for surface in surfaces:
-        shown = picture(surface.image) if surface.image else None
-        if surface.image and not shown:
-            message = f"The image {quoted(surface.image.name)} has no pixels, so it is not written."
-            findings.add(Code.MISSING_IMAGE, message, topic=surface.image)
-        tile = surface.imported_tile
-        alpha = settings(surface.material).alpha if tile else ""
-        looks.append(
-            Look(
-                shown,
-                backface_culling=bool(surface.material and surface.material.use_backface_culling),
-                missing_image=surface.image.name if surface.image and not shown else "",
-                imported_tile=tile,
-                imported_alpha=Alpha.__members__.get(alpha.upper()),
-            )
-        )
-    return looks

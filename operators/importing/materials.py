@@ -6,12 +6,13 @@ import bpy
 from bpy.types import Image, Material
 
 from ...core.codes import Code
+from ...core.dialects import RULES
 from ...core.findings import Findings
 from ...core.jobs.importing import Imported
+from ...core.looks import Alpha
 from ...core.lua.writer import to_lua
-from ...core.model import Slot
-from ...core.mods.tiles import Tile
-from ...core.options import Dialect
+from ...core.model import Slot, look_of
+from ...core.mods.tiles import as_literal
 from ...core.text import printable, quoted, shorten_apart
 from ..stored import FRAME_NODE, settings
 
@@ -26,25 +27,27 @@ def make_materials(
     slots = imported.model.slots
     names = shorten_apart([printable(slot.name) for slot in slots], _NAME_BYTES)
     materials: list[Material | None] = []
-    for name, slot, tile in zip(names, slots, imported.tiles, strict=True):
+    for name, slot in zip(names, slots, strict=True):
+        look = look_of(slot)
+        tile = look.tile
         if not (slot.name or tile):
             materials.append(None)
             continue
         made.append(material := bpy.data.materials.new(name or "Material"))
         materials.append(material)
-        if imported.dialect is Dialect.LUANTI:
+        if RULES[imported.dialect].for_the_game:
             settings(material).tile_number = len(materials)
         image = _load_image(slot, made, findings)
         if tile and image and not all(image.size):
             message = f"The texture {quoted(image.name)} is not an image that Blender can read."
             findings.add(Code.MISSING_IMAGE, message, topic=image)
         if slot.color or image:
-            _build_nodes(material, slot, image, tile, imported.alpha)
-        culling = tile.backface_culling if tile else None
-        material.use_backface_culling = imported.backface_culling if culling is None else culling
+            _build_nodes(material, slot, image)
+        material.use_backface_culling = look.backface_culling
         if tile:
-            settings(material).tile = to_lua(tile.as_literal(), depth=1)
-            settings(material).image, settings(material).alpha = image, imported.alpha
+            settings(material).tile = to_lua(as_literal(tile), depth=1)
+            settings(material).image = image
+            settings(material).alpha = "" if look.alpha is None else look.alpha.name.lower()
     return materials
 
 
@@ -63,9 +66,7 @@ def _load_image(slot: Slot, made: list[Any], findings: Findings) -> Image | None
     return image
 
 
-def _build_nodes(
-    material: Material, slot: Slot, image: Image | None, tile: Tile | None, alpha: str
-) -> None:
+def _build_nodes(material: Material, slot: Slot, image: Image | None) -> None:
     if not material.node_tree:
         material.use_nodes = True
     tree: Any = material.node_tree
@@ -79,9 +80,9 @@ def _build_nodes(
     texture = tree.nodes.active = _add_node(tree, "ShaderNodeTexImage", shader)
     texture.image = image
     tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
-    if tile:
+    if tile := look_of(slot).tile:
         texture.interpolation = "Closest"
-        if alpha != "opaque":
+        if look_of(slot).alpha is not Alpha.OPAQUE:
             tree.links.new(texture.outputs["Alpha"], shader.inputs["Alpha"])
         # The game has no highlights.
         shader.inputs["Roughness"].default_value = 1

@@ -1,7 +1,9 @@
 """Adding imported models to the scene, all of them or none."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -9,15 +11,21 @@ import numpy as np
 from bpy.types import Collection, Context, Object
 
 from ...core.arrays import Ints, changes, group_by, used_rows
+from ...core.dialects import RULES
+from ...core.files import digest_on_disk
 from ...core.findings import Finding, Findings
 from ...core.geometry.merge import merge_rows
 from ...core.geometry.parts import split_objects
 from ...core.jobs.importing import Imported
 from ...core.model import Model, Progress, corners_of
-from ...core.options import Dialect
 from ...core.text import printable
-from ..models import as_stored, remembered_path
-from ..stored import record_import
+from ..identity import history
+from ..identity.claims import Claim, is_model, part_names, store_claims
+from ..identity.owners import make_owner
+from ..import_records import record_import
+from ..paths import as_stored
+from ..pins import pin
+from ..stored import is_editable
 from .materials import make_materials
 from .meshes import fill_mesh, without_repeated_vertices
 
@@ -26,6 +34,7 @@ def add_to_scene(
     context: Context, imports: Sequence[Imported], progress: Progress
 ) -> list[Finding]:
     """Afterwards the new objects are the selection, and the last of them is active."""
+    history.start()
     made: list[Any] = []
     findings: list[Finding] = []
     try:
@@ -44,22 +53,20 @@ def add_to_scene(
 def _add(context: Context, imported: Imported, made: list[Any], findings: Findings) -> None:
     """Each new data-block goes into `made` at once, so that a failure can take it back."""
     stem = printable(imported.path.stem)
-    source = as_stored(imported.path).encode(errors="replace").decode()
+    source, rules = as_stored(imported.path), RULES[imported.dialect]
     collection = context.collection
-    # A model inside another would be exported as part of that one.
-    is_nested = imported.dialect is Dialect.LUANTI and _is_in_a_model(context, collection)
-    if collection.library or collection.override_library or is_nested:
+    # A model is kept out of other models, where it would be easy to overlook.
+    if not is_editable(collection) or (rules.for_the_game and _is_in_a_model(context, collection)):
         collection = context.scene.collection
-    if imported.dialect is Dialect.LUANTI:
+    materials = make_materials(imported, made, findings)
+    if rules.for_the_game:
         made.append(bpy.data.collections.new(stem))
         collection.children.link(made[-1])
         collection = made[-1]
-        record_import(collection, source, imported)
 
-    materials = make_materials(imported, made, findings)
     for name, part in split_objects(without_repeated_vertices(imported.model, findings)):
         slots = list(range(len(materials)))
-        if imported.dialect is Dialect.WAVEFRONT:
+        if rules.has_objects:
             slots, numbers = _in_order_of_use(part.face_slots)
             part = replace(part, face_slots=numbers)
         made.append(mesh := bpy.data.meshes.new(printable(name) or stem))
@@ -71,10 +78,24 @@ def _add(context: Context, imported: Imported, made: list[Any], findings: Findin
         _add_vertex_groups(added, part)
         record_import(added, source, imported)
         collection.objects.link(added)
+    if rules.for_the_game:
+        record_import(collection, source, imported)
+        pin(collection, materials)
+        _claim(collection, source, imported)
+
+
+def _claim(model: Collection, source: str, imported: Imported) -> None:
+    textures = {
+        Path(os.path.relpath(file, imported.path.parent)).as_posix(): digest_on_disk(file) or ""
+        for file in imported.own_textures
+    }
+    parts = [name for member in model.objects for name in part_names(member)]
+    store_claims(model, [Claim(source, digest_on_disk(imported.path) or "", textures, parts)])
+    make_owner(model)
 
 
 def _is_in_a_model(context: Context, collection: Collection) -> bool:
-    models = filter(remembered_path, context.scene.collection.children_recursive)
+    models = filter(is_model, context.scene.collection.children_recursive)
     return any(collection in (model, *model.children_recursive) for model in models)
 
 

@@ -5,24 +5,18 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProperty
+from bpy.props import CollectionProperty, EnumProperty, StringProperty
 from bpy.types import Context
 
+from ...core.dialects import RULES
 from ...core.findings import Finding, ObjError
 from ...core.jobs.importing import Imported, ImportOptions, prepare_import
 from ...core.model import Progress
 from ...core.mods.lookup import Lookup
-from ...core.options import Dialect, OptionError
+from ...core.options import Dialect, OptionError, Target
 from ...core.text import listed, plural
-from ..properties import (
-    DIALECTS,
-    ENTITY,
-    NODE,
-    RELATIVE_PATHS,
-    SpaceProperties,
-    draw_transform,
-    space_from,
-)
+from ..paths import path_of
+from ..properties import RELATIVE_PATHS, draw_transform, enum_items, options_from, with_options
 from ..reporting import FAILURES, progress_indicator, report_failure, report_success, stage
 from .objects import add_to_scene
 
@@ -30,7 +24,8 @@ _CHOSEN: set[Any] = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 _AUTO = ("AUTO", "Auto", "Use the size that the mod's Lua gives it in the game; else Node", 3)
 
 
-class IMPORT_SCENE_OT_luanti_obj(SpaceProperties, bpy.types.Operator):
+@with_options(ImportOptions, without=("follow_lua", "visual_scale"))
+class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
     """Load OBJ models with the slots, size and textures that they have in Luanti"""
 
     bl_idname = "import_scene.luanti_obj"
@@ -42,23 +37,11 @@ class IMPORT_SCENE_OT_luanti_obj(SpaceProperties, bpy.types.Operator):
     directory: StringProperty(subtype="DIR_PATH", options={*_CHOSEN, *RELATIVE_PATHS})
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_CHOSEN)
 
-    dialect: EnumProperty(name="Dialect", description="The rules to read by", items=DIALECTS)
     target: EnumProperty(
         name="Target",
         description="What the game uses the model as. One node becomes one Blender unit",
-        items=[_AUTO, NODE, ENTITY],
+        items=[_AUTO, *(item for item in enum_items(Target) if item[0] != Target.BOTH)],
         default="AUTO",
-    )
-    tiles: StringProperty(
-        name="Tiles",
-        description="Texture names in slot order, typed or pasted from Lua. Leave it empty to show "
-        "the textures that the mod gives the model in the game",
-        options={"SKIP_SAVE"},
-    )
-    skip_invalid: BoolProperty(
-        name="Skip Invalid Faces",
-        description="Leave out the faces that have an error, with a warning. The game refuses or "
-        "garbles a file that has any",
     )
 
     def invoke(self, context: Context, _event: bpy.types.Event) -> set[Any]:
@@ -74,10 +57,12 @@ class IMPORT_SCENE_OT_luanti_obj(SpaceProperties, bpy.types.Operator):
         layout.use_property_split, layout.use_property_decorate = True, False
         for name in ("target", "origin", "dialect"):
             layout.prop(self, name)
-        if self.dialect == "LUANTI" or self.tiles:
+        chosen: Any = self
+        for_the_game = RULES[Dialect(chosen.dialect)].for_the_game
+        if for_the_game or chosen.tiles:
             layout.prop(self, "tiles")
         layout.prop(self, "skip_invalid")
-        draw_transform(layout, self)
+        draw_transform(layout, self, closed=for_the_game)
 
     def execute(self, context: Context) -> set[Any]:
         try:
@@ -105,26 +90,23 @@ class IMPORT_SCENE_OT_luanti_obj(SpaceProperties, bpy.types.Operator):
         return imports
 
     def _paths(self) -> list[Path]:
-        filepath = Path(bpy.path.abspath(self.filepath))
-        folder = Path(bpy.path.abspath(self.directory)) if self.directory else filepath.parent
+        filepath = path_of(self.filepath)
+        folder = path_of(self.directory) if self.directory else filepath.parent
         paths = [folder / file.name for file in self.files if file.name]
         if not paths and not self.filepath:
             raise OptionError("No file is chosen")
-        return [path.absolute() for path in paths or [filepath]]
+        return paths or [filepath]
 
     def _options(self) -> ImportOptions:
-        space = space_from(self)
-        return ImportOptions(
-            dialect=Dialect(self.dialect),
-            space=replace(space, global_scale=1 / space.global_scale),
-            follow_lua=self.target == "AUTO",
-            tiles=self.tiles,
-            skip_invalid=self.skip_invalid,
-        )
+        follows = self.target == "AUTO"
+        target = Target.NODE if follows else self.target
+        options = options_from(ImportOptions, self, target=target, follow_lua=follows)
+        to_file = replace(options.space, global_scale=1 / options.space.global_scale)
+        return replace(options, space=to_file)
 
 
 def _describe(imported: Imported) -> str:
     slots = len(imported.model.slots)
-    if imported.dialect is Dialect.LUANTI:
+    if RULES[imported.dialect].for_the_game:
         return f"{imported.path.name} ({imported.space.target.lower()}, {plural(slots, 'slot')})"
     return f"{imported.path.name} ({plural(len(imported.model.objects), 'object')})"

@@ -1,24 +1,27 @@
 """The buttons that check, export and order a model."""
 
 from collections import Counter
-from contextlib import suppress
 
 import bpy
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Collection, Context, Material
 
-from ...core.codes import Code, Severity
-from ...core.findings import Finding, Findings, ObjError, faces_at_fault
+from ...core.codes import Severity
+from ...core.findings import Findings, faces_at_fault
+from ...core.jobs.snippets import registration_of
+from ...core.model import look_of
 from ...core.options import OptionError
-from ...core.text import plural, printable
-from ..exporting.memory import exported_requests, remember, request_for
-from ..exporting.order import expected_order, pin
-from ..exporting.request import prepare, run
-from ..exporting.scope import scope_of
-from ..models import all_collections, remembered_path
-from ..reporting import progress_indicator, report_success
+from ...core.text import plural
+from ..exporting.evaluation import Evaluation
+from ..exporting.order import expected_order, order_materials, with_replacements
+from ..exporting.request import request_for
+from ..exporting.scope import survey
+from ..exporting.snapshot import take_snapshot
+from ..exporting.stages import Planner
+from ..pins import order_holder, pin
+from ..reporting import report_success
 from .analysis import analyse, last_analysis
-from .base import ModelAction
+from .base import ModelAction, require_editable
 from .selection import select_culprits
 
 
@@ -33,51 +36,6 @@ class LUANTI_OBJ_OT_check(ModelAction):
         self.report({"INFO"}, ", ".join(plural(counts[kind], kind) for kind in Severity))
 
 
-class LUANTI_OBJ_OT_export_again(ModelAction):
-    """Write the model to the same place, with the same options, as last time"""
-
-    bl_idname = "luanti_obj.export_again"
-    bl_label = "Export Again"
-
-    all_models: BoolProperty(
-        name="All Models", description="Write every model of the scene", options={"SKIP_SAVE"}
-    )
-
-    @classmethod
-    def description(cls, _context: Context, properties: bpy.types.OperatorProperties) -> str:
-        every = "Write every model of the scene that has been exported before"
-        return every if properties.all_models else ""
-
-    def act(self, context: Context, model: Collection) -> None:
-        models = all_collections(context) if self.all_models else [model]
-        requests = [request for own in models for request in exported_requests(context, own)]
-        # A file that was only imported may be someone else's, and is written only when singled out.
-        if not requests and not self.all_models and remembered_path(model):
-            requests = [request_for(context, model)]
-        if not requests:
-            raise OptionError("Export the model once first, to choose its file")
-        summaries: list[str] = []
-        found: list[Finding] = []
-        with progress_indicator(context) as progress:
-            for request in requests:
-                findings = Findings(request.path.name)
-                # One model's error does not keep the others from being written.
-                with suppress(ObjError):
-                    if not request.path.parent.is_dir():
-                        message = f"The folder {request.path.parent} has been moved or deleted."
-                        findings.refuse(Code.CANNOT_WRITE, message)
-                    summaries.append(run(context, request, findings, progress))
-                    remember(context, request)
-                found += findings
-        if last_analysis(model):
-            analyse(context, model)
-        if len(summaries) < len(requests):
-            for summary in summaries:
-                self.report({"INFO"}, printable(summary))
-            raise ObjError(found)
-        report_success(self, context, "; ".join(summaries), found)
-
-
 class LUANTI_OBJ_OT_copy_lua(ModelAction):
     """Copy Lua that registers the model in the game, with its tiles and boxes"""
 
@@ -86,10 +44,7 @@ class LUANTI_OBJ_OT_copy_lua(ModelAction):
 
     def act(self, context: Context, model: Collection) -> None:
         findings = Findings()
-        export, _ = prepare(context, request_for(context, model), findings)
-        lua = export.lua()
-        findings.stop_on_error()
-        context.window_manager.clipboard = lua
+        context.window_manager.clipboard = lua_for(context, model, findings)
         report_success(self, context, "Copied the model's Lua", list(findings))
 
 
@@ -103,7 +58,8 @@ class LUANTI_OBJ_OT_pin_order(ModelAction):
     pinned: BoolProperty(name="Pinned", default=True, options={"SKIP_SAVE"})
 
     def act(self, context: Context, model: Collection) -> None:
-        pin(model, _with_variants(context, model, _written(context, model)) if self.pinned else [])
+        require_editable(order_holder(model))
+        pin(model, _orders(context, model)[1] if self.pinned else [])
         analyse(context, model)
 
 
@@ -118,10 +74,10 @@ class LUANTI_OBJ_OT_move_slot(ModelAction):
     step: IntProperty(name="Step", description="-1 is up, and 1 is down", min=-1, max=1)
 
     def act(self, context: Context, model: Collection) -> None:
-        written = _written(context, model)
+        require_editable(order_holder(model))
+        written, order = _orders(context, model)
         if self.index >= len(written) or not 0 <= self.index + self.step < len(written):
             raise OptionError("The slot cannot move that way")
-        order = _with_variants(context, model, written)
         first, second = (order.index(written[self.index + step]) for step in (0, self.step))
         order[first], order[second] = order[second], order[first]
         pin(model, order)
@@ -148,28 +104,35 @@ class LUANTI_OBJ_OT_select_finding(ModelAction):
             self.report({"INFO"}, "That has been mended")
             return
         faces = faces_at_fault(min(current, key=lambda found: found.message != wanted.message))
-        scope = scope_of(context, model)
-        select_culprits(
-            context, {m: faces.get(m.name) for m in scope.objects if m.name in faces or not faces}
-        )
+        scope = request_for(survey(context), model).scope
+        culprits = {m: faces.get(m.name) for m in scope.objects if m.name in faces or not faces}
+        select_culprits(context, culprits)
 
 
-def _written(context: Context, model: Collection) -> list[Material | None]:
-    _, surfaces = prepare(context, request_for(context, model), Findings())
-    return list(dict.fromkeys(surface.material for surface in surfaces))
+def lua_for(context: Context, model: Collection, findings: Findings) -> str:
+    request = request_for(survey(context), model)
+    planner = Planner(context, [request], overwrite=True)
+    snapshot = planner.read(request, findings, for_lua=True)
+    lua = registration_of(snapshot, planner.plan(request, snapshot, findings), findings)
+    findings.stop_on_error()
+    return lua
 
 
-def _with_variants(
-    context: Context, model: Collection, written: list[Material | None]
-) -> list[Material | None]:
-    """A shared order also has the materials that only the other variants use."""
-    expected = expected_order(scope_of(context, model))
-    return list(dict.fromkeys([*(m for m in expected if not isinstance(m, str)), *written]))
+def _orders(
+    context: Context, model: Collection
+) -> tuple[list[Material | None], list[Material | None]]:
+    """The materials that are written; and those with the ones that only its variants use."""
+    request = request_for(survey(context), model)
+    pieces = Evaluation(context, [request]).pieces_of(request)
+    shared = order_materials(with_replacements(expected_order(request.scope), pieces), [])
+    slots = take_snapshot(request, pieces, (), False, Findings()).model.slots
+    materials = {material.session_uid: material for material in bpy.data.materials}
+    written = [materials.get(look_of(slot).material) for slot in slots]
+    return written, list(dict.fromkeys([*shared, *written]))
 
 
 CLASSES = (
     LUANTI_OBJ_OT_check,
-    LUANTI_OBJ_OT_export_again,
     LUANTI_OBJ_OT_copy_lua,
     LUANTI_OBJ_OT_pin_order,
     LUANTI_OBJ_OT_move_slot,

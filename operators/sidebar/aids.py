@@ -9,13 +9,15 @@ from bpy.props import EnumProperty
 from bpy.types import Collection, Context
 
 from ...core.findings import Findings
-from ...core.geometry.space import inverse, to_game
+from ...core.geometry.boxes import fit_boxes
+from ...core.geometry.space import file_to_game, inverse, to_game, transform
 from ...core.geometry.vectors import apply
 from ...core.options import OptionError, Target
-from ..exporting.memory import request_for
-from ..exporting.request import prepare
-from ..stored import ROLES, settings
-from .base import ModelAction
+from ..exporting.request import request_for
+from ..exporting.scope import survey
+from ..exporting.stages import Planner
+from ..stored import ROLES, is_editable, settings
+from .base import ModelAction, require_editable
 
 # In the game's space: a node's corners, and an arrow on its floor that points along +Z.
 _CORNERS = list(product((-0.5, 0.5), repeat=3))
@@ -33,7 +35,8 @@ who places a node, or the way an entity heads. It is never exported"""
     bl_options = {"UNDO"}
 
     def act(self, context: Context, model: Collection) -> None:
-        space = request_for(context, model).options.space
+        request = request_for(survey(context), model)
+        space = request.options.space
         points = np.array(_CORNERS + _ARROW)
         if space.target is not Target.ENTITY:
             points[:, 2] *= -1
@@ -42,7 +45,8 @@ who places a node, or the way an entity heads. It is never exported"""
         guide = bpy.data.objects.new(mesh.name, mesh)
         settings(guide).role = "GUIDE"
         guide.hide_render = guide.show_in_front = True
-        model.objects.link(guide)
+        guide.location = request.scope.origin
+        (model if is_editable(model) else context.scene.collection).objects.link(guide)
 
 
 class LUANTI_OBJ_OT_make_boxes(ModelAction):
@@ -54,11 +58,15 @@ Players collide with them and point at them"""
     bl_options = {"UNDO"}
 
     def act(self, context: Context, model: Collection) -> None:
-        request = request_for(context, model)
+        require_editable(model)
+        request = request_for(survey(context), model)
         if request.scope.boxes:
             raise OptionError("The model has boxes already; delete them to fit new ones")
-        export, _ = prepare(context, request, Findings())
-        boxes = export.fitted_boxes()
+        planner, space = Planner(context, [request]), request.options.space
+        plan = planner.plan(request, planner.read(request, Findings()), Findings())
+        fitted = fit_boxes(transform(plan.model, file_to_game(space)), request.options.max_boxes)
+        corners = apply(inverse(to_game(space))[:3], fitted.reshape(-1, 3))
+        boxes = (corners + np.array(request.scope.origin)).reshape(-1, 2, 3)
         for first, second in boxes:
             box = bpy.data.objects.new("Box", None)
             box.empty_display_type = "CUBE"
@@ -79,7 +87,7 @@ class LUANTI_OBJ_OT_set_role(bpy.types.Operator):
 
     def execute(self, context: Context) -> set[Any]:
         for member in filter(None, {*context.selected_objects, context.active_object}):
-            if not member.library:
+            if is_editable(member):
                 settings(member).role = self.role
                 # What the game will not draw should not look solid in Blender either.
                 member.display_type = "TEXTURED" if self.role == "MESH" else "WIRE"

@@ -12,11 +12,12 @@ from ...core.arrays import group_by
 from ...core.findings import Finding, Findings, ObjError
 from ...core.geometry.space import units_per_node
 from ...core.geometry.vectors import bounds
+from ...core.jobs.exporting import Plan
 from ...core.luanti.vertices import merge_corners
-from ...core.model import triangles_per_slot
-from ..exporting.memory import request_for
-from ..exporting.order import name_of
-from ..exporting.request import prepare
+from ...core.model import look_of, triangles_per_slot
+from ..exporting.request import request_for
+from ..exporting.scope import survey
+from ..exporting.stages import Planner
 
 
 @dataclass(frozen=True)
@@ -48,28 +49,31 @@ def last_analysis(model: Collection) -> Analysis | None:
 def analyse(context: Context, model: Collection) -> Analysis:
     """Go through the model's export without writing it. Raises `OptionError`."""
     analysis, findings = Analysis(), Findings()
-    request = request_for(context, model)
+    request = request_for(survey(context), model)
     with suppress(ObjError):
-        export, surfaces = prepare(context, request, findings)
-        written, origins = export.rendering.model, export.rendering.origins
-        triangles = triangles_per_slot(written)
-        for slot, faces in enumerate(group_by(written.face_slots, len(written.slots))):
-            image = surfaces[slot].image
-            row = SlotRow(
-                name_of(surfaces[slot].material),
-                image.name if image else "",
-                triangles[slot],
-                len(merge_corners(written, faces).vertices),
-                is_overflow=origins.index(origins[slot]) != slot,
-            )
-            analysis.slots.append(row)
-        low, high = bounds(written.positions) / units_per_node(request.options.space)
-        analysis.size = tuple((high - low).tolist())
-        export.files()
+        planner = Planner(context, [request])
+        plan = planner.plan(request, planner.read(request, findings), findings)
+        low, high = bounds(plan.model.positions) / units_per_node(request.options.space)
+        analysis.slots, analysis.size = _rows(plan), tuple((high - low).tolist())
     analysis.findings = list(findings)
     context.view_layer.update()  # so that nothing which the check itself touched counts as a change
     _analyses[model.session_uid] = analysis
     return analysis
+
+
+def _rows(plan: Plan) -> list[SlotRow]:
+    model = plan.model
+    looks, triangles = [look_of(slot) for slot in model.slots], triangles_per_slot(model)
+    return [
+        SlotRow(
+            model.slots[number].name or "(no material)",
+            picture.name if (picture := looks[number].picture) else "",
+            triangles[number],
+            len(merge_corners(model, faces).vertices),
+            is_overflow=looks[number] in looks[:number],
+        )
+        for number, faces in enumerate(group_by(model.face_slots, len(model.slots)))
+    ]
 
 
 @persistent
@@ -87,21 +91,8 @@ def _mark_stale(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None
 
 
 @persistent
-def _forget(*_arguments: Any) -> None:
+def forget(*_arguments: Any) -> None:
     _analyses.clear()
 
 
-def _handlers() -> list[tuple[Any, Any]]:
-    handlers = bpy.app.handlers
-    return [(handlers.depsgraph_update_post, _mark_stale), (handlers.load_post, _forget)]
-
-
-def start_watching() -> None:
-    for handlers, handler in _handlers():
-        handlers.append(handler)
-
-
-def stop_watching() -> None:
-    for handlers, handler in _handlers():
-        handlers.remove(handler)
-    _forget()
+HANDLERS = {"depsgraph_update_post": _mark_stale, "load_post": forget}

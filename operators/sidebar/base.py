@@ -5,8 +5,11 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Context
 
-from ..models import model_at_hand
+from ...core.options import OptionError
+from ...core.text import quoted
+from ..outline import model_at_hand
 from ..reporting import FAILURES, report_failure
+from ..stored import is_editable
 
 
 class ModelAction(bpy.types.Operator):
@@ -23,3 +26,11 @@ class ModelAction(bpy.types.Operator):
         if context.area:
             context.area.tag_redraw()
         return {"FINISHED"}
+
+
+def require_editable(model: Collection) -> None:
+    if not is_editable(model):
+        raise OptionError(
+            f"{quoted(model.name)} is linked from another .blend file. Change it there, or make "
+            "it local"
+        )

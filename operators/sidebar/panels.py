@@ -9,8 +9,9 @@ from ...core.codes import Severity
 from ...core.findings import counted_message, place_of
 from ...core.luanti.limits import MAX_SLOT_VERTICES
 from ...core.text import plural, printable
-from ..exporting.order import order_holder
-from ..models import model_at_hand, remembered_path
+from ..identity.claims import remembered_path
+from ..outline import model_at_hand
+from ..pins import order_holder
 from ..reporting import ICONS, draw_wrapped
 from ..stored import settings
 from .analysis import Analysis, SlotRow, last_analysis

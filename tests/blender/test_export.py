@@ -2,15 +2,11 @@ import numpy as np
 import pytest
 from luanti_obj.core import check_obj, load_as_luanti, read_obj
 
-from support import codes, contents, signed_volume, write
+from support import codes, contents, names, signed_volume, write
 
 
 def slots(path):
     return load_as_luanti(path).slots
-
-
-def names(path):
-    return [slot.name for slot in slots(path)]
 
 
 def cube(scenes, name="Cube", *materials):

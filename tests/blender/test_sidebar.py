@@ -2,24 +2,13 @@ import pytest
 from luanti_obj.core import load_as_luanti
 
 from extension import MODULE
-from support import contents, groups, write
-
-
-def names(path):
-    return [slot.name for slot in load_as_luanti(path).slots]
-
-
-def enter_collection(bpy, name):
-    bpy.context.scene.collection.children.link(bpy.data.collections.new(name))
-    layer = bpy.context.view_layer
-    layer.active_layer_collection = layer.layer_collection.children[name]
-    layer.objects.active = None
-    return bpy.data.collections[name]
+from support import contents, groups, names, write
+from working import enter_collection
 
 
 @pytest.fixture
 def analysis(bpy, addon):
-    model = addon("operators.models").model_at_hand
+    model = addon("operators.outline").model_at_hand
     return lambda: addon("operators.sidebar.analysis").last_analysis(model(bpy.context))
 
 
@@ -89,11 +78,13 @@ def test_variants_share_an_order_and_a_gap_is_warned_of(bpy, scenes, export, rep
     assert 'No face uses "glass", so "iron" gets tile 2 in the game, not tile 3' in reports()
 
 
-def test_shifting_an_imported_models_tiles_is_warned_of(
+def test_an_import_pins_its_order_and_a_shift_is_warned_of_without_that(
     bpy, scenes, load, export, tmp_path, reports
 ):
     load(write(tmp_path / "a.obj", groups(2)))
     scenes.box("A handle", (0, 0, -1), (1, 1, 0), bpy.data.materials.new("brass"))
+    assert (names(export()), reports()) == (["g0", "g1", "brass"], "")
+    bpy.ops.luanti_obj.pin_order(pinned=False)
     export()
     assert '"g0" gets tile 2 in the game, not tile 1' in reports()
 
@@ -137,7 +128,7 @@ def test_an_imported_model_goes_back_where_it_came_from_even_after_a_join(
     bpy.context.view_layer.objects.active = handle
     bpy.ops.object.join()
     bpy.ops.luanti_obj.export_again()
-    assert [slot.area for slot in load_as_luanti(path).slots] == [24, 0.5, 0.5]
+    assert [slot.area for slot in load_as_luanti(path).slots] == [0.5, 0.5, 24]
     assert "had 2 slots in its mod and now has 3" in reports()
     assert len(home.exporters) == 1
 
@@ -235,10 +226,7 @@ def test_an_import_does_not_become_part_of_another_model(bpy, load, tmp_path):
     assert bpy.context.scene.collection.children.keys() == ["a", "b"]
 
 
-def test_separating_an_imported_model_cannot_swap_tiles_unnoticed(
-    bpy, load, export, tmp_path, reports
-):
+def test_separating_an_imported_model_keeps_its_tiles(bpy, load, export, tmp_path, reports):
     load(write(tmp_path / "a.obj", groups(2)))
     bpy.ops.mesh.separate(type="MATERIAL")
-    assert names(export()) == ["g1", "g0"]
-    assert "The order has changed" in reports()
+    assert (names(export()), reports()) == (["g0", "g1"], "")

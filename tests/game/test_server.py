@@ -70,14 +70,10 @@ def test_copied_lua_registers_the_model(bpy, scenes, export, addon, tmp_path, wr
     export("study/models/study_chair.obj", write_mod=write_mod)
     assert bpy.ops.luanti_obj.copy_lua() == {"FINISHED"}
     # Without a window there is no clipboard to read back.
-    request, memory = addon("operators.exporting.request"), addon("operators.exporting.memory")
-    prepared, _ = request.prepare(
-        bpy.context,
-        memory.request_for(bpy.context, bpy.context.collection),
-        addon("core.findings").Findings(),
-    )
-    (tmp_path / "study/init.lua").write_text(prepared.lua())
-    assert ("dofile" in prepared.lua()) == write_mod
+    findings = addon("core.findings").Findings()
+    lua = addon("operators.sidebar.actions").lua_for(bpy.context, bpy.context.collection, findings)
+    (tmp_path / "study/init.lua").write_text(lua)
+    assert ("dofile" in lua) == write_mod
     if not write_mod:
         shutil.rmtree(tmp_path / "study/generated")
     tiles, _ = game.ask_server(

@@ -8,11 +8,12 @@ from support import ROOT
 
 # Imports point one way: a part may import only those before it.
 LAYERS = [
-    {"arrays", "codes", "colors", "limits", "options", "text", "findings", "files", "model"},
+    {"arrays", "codes", "colors", "limits", "options", "text", "findings", "files"},
+    {"looks", "model"},
     {"geometry"},
     {"obj"},
     {"lua", "luanti", "wavefront", "corona"},
-    {"mods"},
+    {"dialects", "mods"},
     {"jobs"},
     {"__init__"},
 ]

@@ -1,0 +1,78 @@
+"""The one list of checks that export, import, `check` and `convert` all go through."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..codes import Code, Severity
+from ..findings import Findings
+from ..luanti import checks
+from ..model import Model
+from ..mods.definitions import Definition
+from ..options import Space, Target
+from ..text import plural
+
+
+def check_limits(
+    model: Model, file: Path | None, size: int, targets: set[Target], findings: Findings
+) -> None:
+    """What would break the game. With no target known, a node's limits are only warnings."""
+    if file:
+        checks.check_file_name(file.name, findings)
+    checks.check_file_size(size, findings)
+    strictest = Target.NODE if len(targets) > 1 else next(iter(targets), None)
+    checks.check_slot_count(model, strictest, findings)
+
+
+def check_what_writing_mends(model: Model, findings: Findings) -> None:
+    """Faults that a file can have only if we did not write it."""
+    checks.check_vertex_counts(model, findings)
+    checks.check_folds(model, findings)
+    checks.check_normals(model, findings)
+
+
+def check_appearance(
+    model: Model, stated: Space | None, uses: Sequence[Definition], findings: Findings
+) -> None:
+    """What would look wrong, as the mod's Lua uses the model or else as the user has stated."""
+    checks.check_uvs(model, findings)
+    checks.check_winding(model, findings)
+    for definition in uses:
+        _check_tile_count(model, definition, findings)
+    if not uses:
+        checks.check_size(model, stated, findings)
+    for space in dict.fromkeys(use.space for use in uses if use.space):
+        checks.check_size(model, space, findings)
+
+
+def uses_as(stated: Space | None, definitions: Sequence[Definition]) -> list[Definition]:
+    """The definitions that make a node or an entity of the model, and agree with what is stated."""
+    anything = not stated or stated.target is Target.BOTH
+    return [
+        use
+        for use in definitions
+        if use.target and (anything or (stated and use.target is stated.target))
+    ]
+
+
+def targets_of(stated: Space | None, uses: Sequence[Definition]) -> set[Target]:
+    return {stated.target} if stated else {use.target for use in uses if use.target}
+
+
+def _check_tile_count(model: Model, definition: Definition, findings: Findings) -> None:
+    tiles, slots = len(definition.tiles), len(model.slots)
+    if not definition.tiles_counted or tiles == slots:
+        return
+    effect = "the rest are never shown" if tiles > slots else "the last one repeats"
+    # One texture for a whole node, or the same one listed again, is the author's intent.
+    harmless = (tiles == 1 and definition.target is Target.NODE) or (
+        tiles > slots and all(tile in definition.tiles[:slots] for tile in definition.tiles[slots:])
+    )
+    findings.add(
+        Code.TILE_COUNT,
+        f"{definition.mesh} has {plural(slots, 'slot')} and is given {plural(tiles, 'texture')}, "
+        f"so {effect}.",
+        definition.line,
+        file=str(definition.file),
+        severity=Severity.NOTE if harmless else None,
+        topic=(harmless, tiles),
+    )

@@ -1,0 +1,53 @@
+"""The boxes that players collide with and point at."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..codes import Code
+from ..findings import Findings
+from ..geometry.boxes import fit_boxes
+from ..geometry.space import to_game
+from ..geometry.vectors import apply, bounds
+from ..luanti.limits import ENTITY_BOX_REACH, NODE_BOX_REACH
+from ..model import Model
+from ..options import Boxes, ExportOptions, Target
+
+
+class Marked(NamedTuple):
+    """The corners of each object that is marked as a box, in Blender's space."""
+
+    collision: Sequence[Floats] = ()
+    selection: Sequence[Floats] = ()
+
+
+def plan_boxes(
+    in_game: Model, marked: Marked, options: ExportOptions, findings: Findings
+) -> tuple[Floats, Floats]:
+    """The collision boxes and the selection boxes, in nodes."""
+    matrix = to_game(options.space)[:3]
+    collision, selection = (
+        np.array([bounds(apply(matrix, corners)).ravel() for corners in kind]) for kind in marked
+    )
+    is_entity = options.space.target is Target.ENTITY
+    if not (len(collision) and len(selection)):
+        # An entity has only one box, so there is nothing to fit.
+        if options.boxes is Boxes.FIT and not is_entity:
+            made = fit_boxes(in_game, options.max_boxes)
+        else:
+            made = bounds(in_game.positions).reshape(1, 6)
+        collision, selection = (boxes if len(boxes) else made for boxes in (collision, selection))
+
+    reach = float(np.abs(np.vstack([collision, selection])).max())
+    limit = ENTITY_BOX_REACH if is_entity else NODE_BOX_REACH
+    if not np.isfinite(reach):
+        findings.refuse(Code.NOT_FINITE, "A box has a corner that is not a finite number.")
+    if reach > limit + 1e-6:
+        message = (
+            f"A box reaches {reach:.3g} nodes from the centre; past ±{limit} the game can miss "
+            "it when pointing or colliding."
+        )
+        findings.add(Code.BOX_TOO_LARGE, message)
+    return collision, selection

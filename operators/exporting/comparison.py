@@ -1,0 +1,40 @@
+"""Warning where an export no longer fits the mod that its objects were imported from."""
+
+from ...core.codes import Code
+from ...core.dialects import RULES
+from ...core.findings import Findings
+from ...core.options import Space
+from ...core.text import plural, quoted
+from ..import_records import ImportRecord
+from .request import Request
+
+
+def compare_with_import(request: Request, slot_count: int, findings: Findings) -> None:
+    records = request.scope.imports
+    for record in records:
+        if difference := _difference(request, record):
+            findings.add(Code.SPACE_DIFFERS, f"{quoted(record.name)} was imported {difference}.")
+
+    lua_is_by_hand = request.scope.choice.for_the_game and not request.options.write_mod
+    if lua_is_by_hand and len(records) == 1 and 0 < records[0].tile_count < slot_count:
+        message = (
+            f"The model had {plural(records[0].tile_count, 'slot')} in its mod and now has "
+            f"{slot_count}, so the mod's Lua needs more tiles."
+        )
+        findings.add(Code.TILE_COUNT, message)
+
+
+def _difference(request: Request, record: ImportRecord) -> str:
+    space, leading = request.options.space, request.scope.imports[0]
+    if record.space.target is not space.target:
+        return (
+            f"with the target {record.space.target.lower()} and is exported with "
+            f"{space.target.lower()}, which changes its size in the game"
+        )
+    if record.space != leading.space:
+        return f"with other options than {quoted(leading.name)}, whose are used"
+    enters_the_game = request.scope.choice.for_the_game and not RULES[record.dialect].for_the_game
+    is_unusual = space != Space(space.target, space.origin)
+    if enters_the_game and is_unusual and space == record.space:
+        return "with another program's axes or scale, and the game gets those too"
+    return ""

@@ -1,0 +1,60 @@
+"""The evaluated scene, gone through once for however many models are exported."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import bpy
+from bpy.types import Context, Depsgraph, Object
+
+from ...core.options import Output
+from .pieces import Piece, collect_pieces
+from .request import Request
+
+
+class Evaluation:
+    def __init__(self, context: Context, requests: Sequence[Request]) -> None:
+        self._context = context
+        self._objects: dict[tuple[bool, Output, bool], dict[Object, None]] = {}
+        self._pieces: dict[tuple[bool, Output, bool], dict[Object, list[Piece]]] = {}
+        for request in requests:
+            self._objects.setdefault(_way(request), {}).update(dict.fromkeys(request.scope.objects))
+
+    def pieces_of(self, request: Request) -> list[Piece]:
+        """In the order of its objects, each one's own mesh before its instances."""
+        way = out_of_view, output, apply_modifiers = _way(request)
+        if way not in self._pieces:
+            objects = list(self._objects[way])
+            with _evaluated(self._context, objects, out_of_view) as depsgraph:
+                self._pieces[way] = collect_pieces(depsgraph, objects, output, apply_modifiers)
+        return [piece for member in request.scope.objects for piece in self._pieces[way][member]]
+
+
+def _way(request: Request) -> tuple[bool, Output, bool]:
+    return request.scope.out_of_view, request.options.output, request.options.apply_modifiers
+
+
+@contextmanager
+def _evaluated(context: Context, objects: list[Object], out_of_view: bool) -> Iterator[Depsgraph]:
+    for member in objects:
+        if member.mode == "EDIT":
+            member.update_from_editmode()
+    if out_of_view:
+        # Blender evaluates only what is shown, so a hidden model is shown in a scene of its own.
+        scene = bpy.data.scenes.new("Luanti OBJ export")
+        try:
+            scene.frame_current = context.scene.frame_current
+            for member in objects:
+                scene.collection.objects.link(member)
+            scene.view_layers[0].update()
+            yield scene.view_layers[0].depsgraph
+        finally:
+            bpy.data.scenes.remove(scene)
+    elif context.mode == "SCULPT":
+        # Sculpt Mode keeps multires and dynamic topology to itself until it is left.
+        bpy.ops.object.mode_set(mode="OBJECT")
+        try:
+            yield context.evaluated_depsgraph_get()
+        finally:
+            bpy.ops.object.mode_set(mode="SCULPT")
+    else:
+        yield context.evaluated_depsgraph_get()

@@ -1,0 +1,158 @@
+"""Keeping an export's path, options and result with its model."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from bpy.types import Collection
+
+from ...core.codes import Code
+from ...core.files import digest_on_disk
+from ...core.findings import Findings
+from ...core.jobs.exporting import Plan, Snapshot
+from ...core.options import ExportOptions
+from ...core.text import quoted
+from ..exporters import (
+    add_exporter,
+    exporter_at,
+    exporters,
+    file_of,
+    game_exporters,
+    remove_exporter,
+    set_values,
+)
+from ..identity.claims import (
+    LOST,
+    Claim,
+    claims_of,
+    file_names,
+    part_names,
+    source_of,
+    store_claims,
+)
+from ..identity.history import protect_from_undo
+from ..identity.journal import Journal
+from ..identity.owners import is_copy, make_owner
+from ..identity.rights import is_inherited, lack_of_right, texture_digests
+from ..outline import Outline
+from ..paths import as_stored
+from ..properties import options_from, values_for
+from ..stored import is_editable, settings
+from .request import Request
+
+
+class Written(NamedTuple):
+    digests: dict[Path, str]
+    """Of the model's file, and of its own textures that were written back."""
+    shape: str
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, plan: Plan) -> Self:
+        digests = {path: digest_on_disk(path) or "" for path in (plan.path, *plan.repainted)}
+        shape = hashlib.sha256(np.ascontiguousarray(snapshot.model.positions).data)
+        shape.update(repr([slot.name for slot in snapshot.model.slots]).encode())
+        return cls(digests, shape.hexdigest()[:16])
+
+
+def remember(
+    outline: Outline, request: Request, written: Written, journal: Journal, findings: Findings
+) -> None:
+    """A selection is not a model, and a copy for another program must not become one's file."""
+    scope, path, model = request.scope, request.path, request.scope.model
+    held = exporter_at(model, path)
+    is_its_exporter = held and held.dialect == request.options.output.dialect
+    is_kept = scope.choice.is_a_model or (is_its_exporter and not scope.choice.selected_only)
+    if not (is_kept and is_editable(model)):
+        return
+    is_routine = scope.choice.is_stored and held and not lack_of_right(model, path)
+    if is_copy(model):
+        _drop_inherited_files(model, keep=path)
+    make_owner(model)
+    claims = claims_of(model)
+    before = claims.get(path)
+    if not is_routine:
+        _take_from_others(outline, request, findings)
+        if scope.choice.is_a_model:
+            _review_other_files(request, written.shape, claims, findings)
+        claims.pop(path, None)
+        held = exporter_at(model, path) or add_exporter(model)
+        set_values(held, {"filepath": as_stored(path), **values_for(held, request.options)})
+    if not held.is_stored_path:
+        held.is_stored_path = True
+
+    textures = dict(before.textures) if before else {}
+    if before:
+        journal.note(path, before.digest, written.digests[path])
+        for name, (file, digest) in zip(
+            textures, texture_digests(before, path).items(), strict=True
+        ):
+            textures[name] = written.digests.get(file, digest)
+            journal.note(file, digest, textures[name])
+    claims[path] = Claim(
+        held.filepath if held.filepath.lower().endswith(".obj") else f"{held.filepath}.obj",
+        written.digests[path],
+        textures,
+        parts=[name for part in scope.objects for name in part_names(part)],
+        included=[name for inner in scope.members.included_models for name in file_names(inner)],
+        shape=written.shape,
+        superseded=bool(is_routine and before and before.superseded),
+    )
+    store_claims(model, claims.values())
+    protect_from_undo(model)
+
+
+def _drop_inherited_files(model: Collection, keep: Path) -> None:
+    inherited = [held for held in exporters(model) if is_inherited(model, file_of(model, held))]
+    for held in reversed(inherited):
+        if file_of(model, held) != keep:
+            remove_exporter(model, held)
+    store_claims(model, [])
+
+
+def _take_from_others(outline: Outline, request: Request, findings: Findings) -> None:
+    """A file has one model. An earlier one would otherwise overwrite what the new one wrote."""
+    heir, path = request.scope.model, request.path
+    for model in outline.collections:
+        held, was_imported = exporter_at(model, path), source_of(model) == path
+        if model == heir or not (held or was_imported) or lack_of_right(model, path):
+            continue
+        claims = claims_of(model)
+        if model in request.scope.members.included_models:  # it is now a part of its heir
+            if held:
+                remove_exporter(model, held)
+            if was_imported:
+                settings(model).source = ""
+            claims.pop(path, None)
+        else:
+            claims[path] = replace(claims.get(path) or Claim(as_stored(path), ""), digest=LOST)
+        if not is_copy(model):
+            make_owner(model)
+        store_claims(model, claims.values())
+        protect_from_undo(model)
+        message = f"{path.name} is now the file of {quoted(heir.name)}, not {quoted(model.name)}."
+        findings.add(Code.OTHER_FILE, message, topic=model)
+
+
+def _review_other_files(
+    request: Request, shape: str, claims: dict[Path, Claim], findings: Findings
+) -> None:
+    """The same shape under a second name is one model in two files. A new shape is a new model."""
+    model = request.scope.model
+    if exporter_at(model, request.path):
+        return
+    for held in reversed(game_exporters(model)):
+        file = file_of(model, held)
+        claim = claims.get(file)
+        if claim and (claim.shape != shape or claim.digest == LOST):
+            remove_exporter(model, held)
+            message = f"The model has changed since {file.name}, so that is no longer written."
+        else:
+            message = f"The model also has the file {file.name}, which Export All keeps up to date."
+            options = options_from(
+                ExportOptions, held, visual_scale=request.options.space.visual_scale
+            )
+            if claim and options == request.options:
+                claims[file] = replace(claim, superseded=True)
+        findings.add(Code.OTHER_FILE, message, topic=file)

@@ -1,0 +1,131 @@
+"""An export's stages: read the scene, plan, write, and remember."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bpy.types import Context
+
+from ...core.codes import Code
+from ...core.dialects import RULES
+from ...core.files import digest_of
+from ...core.findings import Findings, ObjError
+from ...core.jobs.delivering import delivery
+from ...core.jobs.exporting import Plan, Snapshot, plan_export
+from ...core.model import Progress, look_of, no_progress, triangles_per_slot
+from ...core.mods.folder import Mods
+from ...core.text import listed, plural, quoted
+from ..identity.journal import Journal
+from ..identity.rights import objection, own_textures
+from ..outline import Outline
+from ..stored import FORMAT, settings
+from .comparison import compare_with_import
+from .evaluation import Evaluation
+from .remembering import Written, remember
+from .request import Request
+from .snapshot import take_snapshot
+
+
+@dataclass
+class Outcome:
+    request: Request
+    findings: Findings
+    summary: str = ""
+    """Empty unless it was written."""
+
+
+class Planner:
+    """Reads and plans a batch of requests, and touches nothing."""
+
+    def __init__(
+        self, context: Context, requests: Sequence[Request], *, overwrite: bool = False
+    ) -> None:
+        self.journal = Journal()
+        self._evaluation, self._mods = Evaluation(context, requests), Mods()
+        self._overwrite = overwrite
+
+    def read(self, request: Request, findings: Findings, *, for_lua: bool = False) -> Snapshot:
+        model = request.scope.model
+        if settings(model).format > FORMAT:
+            message = f"{quoted(model.name)} has settings from a later Luanti OBJ."
+            findings.refuse(Code.NEWER_FORMAT, message)
+        textures = own_textures(model, request.path, self.journal)
+        pieces = self._evaluation.pieces_of(request)
+        with_pixels = for_lua or request.options.write_mod
+        snapshot = take_snapshot(request, pieces, textures.keys(), with_pixels, findings)
+        writable = [file for file, is_as_left in textures.items() if is_as_left or self._overwrite]
+        _check_paint(request, snapshot, textures.keys() - writable, writable, findings)
+        return replace(snapshot, own_textures=writable)
+
+    def plan(self, request: Request, snapshot: Snapshot, findings: Findings) -> Plan:
+        plan = plan_export(snapshot, request.path, request.options, self._mods, findings)
+        compare_with_import(request, len(plan.model.slots), findings)
+        if request.scope.choice.is_stored:
+            self._check_stored_path(request, plan, findings)
+        return replace(plan, findings=tuple(findings))
+
+    def _check_stored_path(self, request: Request, plan: Plan, findings: Findings) -> None:
+        path, text = request.path, plan.files[request.path]
+        if not path.parent.is_dir():
+            findings.add(Code.CANNOT_WRITE, f"The folder {path.parent} has been moved or deleted.")
+        elif not self._overwrite:
+            digest = digest_of(text, path) if isinstance(text, Sequence) else ""
+            if reason := objection(request.scope.model, path, digest, self.journal):
+                findings.add(*reason)
+
+
+def export(
+    context: Context,
+    outline: Outline,
+    outcomes: Sequence[Outcome],
+    progress: Progress = no_progress,
+    *,
+    overwrite: bool = False,
+) -> None:
+    """Carry out each outcome's request. One model's error does not stop the others."""
+    planner = Planner(context, [each.request for each in outcomes], overwrite=overwrite)
+    done = []
+    with delivery() as batch:
+        for number, outcome in enumerate(outcomes):
+            request, findings = outcome.request, outcome.findings
+            progress((number + 0.1) / len(outcomes))
+            with suppress(ObjError):
+                snapshot = planner.read(request, findings)
+                plan = planner.plan(request, snapshot, findings)
+                batch.write(plan, findings)
+                done.append((outcome, Written.of(snapshot, plan), _summary(plan)))
+    for outcome, written, summary in done:
+        outcome.summary = summary
+        remember(outline, outcome.request, written, planner.journal, outcome.findings)
+    planner.journal.save()
+
+
+def _check_paint(
+    request: Request,
+    snapshot: Snapshot,
+    contested: set[Path],
+    writable: Sequence[Path],
+    findings: Findings,
+) -> None:
+    """Paint on a mod's texture must reach the game, or be said not to."""
+    for look in map(look_of, snapshot.model.slots):
+        picture = look.picture
+        if not (picture and picture.changed and picture.file) or picture.file in writable:
+            continue
+        if picture.file in contested and request.scope.choice.is_stored:
+            message = f"{picture.file} was painted on here, but has also changed on disk."
+            findings.add(Code.FILE_CHANGED, message, topic=picture)
+        elif look.tile and request.scope.choice.for_the_game and not request.options.write_mod:
+            message = f"The game will show {quoted(picture.name)} without the changes made here."
+            findings.add(Code.PAINT_NOT_SAVED, message, topic=picture)
+
+
+def _summary(plan: Plan) -> str:
+    """It lists the slots in order."""
+    triangles = plural(sum(triangles_per_slot(plan.model)), "triangle")
+    also = "".join(f", and {file.name}" for file in plan.repainted)
+    summary = f"Exported {plan.path.name}, {triangles}{also}"
+    slots = [f"{n} {slot.name or '(no material)'}" for n, slot in enumerate(plan.model.slots, 1)]
+    noun = RULES[plan.options.output.dialect].slot_noun
+    return f"{summary}. {noun}: {listed(slots, 100)}" if slots else summary

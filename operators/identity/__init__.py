@@ -1,0 +1,1 @@
+"""Which files are a model's own, through copies, saves and undo."""

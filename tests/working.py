@@ -1,0 +1,91 @@
+"""Things that a person does in Blender, for tests that tell a story."""
+
+import numpy as np
+from PIL import Image
+
+from support import write
+
+QUADS = (
+    "# Copyright (C) the mod's author, CC BY-SA 4.0\n"
+    "v 0 0 0\nv 0.5 0 0\nv 0.5 0.5 0\nv 0 0.5 0\nv 0 0 0.5\nv 0.5 0 0.5\n"
+    "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nvn 0 0 1\nvn 0 -1 0\n"
+    "g part1\nf 1/1/1 2/2/1 3/3/1 4/4/1\ng part2\nf 1/1/2 2/2/2 6/3/2 5/4/2\n"
+)
+
+
+def png(path, pixels):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(np.array(pixels, np.uint8)).save(path)
+    return path
+
+
+def pixels_of(path):
+    return np.array(Image.open(path).convert("RGBA"))
+
+
+def mod_by_hand(folder):
+    """A node of two quads with a red and a blue tile. Returns its model."""
+    tiles = 'tiles = {"edit_a.png", "edit_b.png"}'
+    write(folder / "init.lua", f'f("edit:n", {{drawtype = "mesh", mesh = "edit_n.obj", {tiles}}})')
+    png(folder / "textures/edit_a.png", np.full((4, 4, 4), (255, 0, 0, 255)))
+    png(folder / "textures/edit_b.png", np.full((4, 4, 4), (0, 0, 255, 255)))
+    return write(folder / "models/edit_n.obj", QUADS)
+
+
+def enter_collection(bpy, name, parent=None):
+    """New objects go into it."""
+    (parent or bpy.context.scene.collection).children.link(bpy.data.collections.new(name))
+    layer = bpy.context.view_layer
+    layers = [layer.layer_collection]
+    for each in layers:
+        layers += each.children
+    layer.active_layer_collection = next(each for each in layers if each.name == name)
+    layer.objects.active = None
+    return bpy.data.collections[name]
+
+
+def part(bpy, name, collection=None):
+    """A small box with a material of its name, which becomes the active object."""
+    import scenes
+
+    material = bpy.data.materials.get(name) or bpy.data.materials.new(name)
+    added = scenes.box(name, (0, 0, -0.5), (0.25, 0.25, -0.25), material)
+    if collection:
+        added.users_collection[0].objects.unlink(added)
+        collection.objects.link(added)
+    bpy.context.view_layer.objects.active = added
+    return added
+
+
+def edit(member):
+    member.location.x += 0.0625
+
+
+def duplicate(bpy, collection):
+    """As the outliner's Duplicate Collection does. The copy's first object becomes active."""
+    copy = collection.copy()
+    for member in list(copy.objects):
+        copy.objects.unlink(member)
+        copy.objects.link(member.copy())
+    bpy.context.scene.collection.children.link(copy)
+    bpy.context.view_layer.objects.active = copy.objects[0]
+    return copy
+
+
+def save(bpy, path, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), **options)
+    return path
+
+
+def reopen(bpy, path):
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+
+
+def bring_in(bpy, blend, name, *, link):
+    with bpy.data.libraries.load(str(blend), link=link) as (_, wanted):
+        wanted.collections = [name]
+    [collection] = wanted.collections
+    bpy.context.scene.collection.children.link(collection)
+    bpy.context.view_layer.objects.active = collection.objects[0]
+    return collection
