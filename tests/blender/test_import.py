@@ -176,3 +176,19 @@ def test_wavefront_corpus(bpy, load, name):
         np.testing.assert_allclose(
             np.array(measured[field], float), np.array(value, float), 1e-6, 1e-6, err_msg=field
         )
+
+
+def test_an_import_that_fails_halfway_is_taken_back(bpy, addon, tmp_path, monkeypatch):
+    def fill_only_the_first(mesh, *arguments):
+        if len(bpy.data.meshes) > 1:
+            raise MemoryError
+        fill(mesh, *arguments)
+
+    module = addon("operators.importing.objects")
+    fill = module.fill_mesh
+    monkeypatch.setattr(module, "fill_mesh", fill_only_the_first)
+    files = [{"name": write(tmp_path / name, groups(2)).name} for name in ("a.obj", "b.obj")]
+    with pytest.raises(RuntimeError, match="not enough memory"):
+        bpy.ops.import_scene.luanti_obj(directory=str(tmp_path), files=files)
+    data = bpy.data
+    assert not [*data.objects, *data.meshes, *data.materials, *data.collections]

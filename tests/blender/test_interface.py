@@ -4,6 +4,8 @@ The bpy module has no window, and so no layout to draw into. A recorder stands i
 """
 
 import runpy
+import subprocess
+import sys
 import zipfile
 from itertools import product
 from pathlib import Path
@@ -12,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 
 import extension
-from support import groups, write
+from support import ROOT, groups, write
 
 
 class Recorder:
@@ -193,3 +195,13 @@ def test_the_zip_holds_only_what_users_need(installed, tmp_path):
     top = {"blender_manifest.toml", "LICENSE", "__init__.py", "core", "operators", "presets"}
     assert {name.split("/")[0] for name in names} == top
     assert all(name.endswith((".py", "/")) for name in names if "/" in name)
+
+
+def test_blender_exits_as_a_module(installed, tmp_path):
+    """It hangs at exit if anything that lasts, such as a cache of `typing`, holds on to bpy."""
+    path = str(tmp_path / "m/models/a.obj")
+    script = (
+        "import extension; bpy = extension.start_blender(); import scenes; scenes.chair(); "
+        f"bpy.ops.export_scene.luanti_obj(filepath={path!r}, write_mod=True)"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT / "tools", check=True, timeout=120)

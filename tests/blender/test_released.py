@@ -8,7 +8,9 @@ import pytest
 from luanti_obj.core import load_as_luanti, read_obj
 from PIL import Image
 
+from extension import MODULE
 from support import ROOT, contents, corner_values
+from working import bring_in, edit, enter_collection, part, reopen, save
 
 
 @pytest.fixture
@@ -47,3 +49,58 @@ def test_a_1_0_mod_is_still_known_as_ours(bpy, project, reports):
     assert "kept as it is" not in reports()
     assert len(load_as_luanti(project / "study/models/study_chair.obj").slots) == 2
     assert "paint" not in (project / "study/generated/study_chair.lua").read_text()
+
+
+def test_1_0_is_trusted_once(bpy, project):
+    bpy.ops.luanti_obj.export_again(all_models=True)
+    (project / "study/models/study_chair.obj").write_text("# someone else's")
+    with pytest.raises(RuntimeError, match="last read or wrote it"):
+        bpy.ops.luanti_obj.export_again(all_models=True)
+
+
+def test_1_0_is_migrated_to_format_2(bpy, project):
+    stool = bpy.data.collections["study_stool"].luanti_obj
+    assert (stool.format, [pin.name for pin in stool.pins]) == (2, ["Wood.001", "Cushion.001"])
+
+
+def test_what_is_appended_from_1_0_writes_nothing(bpy, project):
+    name = next(each.name for each in bpy.data.collections if each.exporters)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    save(bpy, project / "other.blend")
+    edit(bring_in(bpy, project / "scene.blend", name, link=False).objects[0])
+    before = contents(project)
+    with pytest.raises(RuntimeError, match="is a copy"):
+        bpy.ops.luanti_obj.export_again()
+    bpy.ops.wm.collection_export_all()
+    assert contents(project) == before
+
+
+def as_1_0_stores_it(bpy, collection, blend):
+    for name in ("format", "claims"):
+        collection.luanti_obj.property_unset(name)
+    bpy.ops.preferences.addon_disable(module=MODULE)
+    save(bpy, blend)
+    bpy.ops.preferences.addon_enable(module=MODULE)
+
+
+def test_a_1_0_model_does_not_move_by_its_instance_offset(bpy, export, tmp_path):
+    chair = enter_collection(bpy, "Chair")
+    part(bpy, "seat")
+    path = export()
+    before, chair.instance_offset = path.read_bytes(), (3, 0, 0)
+    as_1_0_stores_it(bpy, chair, tmp_path / "a.blend")
+    reopen(bpy, tmp_path / "a.blend")
+    bpy.ops.luanti_obj.export_again()
+    assert path.read_bytes() == before
+
+
+def test_a_copy_of_a_1_0_mod_spares_the_original(bpy, export, tmp_path):
+    chair = enter_collection(bpy, "Chair")
+    part(bpy, "seat")
+    export("m/models/m_chair.obj", write_mod=True)
+    as_1_0_stores_it(bpy, chair, tmp_path / "m/a.blend")
+    shutil.copytree(tmp_path / "m", tmp_path / "n")
+    reopen(bpy, tmp_path / "n/a.blend")
+    edit(bpy.context.object)
+    with pytest.raises(RuntimeError, match="in a copy of the mod"):
+        bpy.ops.luanti_obj.export_again()

@@ -228,3 +228,28 @@ def test_boxes_count_in_a_disabled_collection_of_their_own(bpy, scenes, export):
     holder.location.x, box.parent, box.scale, box.luanti_obj.role = 0.5, holder, [0.25] * 3, "BOX"
     fixed = fields(export(MODEL, write_mod=True))["collision_box"]["fixed"]
     assert fixed == [[0.25, -0.25, -0.25, 0.75, 0.25, 0.25]]
+
+
+def see_through(material):
+    nodes = material.node_tree.nodes
+    material.node_tree.links.new(nodes.active.outputs[1], nodes["Principled BSDF"].inputs["Alpha"])
+    return material
+
+
+def test_an_entity_culls_only_if_all_its_materials_do(scenes, export):
+    materials = [scenes.grained(name, (1, 0, 0)) for name in "ab"]
+    materials[0].use_backface_culling = True
+    seat(scenes, *materials).data.polygons[0].material_index = 1
+    assert fields(export(MODEL, write_mod=True, target="ENTITY"))["backface_culling"] is False
+
+
+def test_holes_are_clipped(scenes, export):
+    seat(scenes, see_through(scenes.textured("Leaves", np.array([[[0, 1, 0, 1], [0, 1, 0, 0]]]))))
+    assert fields(export(MODEL, write_mod=True))["use_texture_alpha"] == "clip"
+
+
+def test_a_float_images_colour_is_not_left_multiplied_by_its_alpha(bpy, scenes, export):
+    image = bpy.data.images.new("float", 1, 1, alpha=True, float_buffer=True)
+    image.pixels = (0.25, 0.1, 0, 0.5)
+    seat(scenes, see_through(scenes.showing("Float", image)))
+    assert texture(export(MODEL, write_mod=True))[0, 0].tolist() == [188, 124, 0, 128]

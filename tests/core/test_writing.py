@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from luanti_obj.core import ObjError, Slot, load_as_luanti, read_obj, write_obj
+from luanti_obj.core.geometry.space import transform
 
 from support import FACE, TRIANGLE, codes, contents, groups, loose_triangles, write
 
@@ -128,3 +129,10 @@ def test_a_failed_write_leaves_the_earlier_file(tmp_path, mishap, outcome):
     assert re.search(outcome, result.stdout + result.stderr)
     assert path.read_bytes() == earlier
     assert result.returncode == -9 or list(tmp_path.iterdir()) == [path]
+
+
+def test_mirroring_keeps_each_faces_first_corner():
+    """The game cuts a face into a fan from there, so another start would bend it another way."""
+    model = read_obj(b"v 0 0 0\nv 1 0 0\nv 1 1 1\nv 0 1 0\nf 1 2 3 4\nf 2 3 4\n")
+    mirrored = transform(model, np.diag([-1.0, 1, 1, 1]))
+    assert mirrored.corner_positions.tolist() == [0, 3, 2, 1, 1, 3, 2]
