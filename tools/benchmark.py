@@ -5,7 +5,6 @@ resident size of a fresh process, and is measured on Linux only.
 """
 
 import argparse
-import ctypes
 import importlib
 import importlib.util
 import json
@@ -14,54 +13,18 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any
 
 import benchmark_meshes as meshes
 import extension
+from racing import Call, Time, race, show, silence
 
 CORPUS = Path(os.environ.get("LUANTI_OBJ_CORPUS", extension.ROOT.parent / "shared" / "corpus"))
-PARTS = ("import", "export", "parse", "forms", "corpus")
-Call = Callable[[], object]
+PARTS = ("import", "export", "parse", "forms", "corpus", "models")
 bpy: Any = None
-
-
-class Time(NamedTuple):
-    cpu: float
-    wall: float
-
-
-def race(calls: dict[str, Call], rounds: int, prepare: Call = lambda: None) -> dict[str, Time]:
-    samples: dict[str, list[Time]] = {name: [] for name in calls}
-    for _ in range(rounds):
-        for name, call in calls.items():
-            with silence():
-                prepare()
-                cpu, wall = time.process_time(), time.perf_counter()
-                call()
-                samples[name].append(Time(time.process_time() - cpu, time.perf_counter() - wall))
-    return {name: Time(*map(median, zip(*times, strict=True))) for name, times in samples.items()}
-
-
-@contextmanager
-def silence() -> Iterator[None]:
-    """Blender's operators print from C."""
-    sys.stdout.flush()
-    saved = os.dup(1)
-    with Path(os.devnull).open("w") as nowhere:
-        os.dup2(nowhere.fileno(), 1)
-        try:
-            yield
-        finally:
-            sys.stdout.flush()
-            ctypes.CDLL(None).fflush(None)
-            os.dup2(saved, 1)
-            os.close(saved)
 
 
 def clear() -> None:
@@ -120,19 +83,6 @@ def measure_peak(work: str, path: Path, dialect: str, name: str) -> None:
     before = status("VmRSS")
     calls[name]()
     print("peak", (status("VmHWM") - before) / 1024, flush=True)
-
-
-def show(label: str, times: dict[str, Time], **columns: dict[str, float]) -> None:
-    """One line for each contender. The ratio is our CPU time over that contender's."""
-    for name, (cpu, wall) in times.items():
-        more = "".join(
-            f"  {values[name]:8.1f} {unit.replace('_', ' ')}" for unit, values in columns.items()
-        )
-        ratio = "" if name == "ours" else f"  ours/this {times['ours'].cpu / cpu:.2f}"
-        print(
-            f"{label:30} {name:13} {cpu * 1e3:8.1f} ms CPU {wall * 1e3:8.1f} ms wall{more}{ratio}",
-            flush=True,
-        )
 
 
 def run_made_mesh(kind: str, size: int, folder: Path, options: argparse.Namespace) -> None:
@@ -242,6 +192,8 @@ def main() -> None:
             run_forms(folder, options.rounds)
         if "corpus" in options.parts and CORPUS.is_dir():
             run_corpus(folder, 2 * options.rounds + 1)
+        if "models" in options.parts:
+            importlib.import_module("benchmark_mods").run_export_all(folder, 2 * options.rounds + 1)
 
 
 if __name__ == "__main__":
