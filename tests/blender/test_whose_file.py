@@ -164,13 +164,12 @@ def test_a_model_that_lost_its_file_to_another_stays_apart(bpy, chair, export, a
     assert (again(overwrite=True), again("all"), names(chair)) == ("", "", ["seat"])
 
 
-def test_save_as_elsewhere_spares_a_file_of_that_name(bpy, chair, again, tmp_path):
+def test_save_as_elsewhere_spares_a_file_of_that_name(bpy, chair, export, again, tmp_path):
     save(bpy, tmp_path / "m/a.blend")
-    again()
+    export(chair, collection="Chair")
     unrelated = write(tmp_path / "n/models/m_chair.obj", groups(2))
     save(bpy, tmp_path / "n/a.blend")
-    again()
-    assert unrelated.read_text() == groups(2)
+    assert ("last read or wrote it" in again(), unrelated.read_text()) == (True, groups(2))
 
 
 @pytest.mark.parametrize("inside", ["a.blend", "art/source/a.blend"])
