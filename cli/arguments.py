@@ -18,7 +18,7 @@ _EXAMPLES = {
   luanti-obj info chair.obj --json""",
     "convert": """
   luanti-obj convert broken.obj mended.obj
-  luanti-obj convert blockbench.obj mymod_lamp.obj --from wavefront
+  luanti-obj convert blockbench.obj mymod/models/mymod_lamp.obj --write-mod
   luanti-obj convert chair.obj chair_entity.obj --from-target node --target entity""",
 }
 
@@ -89,6 +89,11 @@ def _convert_arguments(parser: argparse.ArgumentParser) -> None:
     add("--to", dest="dialect", **_choice(Dialect, Dialect.LUANTI), help="OUT's dialect (luanti)")
     add("--from-target", **_choice(Target), help="what IN is scaled for (the same as OUT)")
     add("--target", **_choice(Target), help="what OUT is for (the same as IN)")
+    add(
+        "--write-mod",
+        action="store_true",
+        help="for an OUT in mymod/models/, also write the textures and the Lua (--from wavefront)",
+    )
     add("--skip-invalid", action="store_true", help="leave out the faces that have errors")
 
     add = parser.add_argument_group("moving OUT").add_argument

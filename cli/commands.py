@@ -10,6 +10,7 @@ from ..core.jobs import converting
 from ..core.jobs.checking import check_file, check_mesh_names, models_under
 from ..core.mods.lookup import Lookup
 from ..core.options import Output, Space
+from .images import read_pixels
 from .printing import JsonPrinter, TextPrinter
 
 
@@ -68,7 +69,11 @@ def convert(options: Namespace) -> int:
         skip_invalid=options.skip_invalid,
     )
     try:
-        model, findings = converting.convert(options.source, options.destination, conversion)
+        job = options.source, options.destination, conversion
+        if options.write_mod:
+            model, findings = converting.convert_to_mod(*job, read_pixels)
+        else:
+            model, findings = converting.convert(*job)
     except ObjError as error:
         model, findings = None, list(error.findings)
     for finding in findings:

@@ -79,7 +79,13 @@ class Code(Enum):
     SLOT_VANISHES = WARNING, "Give it a face with some area, or remove it along with its tile."
 
     # The model in the game
-    TOO_MANY_SLOTS = ERROR, "Merge materials until six are left, or use the model as an entity."
+    TOO_MANY_SLOTS = (
+        ERROR,
+        (
+            "Merge materials until six are left, which Write Mod does for you, or use the model as "
+            "an entity."
+        ),
+    )
     TOO_MANY_VERTICES = ERROR, "Simplify it, or have the slot split: " + _CONVERT
     FILE_TOO_LARGE = ERROR, "Simplify the model, lower the precision, or turn Triangulate off."
     BAD_FILE_NAME = ERROR, "Use only a-z, A-Z, 0-9, _, - and dots, and end the name with .obj."
@@ -113,7 +119,10 @@ class Code(Enum):
     TILES_SHIFT = WARNING, "Give the material a face, or correct the tile order or the Lua."
     SPACE_DIFFERS = WARNING, "Change the mod's Lua to match, or export with the imported options."
     FLOATS = NOTE, "Set Origin to Floor if it should stand on the ground."
-    MATERIAL_DIFFERS = WARNING, "Bake the material to one image that uses the render UV map."
+    MATERIAL_DIFFERS = WARNING, "Write Mod, with Bake set to Auto, would mend that."
+    NOT_IN_THE_GAME = NOTE, "Nothing needs doing, unless you want to paint that into the colours."
+    SLOTS_MERGED = NOTE, "Nothing needs doing; they look the same as before."
+    CANNOT_BAKE = ERROR, "Set Bake to Off to export without it, or choose a smaller Texture Size."
 
     # Models and their files
     PART_LEFT_OUT = NOTE, "If it belongs to the model, show it in the viewport and in renders."

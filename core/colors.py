@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Array, Floats
+
+DEFAULT_GREY = (0.8, 0.8, 0.8)
 
 
 def to_srgb(linear: Floats) -> Floats:
@@ -13,3 +15,11 @@ def to_srgb(linear: Floats) -> Floats:
 def to_linear(srgb: Floats) -> Floats:
     curved = ((np.maximum(srgb, 0) + 0.055) / 1.055) ** 2.4
     return np.where(srgb <= 0.04045, srgb / 12.92, curved)
+
+
+def to_bytes(values: Floats, *, linear: bool) -> Array:
+    """RGBA from 0 to 1 as bytes. Linear colours are converted to sRGB."""
+    values = np.clip(np.nan_to_num(values), 0, 1)
+    if linear:
+        values[..., :3] = to_srgb(values[..., :3])
+    return np.rint(values * 255).astype(np.uint8)

@@ -1,12 +1,20 @@
 """How a slot looks: the one record that goes with it through every split and merge."""
 
+import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from pathlib import Path
+from typing import Self, TypeAlias
+
+import numpy as np
 
 from .arrays import Array
+
+PixelReader: TypeAlias = Callable[[Path], Array | None]
+"""Gives an image file's RGBA bytes from the top row down, or None if it cannot be read."""
 
 
 class Alpha(IntEnum):
@@ -33,6 +41,17 @@ class Tile:
         base = re.split(r"[\^)]", self.expression.lstrip("(^"), maxsplit=1)[0]
         return base if base and not base.startswith("[") else None
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it shows its image as that is."""
+        return not self.extras and self.expression in ("", self.base_image)
+
+    def seconds(self, frame_count: int) -> float:
+        """How long its animation takes."""
+        is_sheet = self.animation.get("type") == "sheet_2d"
+        value = self.animation.get("frame_length" if is_sheet else "length")
+        return (value if isinstance(value, float) else 1.0) * (frame_count if is_sheet else 1)
+
     def frames(self, width: int, height: int) -> tuple[int, int]:
         """How many columns and rows of frames an image of this size holds."""
 
@@ -50,17 +69,37 @@ class Tile:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """An image as Blender holds it."""
+    """An image. One with no size is missing, or was not read."""
 
     name: str
+    size: tuple[int, int] = (0, 0)
+    alpha: Alpha = Alpha.OPAQUE
     pixels: Array | None = None
-    """(height, width, 4) bytes of RGBA, from the top row down. None if unread, or missing."""
+    """(height, width, 4) bytes of RGBA, from the top row down. May be None beside `encoded`."""
+    encoded: bytes | None = None
+    """A PNG or JPEG file that the game shows as these pixels."""
     file: Path | None = None
-    """The file that it was loaded from."""
+    """The file that it was loaded from, unless its colours had to be converted."""
     changed: bool = True
     """Whether it differs from that file."""
-    png: bytes | None = None
-    """The PNG that it is unchanged from, if there is one."""
+    has_gamma: bool = False
+    """Whether that file asks for a correction that the game makes and Blender does not."""
+
+    @classmethod
+    def of(cls, name: str, pixels: Array) -> Self:
+        return cls(name, (pixels.shape[1], pixels.shape[0]), alpha_of(pixels[..., 3]), pixels)
+
+    @cached_property
+    def identity(self) -> Hashable:
+        """Equal for pictures that look the same."""
+        if self.pixels is None:
+            return self.encoded or self
+        return self.size, hashlib.sha256(self.pixels.tobytes()).digest()
+
+    def solid(self) -> Array:
+        """Its pixels, all opaque."""
+        assert self.pixels is not None
+        return self.pixels | np.array([0, 0, 0, 255], np.uint8) if self.alpha else self.pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +111,37 @@ class Look:
     picture: Picture | None = None
     backface_culling: bool = False
     tile: Tile | None = None
-    """The mod's tile that it was imported from, if it still shows that."""
-    alpha: Alpha | None = None
-    """What that tile's definition says."""
-    repeats: bool = True
-    difference: str = ""
-    """What Blender shows of it that the game will not."""
+    """The mod's tile that it still shows; or, with no expression, how its picture is animated."""
+    alpha: Alpha = Alpha.OPAQUE
+    """What the material needs. An opaque one takes no notice of its picture's alpha."""
+    light: float = 0.0
+    """The brightest channel of what it emits."""
+    treatment: str = ""
+    """What was done to it for the game, in a few words."""
+    has_new_uvs: bool = False
+    members: tuple[str, ...] = ()
+    """The names of the slots that were merged into it."""
+
+    @property
+    def frames(self) -> tuple[int, int]:
+        if self.tile and self.picture and all(self.picture.size):
+            return self.tile.frames(*self.picture.size)
+        return 1, 1
+
+    @property
+    def is_own_animation(self) -> bool:
+        return bool(self.tile and self.tile.animation and not self.tile.expression)
+
+
+def alpha_of(values: Array) -> Alpha:
+    """What bytes of alpha need."""
+    if values.min() == 255:
+        return Alpha.OPAQUE
+    return Alpha.BLEND if ((values > 0) & (values < 255)).any() else Alpha.CLIP
+
+
+def strip_of(picture: Picture, count: int, seconds: float) -> Tile:
+    """The animation of a picture that holds so many frames, one below the other."""
+    width, height = picture.size
+    shape = {"aspect_w": float(width), "aspect_h": float(height // count)}
+    return Tile("", {"type": "vertical_frames", **shape, "length": seconds})

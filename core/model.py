@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from .arrays import Floats, Ints, group_by, offsets_of, ranges
+from .arrays import Array, Floats, Ints, group_by, offsets_of, ranges
+from .colors import DEFAULT_GREY, to_bytes
 from .findings import Finding, Place
 from .looks import Look
 
@@ -39,6 +40,11 @@ _UNKNOWN_LOOK = Look()
 
 def look_of(slot: Slot) -> Look:
     return slot._look or _UNKNOWN_LOOK
+
+
+def color_bytes(slot: Slot) -> Array:
+    """Its colour as a texture holds it."""
+    return to_bytes(np.array(slot.color or (*DEFAULT_GREY, 1)), linear=True)
 
 
 def is_plain_color(slot: Slot) -> bool:
@@ -153,6 +159,19 @@ def keep_slots(model: Model, kept: Sequence[int]) -> Model:
     face_slots = numbers.take(model.face_slots)
     model = replace(model, face_slots=face_slots, slots=tuple(model.slots[slot] for slot in kept))
     return take_faces(model, np.flatnonzero(face_slots >= 0)) if (face_slots < 0).any() else model
+
+
+def with_look(model: Model, slot: int, look: Look, **changes: Any) -> Model:
+    slots = list(model.slots)
+    slots[slot] = replace(slots[slot], _look=look, **changes)
+    return replace(model, slots=tuple(slots))
+
+
+def with_uvs(model: Model, corners: Ints, uvs: Floats) -> Model:
+    """The model with a new UV for each of these corners. The earlier rows stay where they are."""
+    corner_uvs = model.corner_uvs.copy()
+    corner_uvs[corners] = len(model.uvs) + np.arange(len(corners))
+    return replace(model, uvs=np.vstack([model.uvs, uvs], dtype=np.float32), corner_uvs=corner_uvs)
 
 
 def triangles_per_slot(model: Model) -> list[int]:

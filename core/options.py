@@ -61,6 +61,14 @@ class Boxes(_Choice):
     FIT = "FIT"
 
 
+class Bake(_Choice):
+    """What Write Mod may do to materials that the game could not show as they are."""
+
+    AUTO = "AUTO"
+    ATLAS = "ATLAS"
+    OFF = "OFF"
+
+
 class OptionError(ValueError):
     """Options that contradict each other or are out of range."""
 
@@ -113,6 +121,14 @@ class ExportOptions:
     write_mod: bool = False
     boxes: Boxes = Boxes.BOUNDS
     max_boxes: int = 8
+    bake: Bake = Bake.AUTO
+    texture_size: int = 0
+    """Baked pixels to a node; 0 chooses."""
+
+    @property
+    def bakes(self) -> bool:
+        is_for_a_mod = self.write_mod and self.output.dialect is Dialect.LUANTI
+        return is_for_a_mod and self.bake is not Bake.OFF
 
 
 def leaves(options: Any) -> Iterator[Field[Any]]:

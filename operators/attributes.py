@@ -10,9 +10,11 @@ from ..core.arrays import Array
 KEPT_NORMALS = "luanti_obj_normal"
 """The file's normals of faces without area, for which Blender can hold none. Zero elsewhere."""
 
-_LAYOUTS: dict[str, tuple[str, type, int]] = {
+LAYOUTS: dict[str, tuple[str, type, int]] = {
     "BOOLEAN": ("value", np.bool_, 1),
     "INT": ("value", np.int32, 1),
+    "INT8": ("value", np.int8, 1),
+    "FLOAT": ("value", np.float32, 1),
     "INT32_2D": ("value", np.int32, 2),
     "FLOAT2": ("vector", np.float32, 2),
     "FLOAT_VECTOR": ("vector", np.float32, 3),
@@ -35,8 +37,8 @@ def read_attribute(mesh: Mesh, name: str, count: int = 0, kind: str = "INT") -> 
     """An attribute's values. One that the mesh lacks is `count` zeros of the given kind."""
     attribute: Any = mesh.attributes.get(name)
     if attribute:
-        return read_field(attribute.data, *_LAYOUTS[attribute.data_type])
-    _, dtype, width = _LAYOUTS[kind]
+        return read_field(attribute.data, *LAYOUTS[attribute.data_type])
+    _, dtype, width = LAYOUTS[kind]
     return np.zeros((count, width) if width > 1 else count, dtype)
 
 
@@ -44,5 +46,5 @@ def write_attribute(mesh: Mesh, name: str, kind: Any, domain: Any, values: Array
     if not len(values):
         return
     attribute: Any = mesh.attributes.get(name) or mesh.attributes.new(name, kind, domain)
-    field, dtype, _ = _LAYOUTS[kind]
+    field, dtype, _ = LAYOUTS[kind]
     attribute.data.foreach_set(field, np.ascontiguousarray(values, dtype).ravel())

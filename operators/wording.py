@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..core.limits import MAX_PRECISION
-from ..core.options import Axis, Boxes, Dialect, Groups, Origin, Target
+from ..core.options import Axis, Bake, Boxes, Dialect, Groups, Origin, Target
 
 
 def _option(name: str, description: str, **details: Any) -> dict[str, Any]:
@@ -66,6 +66,14 @@ OPTIONS = {
         min=1,
         max=256,
     ),
+    "bake": _option("Bake", "What to do with materials that the game cannot show as they are"),
+    "texture_size": _option(
+        "Texture Size",
+        "Baked pixels to a node. 0 chooses; most games draw their own nodes with 16",
+        min=0,
+        max=4096,
+        soft_max=256,
+    ),
     "apply_modifiers": _option(
         "Apply Modifiers", "The game shows the objects as the viewport does, with their modifiers"
     ),
@@ -112,6 +120,11 @@ CHOICES: dict[type, dict[Any, tuple[str, str]]] = {
             "g + usemtl",
             "Also name the material, for other tools. The game sees the same",
         ),
+    },
+    Bake: {
+        Bake.AUTO: ("Auto", "Bake and merge only what the game could not otherwise show"),
+        Bake.ATLAS: ("Atlas", "Also put all materials into one texture, where that is possible"),
+        Bake.OFF: ("Off", "Only warn of what the game will show differently"),
     },
     Boxes: {
         Boxes.BOUNDS: ("Bounds", "One box around the whole model"),

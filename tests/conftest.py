@@ -38,6 +38,16 @@ def scenes(bpy):
 
 
 @pytest.fixture
+def nodes(bpy):
+    return importlib.import_module("nodes")
+
+
+@pytest.fixture
+def gallery(bpy):
+    return importlib.import_module("gallery")
+
+
+@pytest.fixture
 def addon(bpy):
     """Imports a module of the installed copy, such as `operators.stored`."""
     return lambda name: importlib.import_module(f"{extension.MODULE}.{name}")

@@ -23,7 +23,7 @@ import extension
 from racing import Call, Time, race, show, silence
 
 CORPUS = Path(os.environ.get("LUANTI_OBJ_CORPUS", extension.ROOT.parent / "shared" / "corpus"))
-PARTS = ("import", "export", "parse", "forms", "corpus", "models")
+PARTS = ("import", "export", "parse", "forms", "corpus", "models", "materials")
 bpy: Any = None
 
 
@@ -77,6 +77,9 @@ def measure_peak(work: str, path: Path, dialect: str, name: str) -> None:
     if work == "export":
         bpy.ops.wm.open_mainfile(filepath=str(path))
         calls = exporters(path.parent, dialect=dialect)
+    elif work == "mod":
+        bpy.ops.wm.open_mainfile(filepath=str(path))
+        calls = exporters(path.parent / path.stem / "models", write_mod=True)
     else:
         calls = importers(path, dialect) if work == "import" else parsers(path)
     Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
@@ -194,6 +197,11 @@ def main() -> None:
             run_corpus(folder, 2 * options.rounds + 1)
         if "models" in options.parts:
             importlib.import_module("benchmark_mods").run_export_all(folder, 2 * options.rounds + 1)
+        if "materials" in options.parts:
+            materials = importlib.import_module("benchmark_materials")
+            materials.run_baking(folder, 2 * options.rounds + 1)
+            peak = partial(peak_megabytes, options.archive, "mod", dialect="LUANTI", name="ours")
+            materials.run_images(folder, peak)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ import numpy as np
 from PIL import ImageGrab
 
 WIDTH, HEIGHT = 640, 480
+FIELD_OF_VIEW = np.radians(45) * (1.6 * HEIGHT / WIDTH) ** 0.5
+"""From top to bottom. The client widens it on a screen that is narrower than 16:10."""
 _TIME_LIMIT = 90
 _STILL_SECONDS = 1.5  # meshes arrive up to 0.8 s after the marker
 

@@ -16,10 +16,10 @@ from ..model import Model
 from ..mods import layout
 from ..mods.definitions import Definition
 from ..mods.lookup import Lookup
-from ..mods.png import is_one_color
 from ..obj.document import Document
 from ..options import Dialect, Space, Target
 from ..text import listed, quoted
+from ..textures.png import is_one_color
 from .checklist import check_appearance, check_limits, check_what_writing_mends, targets_of, uses_as
 from .reading import Source, build, findings_about, open_document
 

@@ -11,16 +11,23 @@ from ..dialects import RULES
 from ..files import replace_files, same_file
 from ..findings import Finding, Findings
 from ..geometry.space import inverse, to_file, transform
+from ..looks import PixelReader
 from ..model import Model
+from ..mods.folder import Mods
+from ..mods.layout import absolute
 from ..mods.lookup import Lookup
+from ..mods.textures import ImageFiles
 from ..obj.assemble import label_by_name
 from ..obj.comments import opening_comments
 from ..obj.document import Document
-from ..options import Dialect, Groups, Output, Space, Target
+from ..options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
 from ..text import decode, listed, quoted
 from ..wavefront.companions import library_beside
 from ..wavefront.libraries import find_libraries
 from .checklist import check_appearance, targets_of, uses_as
+from .delivering import delivery
+from .exporting import Snapshot, plan_export
+from .furnishing import furnished
 from .reading import build, open_document
 from .writing import check_writable, cut_outside_blender, render
 
@@ -41,6 +48,12 @@ class Conversion:
     output: Output = field(default_factory=Output)
     skip_invalid: bool = False
 
+    @property
+    def spaces(self) -> tuple[Space, Space]:
+        """IN's and OUT's."""
+        target = self.target or self.source_target or Target.NODE
+        return Space(self.source_target or target), replace(self.space, target=target)
+
 
 @np.errstate(all="ignore")
 def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model, list[Finding]]:
@@ -52,8 +65,7 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
 
     findings = Findings(str(source))
     target = options.target or options.source_target
-    before = Space(options.source_target or target or Target.NODE)
-    after = replace(options.space, target=target or Target.NODE)
+    before, after = options.spaces
     model = transform(model, to_file(after) @ inverse(to_file(before)), flip_v=after.flip_v)
 
     if not options.source_dialect and same_file(source, destination):
@@ -73,6 +85,33 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
     replace_files(rendering.files, findings)
     remaining = (found for found in reading if found.code not in _MENDED)
     return rendering.model, [*remaining, *findings]
+
+
+@np.errstate(all="ignore")
+def convert_to_mod(
+    source: Path, destination: Path, options: Conversion, read_pixels: PixelReader
+) -> tuple[Model, list[Finding]]:
+    """As `convert`, and with a mod around OUT, which shows IN's materials."""
+    if not RULES[options.output.dialect].for_the_game:
+        raise OptionError("--write-mod needs the Luanti dialect for OUT")
+    findings = Findings(str(source))
+    if same_file(source, destination):
+        message = "The mod's model has no materials of its own, so IN's would be lost."
+        findings.add(Code.NAMES_DROPPED, message, remedy="Write to another file.")
+    document = open_document(source, findings)
+    dialect = options.source_dialect or Dialect.WAVEFRONT
+    model = build(document, source, dialect, findings, options.skip_invalid)
+    check_writable(model, options.output, findings)
+    model = furnished(cut_outside_blender(model, options.output), read_pixels)
+    before, after = options.spaces
+    images = ImageFiles(read=[slot.image for slot in model.slots if slot.image])
+    model = transform(model, inverse(to_file(before)))
+    snapshot = Snapshot(model, comments=opening_comments(document.content), images=images)
+    wanted = ExportOptions(after, options.output, write_mod=True)
+    plan = plan_export(snapshot, absolute(destination), wanted, Mods(), findings)
+    with delivery() as batch:
+        batch.write(plan, findings)
+    return plan.model, [found for found in findings if found.code not in _MENDED]
 
 
 def _refuse_to_drop_names(

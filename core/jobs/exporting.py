@@ -11,16 +11,17 @@ from ..codes import Code
 from ..dialects import RULES
 from ..findings import Finding, Findings
 from ..geometry.space import file_to_game, to_file, transform
-from ..model import Model
+from ..model import Model, look_of
 from ..mods.definitions import Definition
 from ..mods.folder import ModFolder, Mods
 from ..mods.hitboxes import Marked, plan_boxes
-from ..mods.textures import plan_textures, repainted_files
+from ..mods.textures import ImageFiles, plan_textures, repainted_files
 from ..mods.visuals import Visuals
 from ..mods.writing import plan_mod_files
 from ..options import ExportOptions, Origin, Space, Target
-from ..text import quoted
+from ..text import listed, quoted
 from .checklist import check_appearance, targets_of, uses_as
+from .fitting import fit_slots
 from .writing import check_writable, render
 
 
@@ -33,8 +34,8 @@ class Snapshot:
     boxes: Marked = field(default_factory=Marked)
     comments: str = ""
     """The opening comments of the files that it was imported from."""
-    own_textures: Sequence[Path] = ()
-    """The textures that came with the very file that is being written back."""
+    images: ImageFiles = field(default_factory=ImageFiles)
+    is_pinned: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,18 +62,22 @@ def plan_export(
     space, output = options.space, options.output
     model = transform(snapshot.model, to_file(space), flip_v=space.flip_v)
     check_writable(model, output, findings)
+    for_the_game = RULES[output.dialect].for_the_game
+    definitions = mods.definitions_by_hand(path) if for_the_game else []
+    if for_the_game:
+        model = fit_slots(model, options, snapshot.is_pinned or bool(definitions), findings)
     rendering = render(
         model, path, output, targets_of(space, []), findings, comments=snapshot.comments
     )
     model, files = rendering.model, dict(rendering.files)
-    if not RULES[output.dialect].for_the_game:
+    if not for_the_game:
         return Plan(path, options, model, files, findings=tuple(findings))
 
-    definitions = mods.definitions_by_hand(path)
     check_appearance(model, space, uses_as(space, definitions), findings)
     _check_target(space, definitions, findings)
+    _check_tiles_by_hand(model, definitions, findings)
     _check_footing(snapshot.model, space, findings)
-    repainted = repainted_files(model.slots, snapshot.own_textures)
+    repainted = repainted_files(model.slots, snapshot.images.own)
     files |= {file: [content] for file, content in repainted.items()}
     mod = _mod_to_write(path, options, mods, findings)
     generated: Sequence[Path] = ()
@@ -86,7 +91,7 @@ def plan_export(
 def visuals_of(
     snapshot: Snapshot, written: Model, options: ExportOptions, mod: ModFolder, findings: Findings
 ) -> Visuals:
-    textures = plan_textures(written.slots, mod, snapshot.own_textures, findings)
+    textures = plan_textures(written.slots, mod, snapshot.images, options.space.target, findings)
     in_game = transform(written, file_to_game(options.space))
     boxes: tuple[Floats, Floats] = plan_boxes(in_game, snapshot.boxes, options, findings)
     return Visuals(mod.model.name, options.space, textures, *boxes)
@@ -115,6 +120,17 @@ def _check_target(space: Space, definitions: Sequence[Definition], findings: Fin
             f"exported as {space.target.lower()}, which changes its size in the game."
         )
         findings.add(Code.SPACE_DIFFERS, message, uses[0].line, file=str(uses[0].file))
+
+
+def _check_tiles_by_hand(
+    model: Model, definitions: Sequence[Definition], findings: Findings
+) -> None:
+    moved = [quoted(slot.name) for slot in model.slots if look_of(slot).has_new_uvs]
+    if moved and definitions:
+        message = f"The UVs of {listed(moved)} now fit a new texture, which this Lua does not name."
+        remedy = "Give it the tiles of the model's file in generated/."
+        line, file = definitions[0].line, str(definitions[0].file)
+        findings.add(Code.TILES_SHIFT, message, line, file=file, remedy=remedy)
 
 
 def _check_footing(in_blender: Model, space: Space, findings: Findings) -> None:

@@ -42,6 +42,8 @@ class Imported:
     comments: str
     """Those that a Luanti file opens with."""
     findings: list[Finding]
+    alpha: str = ""
+    """The `use_texture_alpha` that its definition gives."""
 
     @property
     def missing_uv(self) -> tuple[float, float]:
@@ -91,7 +93,15 @@ def prepare_import(
         np.isfinite(moved.positions).sum() < np.isfinite(model.positions).sum()
     ):
         findings.refuse(Code.NOT_FINITE, "At this scale, a position is too large for Blender.")
-    return Imported(path, options.dialect, moved, space, comments, list(findings))
+    return Imported(
+        path,
+        options.dialect,
+        moved,
+        space,
+        comments,
+        list(findings),
+        definition.alpha if definition else "",
+    )
 
 
 def _choose(definitions: list[Definition], findings: Findings) -> Definition | None:
@@ -154,5 +164,5 @@ def _look(tile: Tile | None, definition: Definition | None) -> Look:
     culling = bool(definition and definition.backface_culling)
     if tile and tile.backface_culling is not None:
         culling = tile.backface_culling
-    alpha = Alpha.__members__.get(definition.alpha.upper()) if definition else None
+    alpha = Alpha.__members__.get(definition.alpha.upper() if definition else "", Alpha.CLIP)
     return Look(tile=tile, backface_culling=culling, alpha=alpha)

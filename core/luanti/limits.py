@@ -6,6 +6,9 @@ MAX_NODE_SLOTS = 6
 MAX_SLOT_VERTICES = 65_535
 MAX_MEDIA_BYTES = 16_700_000
 MAX_WORD_BYTES = 511
+MAX_TEXTURE_SIDE = 8192
+"""Not the game's own limit, but what the graphics cards that run it can be relied on for."""
+MAX_LIGHT = 14
 MEDIA_NAME = re.compile(r"[a-zA-Z0-9_.-]+")
 
 # In nodes, from the centre.

@@ -12,7 +12,7 @@ from ..findings import Findings
 from ..geometry.normals import fill_normals
 from ..geometry.triangles import Triangles, drawn_as_fan
 from ..model import Model, keep_slots, locate, take_faces
-from ..obj.writer import HEADER, FaceWriter, complete_uvs, round_values, vector_lines
+from ..obj.writer import HEADER, FaceWriter, complete_uvs, round_values, uv_precision, vector_lines
 from ..options import Groups, Output
 from ..text import listed, quoted, to_ascii, unique_names
 from .limits import MAX_SLOT_VERTICES, MAX_WORD_BYTES, MISSING_UV
@@ -49,7 +49,7 @@ def lines(model: Model, output: Output, _libraries: Sequence[str]) -> Iterator[b
     """The text of a model that `arrange` has made."""
     yield HEADER
     yield from vector_lines("v", model.positions, output.precision)
-    yield from vector_lines("vt", model.uvs, output.precision)
+    yield from vector_lines("vt", model.uvs, uv_precision(model, output))
     yield from vector_lines("vn", model.normals, output.normal_precision)
     starts = offsets_of(np.bincount(model.face_slots))[:-1].tolist()
     names = unique_names((slot.name or slot.material for slot in model.slots), one_word)

@@ -1,41 +1,47 @@
 """Deciding, for each slot, which texture its tile names and whether that must be written."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-
-from ..arrays import Array
 from ..codes import Code
 from ..files import digest_of, digest_on_disk, is_file, same_file
 from ..findings import Findings
 from ..looks import Alpha, Look, Picture, Tile
-from ..luanti.limits import MEDIA_NAME
-from ..model import Slot, look_of
-from ..obj.mtl import DEFAULT_GREY
+from ..luanti.limits import MAX_LIGHT, MEDIA_NAME
+from ..model import Slot, color_bytes, look_of
+from ..options import Target
 from ..text import identifier, quoted
+from ..textures.png import SIGNATURE, encode_png, one_color
 from . import layout
 from .folder import ModFolder
-from .png import encode_png, one_color, to_bytes
 
 _FORMATS_THE_GAME_READS = (".png", ".jpg", ".tga")
 _IMAGE_SUFFIX = re.compile(r"\.(png|jpe?g|tga|bmp|tiff?|exr|webp|psd)$", re.IGNORECASE)
 _MAX_NAME_LENGTH = 64
 
 
+class ImageFiles(NamedTuple):
+    own: Sequence[Path] = ()
+    """The textures that came with the very file that is being written back."""
+    read: Sequence[Path] = ()
+    """All that the materials draw on."""
+
+
 @dataclass(frozen=True)
 class SlotTexture:
     tile: Tile
-    alpha: Alpha
-    frames: tuple[int, int] = (1, 1)
+    look: Look
 
     @property
     def still(self) -> str:
         """The tile as an entity takes it: that cannot animate, so it gets the first frame."""
-        first_frame = "^[sheet:{}x{}:0,0".format(*self.frames) if self.frames != (1, 1) else ""
+        frames = self.look.frames
+        first_frame = "^[sheet:{}x{}:0,0".format(*frames) if frames != (1, 1) else ""
         return self.tile.expression + first_frame
 
 
@@ -48,7 +54,11 @@ class Textures:
 
     @property
     def alpha(self) -> Alpha:
-        return max(slot.alpha for slot in self.slots)
+        return max(slot.look.alpha for slot in self.slots)
+
+    @property
+    def light_level(self) -> int:
+        return math.ceil(MAX_LIGHT * min(max(slot.look.light for slot in self.slots), 1) - 1e-3)
 
 
 def repainted_files(slots: Sequence[Slot], own_textures: Sequence[Path]) -> dict[Path, bytes]:
@@ -57,64 +67,64 @@ def repainted_files(slots: Sequence[Slot], own_textures: Sequence[Path]) -> dict
     return {
         picture.file: _content(picture)
         for picture in pictures
-        if picture.file and picture.file in own_textures
-        if picture.changed and picture.pixels is not None
+        if picture.file and picture.file in own_textures and picture.changed and all(picture.size)
     }
 
 
 def plan_textures(
-    slots: Sequence[Slot], mod: ModFolder, own_textures: Sequence[Path], findings: Findings
+    slots: Sequence[Slot], mod: ModFolder, files: ImageFiles, target: Target, findings: Findings
 ) -> Textures:
-    shelf = _Shelf(mod, [look_of(slot) for slot in slots], own_textures)
+    looks = [look_of(slot) for slot in slots]
+    shelf = _Shelf(mod, looks, files)
+    # Alpha is set for a whole node, and an entity always has it.
+    shows_alpha = target is not Target.NODE or any(look.alpha for look in looks)
     by_look: dict[Look, SlotTexture] = {}
-    for slot in slots:
-        look = look_of(slot)
+    for slot, look in zip(slots, looks, strict=True):
         if look not in by_look:
-            texture = _texture_of(slot, shelf, findings)
-            tile = replace(texture.tile, backface_culling=look.backface_culling)
-            by_look[look] = replace(texture, tile=tile)
+            tile = _tile_of(slot, shelf, shows_alpha, findings)
+            tile = replace(tile, backface_culling=look.backface_culling)
+            by_look[look] = SlotTexture(tile, look)
         shelf.plan.slots.append(by_look[look])
     return shelf.plan
 
 
-def _texture_of(slot: Slot, shelf: "_Shelf", findings: Findings) -> SlotTexture:
+def _tile_of(slot: Slot, shelf: "_Shelf", shows_alpha: bool, findings: Findings) -> Tile:
     look = look_of(slot)
     picture = look.picture
-    if picture and picture.pixels is not None:
-        tile = _renamed(look.tile, shelf.name_for(picture))
-        as_defined = None if picture.changed else look.alpha
-        alpha = _alpha_of(picture.pixels) if as_defined is None else as_defined
-        return SlotTexture(tile, alpha, tile.frames(*picture.pixels.shape[1::-1]))
+    if picture and all(picture.size):
+        must_be_solid = shows_alpha and picture.alpha and not look.alpha
+        name = shelf.solid_name_for(picture) if must_be_solid else shelf.name_for(picture)
+        return _renamed(look.tile, name)
     if picture:
         message = f"The image {quoted(picture.name)} has no pixels, so it is not written."
         findings.add(Code.MISSING_IMAGE, message, topic=picture)
-    if look.tile:  # its texture was not found, so it goes back as it came
-        return SlotTexture(look.tile, Alpha.CLIP if look.alpha is None else look.alpha)
-    pixels = one_color(to_bytes(np.array(slot.color or (*DEFAULT_GREY, 1)), linear=True))
+    if look.tile and look.tile.expression:  # its texture was not found, so it goes back as it came
+        return look.tile
+    pixels = one_color(color_bytes(slot))
     if picture:
-        return SlotTexture(Tile(shelf.stand_in(Picture(picture.name, pixels))), Alpha.CLIP)
-    return SlotTexture(
-        Tile(shelf.name_for(Picture(slot.name or "plain", pixels))), _alpha_of(pixels)
-    )
+        return Tile(shelf.stand_in(Picture.of(picture.name, pixels)))
+    return Tile(shelf.name_for(Picture.of(slot.name or "plain", pixels)))
 
 
 class _Shelf:
     """Gives each picture a name in the mod, and never one that means another picture."""
 
-    def __init__(self, mod: ModFolder, looks: Sequence[Look], own_textures: Sequence[Path]) -> None:
+    def __init__(self, mod: ModFolder, looks: Sequence[Look], files: ImageFiles) -> None:
         self.plan = Textures()
         self._mod = mod
         self._names: dict[Picture, str] = {}
-        pictures = [look.picture for look in looks if look.picture]
-        for picture in pictures:
-            is_in_its_file = not picture.changed or picture.file in own_textures
-            if picture.file and is_in_its_file and self._borrow(picture.file):
-                self._names[picture] = picture.file.name
+        self._solids: dict[Picture, Picture] = {}
+        for look in looks:
+            if (picture := look.picture) and picture.file:
+                is_in_its_file = not picture.changed or picture.file in files.own
+                looks_right = look.tile or not picture.has_gamma
+                if is_in_its_file and looks_right and self._borrow(picture.file):
+                    self._names[picture] = picture.file.name
         imported = (look.tile.base_image or "" for look in looks if look.tile)
-        in_use = [*self.plan.borrowed, *imported, *(file.name for file in own_textures)]
+        in_use = [*self.plan.borrowed, *imported, *(file.name for file in files.own)]
         # In lower case, since on Windows and macOS another case is the same file.
         self._taken = {name.lower() for name in in_use}
-        self._sources = [picture.file for picture in pictures if picture.file]
+        self._sources = files.read
 
     def name_for(self, picture: Picture) -> str:
         if picture not in self._names:
@@ -122,6 +132,12 @@ class _Shelf:
             path = self._free_path(picture.name, content)
             self.plan.files[path], self._names[picture] = content, path.name
         return self._names[picture]
+
+    def solid_name_for(self, picture: Picture) -> str:
+        if picture in self._names or picture.pixels is None:
+            return f"{self.name_for(picture)}^[noalpha"
+        solid = self._solids.setdefault(picture, Picture.of(picture.name, picture.solid()))
+        return self.name_for(solid)
 
     def stand_in(self, picture: Picture) -> str:
         """For an image that has gone missing, whose texture an earlier export may have left."""
@@ -136,7 +152,11 @@ class _Shelf:
         if file.suffix not in _FORMATS_THE_GAME_READS or not MEDIA_NAME.fullmatch(file.name):
             return False
         owner = layout.owner_of_media(file) or self._mod.root
-        if not same_file(self._mod.mods.media(owner).get(file.name, owner), file):
+        media = self._mod.mods.media
+        # The name must mean this file, to its own mod and to ours, and no other that we use.
+        meanings = (media(owner).get(file.name, owner), media(self._mod.root).get(file.name, file))
+        is_spoken_for = self.plan.borrowed.get(file.name, owner) != owner
+        if is_spoken_for or not all(same_file(meaning, file) for meaning in meanings):
             return False
         self.plan.borrowed[file.name] = owner
         return True
@@ -146,7 +166,8 @@ class _Shelf:
         prefix = f"{self._mod.name}_{self._mod.item}"
         label = identifier(_IMAGE_SUFFIX.sub("", label)).removeprefix(prefix + "_")
         stem = f"{prefix}_{label[:_MAX_NAME_LENGTH] or 'texture'}"
-        names = (f"{stem}_{number}.png" if number > 1 else f"{stem}.png" for number in count(1))
+        suffix = ".png" if content.startswith(SIGNATURE) else ".jpg"
+        names = (f"{stem}_{n}{suffix}" if n > 1 else stem + suffix for n in count(1))
         paths = (self._mod.root / "textures" / name for name in names if name not in self._taken)
         path = next(path for path in paths if self._is_free(path, content))
         self._taken.add(path.name)
@@ -161,18 +182,12 @@ class _Shelf:
 
 
 def _content(picture: Picture) -> bytes:
-    assert picture.pixels is not None
-    return picture.png or encode_png(picture.pixels)
+    if picture.encoded or picture.pixels is None:
+        return picture.encoded or b""
+    return encode_png(picture.pixels)
 
 
 def _renamed(tile: Tile | None, name: str) -> Tile:
     if not tile or not tile.base_image:
-        return Tile(name)
+        return Tile(name, tile.animation if tile else {})
     return replace(tile, expression=tile.expression.replace(tile.base_image, name, 1))
-
-
-def _alpha_of(pixels: Array) -> Alpha:
-    alpha = pixels[..., 3]
-    if alpha.min() == 255:
-        return Alpha.OPAQUE
-    return Alpha.BLEND if ((alpha > 0) & (alpha < 255)).any() else Alpha.CLIP

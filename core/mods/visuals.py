@@ -37,6 +37,7 @@ class Visuals:
             "use_texture_alpha": self.textures.alpha.name.lower(),
             "paramtype": "light",
             "paramtype2": "facedir",
+            **({"light_source": light} if (light := self.textures.light_level) else {}),
             **({"visual_scale": scale} if scale != 1 else {}),
             "collision_box": {"type": "fixed", "fixed": self.collision_boxes.tolist()},
             "selection_box": {"type": "fixed", "fixed": self.selection_boxes.tolist()},
@@ -52,6 +53,7 @@ class Visuals:
             "use_texture_alpha": self.textures.alpha is Alpha.BLEND,
             # It has one setting for all its slots, and drawing a back face too many hides nothing.
             "backface_culling": all(slot.tile.backface_culling for slot in self.textures.slots),
+            **({"glow": light} if (light := self.textures.light_level) else {}),
             **({"visual_size": dict.fromkeys("xyz", scale)} if scale != 1 else {}),
             "collisionbox": _one_box(self.collision_boxes),
             "selectionbox": _one_box(self.selection_boxes),

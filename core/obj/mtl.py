@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..codes import Code
+from ..colors import DEFAULT_GREY
 from ..files import is_file
 from ..findings import Findings
 from ..model import Slot
@@ -16,8 +17,6 @@ from ..text import printable, quoted
 from .formatting import format_number
 from .statements import BOM, read_number, strip_comment
 from .writer import HEADER
-
-DEFAULT_GREY = (0.8, 0.8, 0.8)
 
 _NUMBER = rb"\s++[-+]?[\d.,]++(?=\s)"
 _MAP_OPTION = re.compile(

@@ -9,14 +9,21 @@ from ..arrays import Floats, Ints, blocks, renumber
 from ..geometry.merge import merge_values
 from ..geometry.parts import drop_unused
 from ..geometry.vectors import lengths
-from ..model import Model
+from ..model import Model, look_of
 from ..options import Output
 from .formatting import format_rows, index_cells, unpadded
 
 HEADER = b"# Written by Luanti OBJ\n"
+_PIXEL_PRECISION = 5
 
 # Rows to format at a time: few enough to stay in the processor's cache.
 _BLOCK = 1 << 13
+
+
+def uv_precision(model: Model, output: Output) -> int:
+    """UVs that we made must hit their pixels, however coarse the user wants the shape."""
+    has_ours = any(look_of(slot).has_new_uvs for slot in model.slots)
+    return max(output.precision, _PIXEL_PRECISION) if has_ours else output.precision
 
 
 def round_values(model: Model, output: Output, *, weld: bool) -> Model:
@@ -25,7 +32,7 @@ def round_values(model: Model, output: Output, *, weld: bool) -> Model:
     Equal positions are merged only with `weld`, since that changes which faces are connected.
     """
     model = drop_unused(model)
-    uvs, corner_uvs = _merge(round_to(model.uvs, output.precision), model.corner_uvs)
+    uvs, corner_uvs = _merge(round_to(model.uvs, uv_precision(model, output)), model.corner_uvs)
     normals = round_to(_normalise(model.normals, output.normal_precision), output.normal_precision)
     normals, corner_normals = _merge(normals, model.corner_normals)
     positions, corner_positions = (

@@ -2,35 +2,52 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from typing import NamedTuple
 
 import bpy
 from bpy.types import Context, Depsgraph, Object
 
 from ...core.options import Output
+from ..materials.recipes import recipe_for
 from .pieces import Piece, collect_pieces
 from .request import Request
+
+
+class _Way(NamedTuple):
+    """Requests that are evaluated in one way share a pass through the scene."""
+
+    out_of_view: bool
+    output: Output
+    apply_modifiers: bool
+    bakes: bool
 
 
 class Evaluation:
     def __init__(self, context: Context, requests: Sequence[Request]) -> None:
         self._context = context
-        self._objects: dict[tuple[bool, Output, bool], dict[Object, None]] = {}
-        self._pieces: dict[tuple[bool, Output, bool], dict[Object, list[Piece]]] = {}
+        self.recipe_for = cache(recipe_for)
+        self._objects: dict[_Way, dict[Object, None]] = {}
+        self._pieces: dict[_Way, dict[Object, list[Piece]]] = {}
         for request in requests:
             self._objects.setdefault(_way(request), {}).update(dict.fromkeys(request.scope.objects))
 
     def pieces_of(self, request: Request) -> list[Piece]:
         """In the order of its objects, each one's own mesh before its instances."""
-        way = out_of_view, output, apply_modifiers = _way(request)
+        way = _way(request)
         if way not in self._pieces:
             objects = list(self._objects[way])
-            with _evaluated(self._context, objects, out_of_view) as depsgraph:
-                self._pieces[way] = collect_pieces(depsgraph, objects, output, apply_modifiers)
+            with _evaluated(self._context, objects, way.out_of_view) as depsgraph:
+                recipes = self.recipe_for if way.bakes else None
+                self._pieces[way] = collect_pieces(
+                    depsgraph, objects, way.output, way.apply_modifiers, recipes
+                )
         return [piece for member in request.scope.objects for piece in self._pieces[way][member]]
 
 
-def _way(request: Request) -> tuple[bool, Output, bool]:
-    return request.scope.out_of_view, request.options.output, request.options.apply_modifiers
+def _way(request: Request) -> _Way:
+    options = request.options
+    return _Way(request.scope.out_of_view, options.output, options.apply_modifiers, options.bakes)
 
 
 @contextmanager

@@ -13,14 +13,14 @@ from ...core.dialects import RULES
 from ...core.geometry.normals import face_area_vectors
 from ...core.geometry.triangles import Triangles
 from ...core.geometry.vectors import is_zero, sum_by
-from ...core.jobs.writing import cut_for, needs_cutting
 from ...core.model import Model, model_of_faces
 from ...core.options import Output
 from ..attributes import KEPT_NORMALS, read_attribute, read_field, read_normals
+from .layers import default_color_name
 
 
 def read_mesh(mesh: Mesh, owner: Object, output: Output) -> Model:
-    """Faces are cut as the viewport shows them. `face_slots` holds the mesh's material indices."""
+    """Its corners are the mesh's own. `face_slots` holds the mesh's material indices."""
     count = len(mesh.polygons)
     offsets = np.append(read_field(mesh.polygons, "loop_start", np.uint32), len(mesh.loops))
     offsets = offsets.astype(np.int32)
@@ -40,10 +40,13 @@ def read_mesh(mesh: Mesh, owner: Object, output: Output) -> Model:
         model = _with_kept_normals(model, read_attribute(mesh, KEPT_NORMALS))
     if RULES[output.dialect].has_objects:
         model = _with_wavefront_extras(model, mesh, owner)
-    if not needs_cutting(model, output):
-        return model
+    return model
+
+
+def read_triangles(mesh: Mesh, model: Model) -> Triangles:
+    """As the viewport cuts the faces."""
     corners = read_field(mesh.loop_triangles, "loops", np.uint32, 3).view(np.int32)
-    return cut_for(model, Triangles(corners, np.repeat(faces, model.face_sizes - 2)), output)
+    return Triangles(corners, np.repeat(model.face_sources, model.face_sizes - 2))
 
 
 def render_uv_name(mesh: Mesh) -> str:
@@ -105,8 +108,7 @@ def _smoothing(mesh: Mesh, count: int) -> Ints:
 
 
 def _colors(mesh: Mesh, model: Model) -> Floats | None:
-    attribute: Any = mesh.color_attributes.get(mesh.color_attributes.default_color_name)
-    attribute = attribute or next(iter(mesh.color_attributes), None)
+    attribute: Any = mesh.color_attributes.get(default_color_name(mesh))
     if not attribute:
         return None
     colors = to_srgb(np.nan_to_num(read_attribute(mesh, attribute.name)[:, :3]))

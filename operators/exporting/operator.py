@@ -106,6 +106,9 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
             layout.prop(self, "boxes")
             if chosen.boxes == "FIT":
                 layout.prop(self, "max_boxes")
+        if chosen.write_mod and (body := section(layout, "Textures", closed=True)):
+            body.prop(self, "bake")
+            body.prop(self, "texture_size")
 
     def _draw_include(self, layout: UILayout) -> None:
         if body := section(layout, "Include"):

@@ -1,6 +1,6 @@
 """Every mesh that the viewport shows for some objects: their own, and their instances'."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -11,22 +11,13 @@ import numpy as np
 from bpy.types import Collection, Depsgraph, Material, Mesh, Object
 
 from ...core.arrays import Floats
-from ...core.model import Model
 from ...core.options import Output
+from ..materials.recipes import Recipe
 from ..stored import settings
-from .meshes import read_mesh, render_uv_name
 from .scope import objects_within
+from .shapes import Shape, read_shape
 
 _WITH_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
-
-
-@dataclass(frozen=True, eq=False)
-class Shape:
-    """A mesh, read once however many instances show it."""
-
-    model: Model
-    materials: tuple[Material | None, ...]
-    uv_name: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +28,21 @@ class Piece:
     matrix: Floats
     own_faces: bool
     """Whether its faces are those that Edit Mode shows for the owner."""
+    shown: Object
+    """The owner, or what the owner makes an instance of."""
+    is_evaluated: bool
+    random_id: int | None
+    """An instance's number for Object Info's Random."""
     unrendered: str = ""
     """The name of the member of an instanced collection that it is, if renders leave that out."""
 
 
 def collect_pieces(
-    depsgraph: Depsgraph, objects: list[Object], output: Output, apply_modifiers: bool
+    depsgraph: Depsgraph,
+    objects: list[Object],
+    output: Output,
+    apply_modifiers: bool,
+    recipe_for: Callable[[Material], Recipe] | None,
 ) -> dict[Object, list[Piece]]:
     """Each object's own mesh, and then its instances."""
     keyed: dict[Object, list[tuple[Any, Piece]]] = {member: [] for member in objects}
@@ -62,13 +62,15 @@ def collect_pieces(
         key = (source.data.as_pointer(), materials, len(source.vertex_groups) and source.name)
         if key not in shapes:
             with _mesh_of(source, instance) as mesh:
-                shapes[key] = _read_shape(mesh, source, materials, output)
+                shapes[key] = read_shape(mesh, source, materials, output, recipe_for)
         if shape := shapes[key]:
             own_faces = not (instance.is_instance or (apply_modifiers and owner.modifiers))
             instanced = owner.instance_collection if owner.instance_type == "COLLECTION" else None
             is_off = instanced and (shown.hide_render or shown.original in disabled_in(instanced))
             matrix = np.array(instance.matrix_world)
-            piece = Piece(owner, shape, matrix, own_faces, shown.name if is_off else "")
+            random_id = instance.random_id if instance.is_instance else None
+            identity = shown.original, source.is_evaluated, random_id
+            piece = Piece(owner, shape, matrix, own_faces, *identity, shown.name if is_off else "")
             place = (instance.is_instance, shown.name, tuple(instance.persistent_id))
             keyed[owner].append((place, piece))
     return {
@@ -114,13 +116,3 @@ def _mesh_of(source: Object, instance: Any) -> Iterator[Mesh | None]:
             bpy.data.meshes.remove(copy)
     else:
         yield cast(Mesh, source.data)
-
-
-def _read_shape(
-    mesh: Mesh | None, source: Object, materials: tuple[Material | None, ...], output: Output
-) -> Shape | None:
-    if not mesh or not mesh.vertices:
-        return None
-    model = read_mesh(mesh, source, output)
-    has_content = model.face_count or len(model.edges) or len(model.points)
-    return Shape(model, materials, render_uv_name(mesh)) if has_content else None

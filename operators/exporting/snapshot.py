@@ -1,49 +1,57 @@
 """Reading all that an export needs from Blender, without changing anything."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import product
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Image, Material, Object
+from bpy.types import Material, Object
 from mathutils import Matrix
 
-from ...core.arrays import Floats, is_sorted, rows_or, used_rows
+from ...core.arrays import Floats, is_sorted
 from ...core.codes import Code
-from ...core.dialects import RULES, Rules
+from ...core.dialects import RULES
 from ...core.findings import Findings
 from ...core.geometry.parts import join
 from ...core.geometry.space import transform
 from ...core.geometry.vectors import apply
 from ...core.jobs.exporting import Snapshot
-from ...core.looks import Picture
-from ...core.model import Model, Slot, corners_of, keep_slots, locate, look_of, take_faces
+from ...core.jobs.fitting import slot_limit
+from ...core.luanti.limits import MAX_SLOT_VERTICES
+from ...core.model import (
+    Model,
+    Slot,
+    look_of,
+    no_progress,
+    take_faces,
+)
 from ...core.mods.hitboxes import Marked
+from ...core.mods.textures import ImageFiles
 from ...core.text import quoted
+from ..materials.recipes import Recipe
 from ..pins import imported_order
+from ..reporting import stage
 from ..stored import COLLISION_ROLES, SELECTION_ROLES, settings
-from .images import outline_of, picture_of
-from .materials import slot_for
+from .dressing import Dresser, Effort
 from .omissions import report_omissions
 from .order import check_order, expected_order, order_materials, with_replacements
-from .pieces import Piece, Shape
+from .pieces import Piece
 from .request import Request
 from .scope import Scope
+from .shapes import Shape
 
 _CUBE = np.array(list(product((-1, 1), repeat=3)), np.float32)
 
 
-@np.errstate(all="ignore")
-def take_snapshot(
-    request: Request,
-    pieces: Sequence[Piece],
-    own_textures: Collection[Path],
-    with_pixels: bool,
-    findings: Findings,
-) -> Snapshot:
-    """Without `with_pixels`, only those of the model's own textures that were painted are read."""
+class Reading(NamedTuple):
+    pieces: Sequence[Piece]
+    materials: Sequence[Material | None]
+    """One for each slot, in order."""
+
+
+def choose_pieces(request: Request, pieces: Sequence[Piece], findings: Findings) -> Reading:
     scope, rules = request.scope, RULES[request.options.output.dialect]
     if scope.choice.is_a_model:
         report_omissions(scope, pieces, findings)
@@ -57,30 +65,47 @@ def take_snapshot(
 
     expected = with_replacements(expected_order(scope), pieces)
     materials = order_materials(expected, pieces)
-    model = _join(pieces, materials, np.array(Matrix.Translation(-scope.origin)))
-    used = np.flatnonzero(used_rows(model.face_slots, len(materials))).tolist()
-    kept = list(range(max(used, default=-1) + 1)) if rules.keeps_unused_slots else used
+    in_use = {material for piece in pieces for material in piece.shape.materials_in_use}
+    used = [slot for slot, material in enumerate(materials) if material in in_use]
+    kept = range(max(used, default=-1) + 1) if rules.keeps_unused_slots else used
     written = [materials[slot] for slot in kept]
     if rules.for_the_game:
         from_one_file = imported_order(materials) if len(scope.imports) == 1 else []
         check_order(expected or from_one_file, written, findings)
+    return Reading(pieces, written)
 
-    @cache
-    def picture(image: Image) -> Picture:
-        if with_pixels and rules.for_the_game:
-            return picture_of(image)
-        outline = outline_of(image)
-        return picture_of(image) if outline.changed and outline.file in own_textures else outline
 
-    uv_names: dict[Material | None, set[str]] = {}
-    for shape in {piece.shape for piece in pieces}:
-        for material in shape.materials:
-            uv_names.setdefault(material, set()).add(shape.uv_name)
-    slots = tuple(slot_for(each, uv_names.get(each, ()), picture) for each in written)
-    model = replace(keep_slots(model, kept), slots=slots)
-    _check_looks(model, rules, findings)
+@np.errstate(all="ignore")
+def take_snapshot(
+    request: Request,
+    reading: Reading,
+    recipe_for: Callable[[Material], Recipe],
+    effort: Effort,
+    findings: Findings,
+) -> Snapshot:
+    scope, options, materials = request.scope, request.options, reading.materials
+    rules = RULES[options.output.dialect]
+    if limit := slot_limit(options):
+        corners = sum(len(piece.shape.model.corner_positions) for piece in reading.pieces)
+        # Painting by triangle can give a face three vertices for each of its corners.
+        may_merge = len(materials) + 3 * corners // MAX_SLOT_VERTICES > limit
+        effort = replace(effort, decodes_images=may_merge)
+    dresser = Dresser(reading.pieces, options, effort, findings)
+    slots = []
+    for number, material in enumerate(materials):
+        done = stage(
+            effort.baking or no_progress, number / len(materials), (number + 1) / len(materials)
+        )
+        slots.append(dresser.slot_for(material, recipe_for(material) if material else None, done))
+    to_origin = np.array(Matrix.Translation(-scope.origin))
+    model = _join(dresser.refitting.finished(options.output), materials, to_origin)
+    model = _grouped_by_material(replace(model, slots=tuple(slots)))
+    if rules.has_library:
+        _check_image_files(slots, findings)
     comments = dict.fromkeys(record.comments for record in scope.imports if rules.for_the_game)
-    return Snapshot(_grouped_by_material(model), _marked_boxes(scope), "".join(comments))
+    images = ImageFiles(read=sorted(dresser.files_read))
+    is_pinned = bool(expected_order(scope))
+    return Snapshot(model, _marked_boxes(scope), "".join(comments), images, is_pinned)
 
 
 def _absence(scope: Scope) -> str:
@@ -90,20 +115,22 @@ def _absence(scope: Scope) -> str:
 
 
 def _join(
-    pieces: Sequence[Piece], materials: Sequence[Material | None], to_origin: Floats
+    pieces: Sequence[tuple[Piece, Model]], materials: Sequence[Material | None], to_origin: Floats
 ) -> Model:
     slots = {material: slot for slot, material in enumerate(materials)}
-    owners = {owner: number for number, owner in enumerate(dict.fromkeys(p.owner for p in pieces))}
+    owners = {
+        owner: number for number, owner in enumerate(dict.fromkeys(p.owner for p, _ in pieces))
+    }
 
     @cache
-    def labelled(shape: Shape, owner: Object, own_faces: bool) -> Model:
-        model, number = shape.model, owners[owner]
-        numbers = np.array([slots[material] for material in shape.materials], np.int32)
+    def labelled(shape: Shape, model: Model, owner: Object, own_faces: bool) -> Model:
+        number = owners[owner]
+        numbers = np.array([slots.get(material, 0) for material in shape.materials], np.int32)
         edges, points = model.edges.copy(), model.points.copy()
         edges[:, 0] = points[:, 0] = number
         return replace(
             model,
-            face_slots=numbers.take(model.face_slots, mode="clip"),
+            face_slots=numbers.take(model.face_slots),
             face_objects=np.full(model.face_count, number, np.int32),
             face_sources=model.face_sources
             if own_faces
@@ -113,11 +140,11 @@ def _join(
         )
 
     parts = [
-        transform(labelled(p.shape, p.owner, p.own_faces), to_origin @ p.matrix) for p in pieces
+        transform(labelled(p.shape, model, p.owner, p.own_faces), to_origin @ p.matrix)
+        for p, model in pieces
     ]
     return replace(
         join(parts),
-        slots=(Slot(),) * len(materials),
         objects=tuple(owner.name for owner in owners),
         _from_scene=True,
     )
@@ -155,21 +182,8 @@ def _world_matrix(member: Object) -> Matrix:
     return _world_matrix(member.parent) @ member.matrix_parent_inverse @ member.matrix_basis
 
 
-def _check_looks(model: Model, rules: Rules, findings: Findings) -> None:
-    for number, slot in enumerate(model.slots):
-        look = look_of(slot)
-        difference = look.difference
-        if not difference and not look.repeats and _leaves_the_texture(model, number):
-            difference = "its image's Extension, and repeats the image"
-        if rules.for_the_game and difference:
-            message = f"The game shows {quoted(slot.name)} without {difference}."
-            place = locate(model, np.flatnonzero(model.face_slots == number))
-            findings.add(Code.MATERIAL_DIFFERS, message, place, topic=number)
-        elif rules.has_library and look.picture and not slot.image:
-            message = f"The image {quoted(look.picture.name)} has no file for the library to name."
-            findings.add(Code.MISSING_IMAGE, message, topic=look.picture, remedy="Save the image.")
-
-
-def _leaves_the_texture(model: Model, slot: int) -> bool:
-    corners = corners_of(model, np.flatnonzero(model.face_slots == slot))
-    return bool((np.abs(rows_or(model.uvs, model.corner_uvs[corners], (0, 0)) - 0.5) > 0.501).any())
+def _check_image_files(slots: Sequence[Slot], findings: Findings) -> None:
+    for slot in slots:
+        if (picture := look_of(slot).picture) and not slot.image:
+            message = f"The image {quoted(picture.name)} has no file for the library to name."
+            findings.add(Code.MISSING_IMAGE, message, topic=picture, remedy="Save the image.")

@@ -1,4 +1,4 @@
-"""An export's stages: read the scene, plan, write, and remember."""
+"""An export's stages: read the scene and bake, plan, write, and remember."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,12 +19,14 @@ from ...core.text import listed, plural, quoted
 from ..identity.journal import Journal
 from ..identity.rights import objection, own_textures
 from ..outline import Outline
+from ..reporting import stage
 from ..stored import FORMAT, settings
 from .comparison import compare_with_import
+from .dressing import Effort
 from .evaluation import Evaluation
 from .remembering import Written, remember
 from .request import Request
-from .snapshot import take_snapshot
+from .snapshot import choose_pieces, take_snapshot
 
 
 @dataclass
@@ -45,18 +47,27 @@ class Planner:
         self._evaluation, self._mods = Evaluation(context, requests), Mods()
         self._overwrite = overwrite
 
-    def read(self, request: Request, findings: Findings, *, for_lua: bool = False) -> Snapshot:
+    def read(
+        self,
+        request: Request,
+        findings: Findings,
+        *,
+        baking: Progress | None = None,
+        for_lua: bool = False,
+    ) -> Snapshot:
+        """Baking is slow, and so is done only if it is given a progress to report."""
         model = request.scope.model
         if settings(model).format > FORMAT:
             message = f"{quoted(model.name)} has settings from a later Luanti OBJ."
             findings.refuse(Code.NEWER_FORMAT, message)
         textures = own_textures(model, request.path, self.journal)
-        pieces = self._evaluation.pieces_of(request)
-        with_pixels = for_lua or request.options.write_mod
-        snapshot = take_snapshot(request, pieces, textures.keys(), with_pixels, findings)
+        reading = choose_pieces(request, self._evaluation.pieces_of(request), findings)
+        reads_images = request.scope.choice.for_the_game and (for_lua or request.options.write_mod)
+        effort = Effort(reads_images, own_textures=textures.keys(), baking=baking)
+        snapshot = take_snapshot(request, reading, self._evaluation.recipe_for, effort, findings)
         writable = [file for file, is_as_left in textures.items() if is_as_left or self._overwrite]
         _check_paint(request, snapshot, textures.keys() - writable, writable, findings)
-        return replace(snapshot, own_textures=writable)
+        return replace(snapshot, images=snapshot.images._replace(own=writable))
 
     def plan(self, request: Request, snapshot: Snapshot, findings: Findings) -> Plan:
         plan = plan_export(snapshot, request.path, request.options, self._mods, findings)
@@ -89,9 +100,10 @@ def export(
     with delivery() as batch:
         for number, outcome in enumerate(outcomes):
             request, findings = outcome.request, outcome.findings
-            progress((number + 0.1) / len(outcomes))
+            own = stage(progress, number / len(outcomes), (number + 1) / len(outcomes))
+            own(0)
             with suppress(ObjError):
-                snapshot = planner.read(request, findings)
+                snapshot = planner.read(request, findings, baking=own)
                 plan = planner.plan(request, snapshot, findings)
                 batch.write(plan, findings)
                 done.append((outcome, Written.of(snapshot, plan), _summary(plan)))
@@ -116,7 +128,12 @@ def _check_paint(
         if picture.file in contested and request.scope.choice.is_stored:
             message = f"{picture.file} was painted on here, but has also changed on disk."
             findings.add(Code.FILE_CHANGED, message, topic=picture)
-        elif look.tile and request.scope.choice.for_the_game and not request.options.write_mod:
+        elif (
+            look.tile
+            and look.tile.expression
+            and request.scope.choice.for_the_game
+            and not request.options.write_mod
+        ):
             message = f"The game will show {quoted(picture.name)} without the changes made here."
             findings.add(Code.PAINT_NOT_SAVED, message, topic=picture)
 

@@ -47,7 +47,7 @@ def make_materials(
         if tile:
             settings(material).tile = to_lua(as_literal(tile), depth=1)
             settings(material).image = image
-            settings(material).alpha = "" if look.alpha is None else look.alpha.name.lower()
+            settings(material).alpha = imported.alpha
     return materials
 
 

@@ -2,21 +2,19 @@
 
 from collections import Counter
 
-import bpy
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Collection, Context, Material
 
 from ...core.codes import Severity
 from ...core.findings import Findings, faces_at_fault
 from ...core.jobs.snippets import registration_of
-from ...core.model import look_of
 from ...core.options import OptionError
 from ...core.text import plural
 from ..exporting.evaluation import Evaluation
 from ..exporting.order import expected_order, order_materials, with_replacements
 from ..exporting.request import request_for
 from ..exporting.scope import survey
-from ..exporting.snapshot import take_snapshot
+from ..exporting.snapshot import choose_pieces
 from ..exporting.stages import Planner
 from ..pins import order_holder, pin
 from ..reporting import report_success
@@ -121,14 +119,17 @@ def lua_for(context: Context, model: Collection, findings: Findings) -> str:
 def _orders(
     context: Context, model: Collection
 ) -> tuple[list[Material | None], list[Material | None]]:
-    """The materials that are written; and those with the ones that only its variants use."""
+    """The material that leads each slot; and all, with the ones that only its variants use."""
     request = request_for(survey(context), model)
     pieces = Evaluation(context, [request]).pieces_of(request)
     shared = order_materials(with_replacements(expected_order(request.scope), pieces), [])
-    slots = take_snapshot(request, pieces, (), False, Findings()).model.slots
-    materials = {material.session_uid: material for material in bpy.data.materials}
-    written = [materials.get(look_of(slot).material) for slot in slots]
-    return written, list(dict.fromkeys([*shared, *written]))
+    written = list(choose_pieces(request, pieces, Findings()).materials)
+    # An export may move translucent slots to the end, and merge others.
+    materials = {material.session_uid: material for material in filter(None, written)}
+    rows = [materials.get(row.material) for row in analyse(context, model).slots]
+    shown = list(dict.fromkeys(rows)) or written
+    written = shown if len(shown) == len(written) else written
+    return shown, list(dict.fromkeys([*shared, *written]))
 
 
 CLASSES = (

@@ -23,7 +23,10 @@ from ..exporting.stages import Planner
 @dataclass(frozen=True)
 class SlotRow:
     name: str
+    material: int
+    """The `session_uid` of the first that it shows."""
     image: str
+    treatment: str
     triangles: int
     vertices: int
     is_overflow: bool
@@ -67,7 +70,9 @@ def _rows(plan: Plan) -> list[SlotRow]:
     return [
         SlotRow(
             model.slots[number].name or "(no material)",
+            looks[number].material,
             picture.name if (picture := looks[number].picture) else "",
+            looks[number].treatment,
             triangles[number],
             len(merge_corners(model, faces).vertices),
             is_overflow=looks[number] in looks[:number],

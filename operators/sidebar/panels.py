@@ -133,7 +133,8 @@ def _draw_slot(layout: UILayout, index: int, slot: SlotRow, movable: int) -> Non
         move.index, move.step = index, step
     details = column.column(align=True)
     details.scale_y = 0.8
-    details.label(text=slot.image or "No image", icon="IMAGE_DATA", translate=False)
+    shown = slot.treatment or slot.image or "One colour"
+    details.label(text=shown, icon="IMAGE_DATA", translate=False)
     details.label(text=plural(slot.triangles, "triangle"), icon="BLANK1")
     details.label(text=f"{slot.vertices:,} / {MAX_SLOT_VERTICES:,} vertices", icon="BLANK1")
 

@@ -118,7 +118,7 @@ def test_the_sidebar_draws_in_every_state_without_touching_a_mesh(
 ):
     def shown():
         with monkeypatch.context() as patched:
-            patched.delattr(addon("operators.exporting.pieces"), "read_mesh")
+            patched.delattr(addon("operators.exporting.pieces"), "read_shape")
             panels = addon("operators.sidebar.panels").CLASSES
             return [
                 item

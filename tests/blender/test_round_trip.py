@@ -64,7 +64,8 @@ def test_a_plain_export_writes_the_model_back_as_it_was_read(load, export, repor
     reports()
     again = read_obj(export(triangulate=False))
     np.testing.assert_allclose(corner_values(again), corner_values(read_obj(source)), atol=2e-4)
-    assert reports() == ""
+    # As an entity the chest is a tenth of its size, which is worth a warning.
+    assert [line for line in reports().splitlines() if "nodes across" not in line] == []
 
 
 def test_another_target_rescales_and_warns(load, export, reports):

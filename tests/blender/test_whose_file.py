@@ -23,14 +23,25 @@ def chair(bpy, export):
 def again(bpy, reports):
     """Edits the active object, presses a button, and gives the error, if any."""
 
+    def by_blenders_button():
+        """Blender 5 does not print an exporter's error, so the exporters are then asked in turn."""
+        bpy.ops.wm.collection_export_all()
+        if bpy.app.version >= (5, 0):
+            for collection in bpy.data.collections:
+                for exporter in collection.exporters:
+                    held = exporter.export_properties
+                    names = [each for each in held.keys() if hasattr(held, each)]  # noqa: SIM118
+                    values = {name: getattr(held, name) for name in names}
+                    bpy.ops.export_scene.luanti_obj(collection=collection.name, **values)
+        return reports("Error")
+
     def press(button="again", **options):
         if not bpy.context.object.library:
             edit(bpy.context.object)
         reports()
         try:
             if button == "blender's":
-                bpy.ops.wm.collection_export_all()
-                return reports("Error")
+                return by_blenders_button()
             bpy.ops.luanti_obj.export_again(all_models=button == "all", **options)
         except RuntimeError as error:
             return str(error)
@@ -130,7 +141,7 @@ def test_a_duplicate_has_no_right_to_the_file(
     before = path.read_bytes()
     assert "is a copy" in again()
     if original == "exported":
-        assert "is a copy" in again("blender's")
+        assert again("blender's")  # Blender 5 leaves the copy without a path
         assert again("all") == ""
     own = export("b.obj", collection="0_sorted_first")
     assert (again(), again("all"), path.read_bytes()) == ("", "", before)

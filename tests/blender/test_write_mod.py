@@ -1,29 +1,12 @@
 import numpy as np
 import pytest
-from luanti_obj.core.lua.tables import Table, read_tables
 from PIL import Image
 
+from judging import fields, texture
 from support import contents, write
 
 MODEL = "study/models/study_seat.obj"
 PIXELS = np.random.default_rng(0).integers(0, 256, (4, 8, 4), np.uint8)
-
-
-def plain(value):
-    if not isinstance(value, Table):
-        return value
-    return [*map(plain, value.items())] or {key: plain(item) for key, item in value.fields.items()}
-
-
-def fields(model):
-    *_, table = read_tables((model.parents[1] / "generated" / f"{model.stem}.lua").read_bytes())
-    return plain(table)
-
-
-def texture(model, slot=0):
-    return np.array(
-        Image.open(model.parents[1] / "textures" / fields(model)["tiles"][slot]).convert("RGBA")
-    )
 
 
 def png(path, pixels=PIXELS):
@@ -60,7 +43,7 @@ def test_a_new_mod(scenes, export, tmp_path, reports):
 
 
 def test_both_share_one_file_with_boxes_in_nodes(scenes, export):
-    material = scenes.textured("Glass", np.full((2, 2, 4), 0.5))
+    material = see_through(scenes.textured("Glass", np.full((2, 2, 4), 0.5)))
     material.use_backface_culling = True
     seat(scenes, material)
     both = fields(export(MODEL, write_mod=True, target="BOTH", origin="FLOOR", flip_x=True))

@@ -13,6 +13,7 @@ LAYERS = [
     {"geometry"},
     {"obj"},
     {"lua", "luanti", "wavefront", "corona"},
+    {"textures"},
     {"dialects", "mods"},
     {"jobs"},
     {"__init__"},
@@ -54,9 +55,9 @@ def test_the_core_imports_only_downwards():
 @pytest.mark.parametrize(
     ("package", "forbidden"),
     [
-        ("core", {"bpy", "bmesh", "mathutils", "rich", "luanti_obj"}),
+        ("core", {"bpy", "bmesh", "mathutils", "rich", "PIL", "luanti_obj"}),
         ("cli", {"bpy", "operators"}),
-        ("operators", {"cli", "rich", "mapbox_earcut", "luanti_obj", "threading"}),
+        ("operators", {"cli", "rich", "mapbox_earcut", "PIL", "luanti_obj", "threading"}),
     ],
 )
 def test_each_half_keeps_to_its_own_dependencies(package, forbidden):

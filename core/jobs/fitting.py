@@ -1,0 +1,101 @@
+"""Fitting a model's slots to what the game can draw: their number, their order and their sides."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..codes import Code
+from ..findings import Findings
+from ..geometry.sides import backed_faces, faces_of_open_surfaces, faces_of_solids, with_backs
+from ..looks import Alpha
+from ..luanti.limits import MAX_NODE_SLOTS
+from ..model import Model, Slot, keep_slots, locate, look_of
+from ..options import Bake, ExportOptions, Target
+from ..text import listed, quoted
+from ..textures.merging import merge_slots
+
+
+def slot_limit(options: ExportOptions) -> int | None:
+    """How many slots an export is to merge its model down to."""
+    if not options.bakes:
+        return None
+    if options.bake is Bake.ATLAS:
+        return 1
+    return None if options.space.target is Target.ENTITY else MAX_NODE_SLOTS
+
+
+def fit_slots(model: Model, options: ExportOptions, is_fixed: bool, findings: Findings) -> Model:
+    """`is_fixed` says that pins or a mod's own Lua count on the slots' order."""
+    is_entity = options.space.target is not Target.NODE
+    if options.write_mod:
+        model = _with_own_sides(model, options, findings)
+    before = model.slots
+    if limit := slot_limit(options):
+        model = merge_slots(model, limit, findings)
+    if len(model.slots) < len(before):
+        _report_merges(model.slots, is_fixed, findings)
+    if is_entity:
+        model = _with_translucent_last(model, options.bakes and not is_fixed, is_fixed, findings)
+    animated = [quoted(slot.name) for slot in model.slots if look_of(slot).is_own_animation]
+    if animated and is_entity:
+        message = f"An entity's textures cannot move, so {listed(animated)} shows its first frame."
+        findings.add(Code.MATERIAL_DIFFERS, message, remedy="Export it as a node.", topic="still")
+    return model
+
+
+def _with_own_sides(model: Model, options: ExportOptions, findings: Findings) -> Model:
+    """Of two faces back to back the game shows either, unless it culls. Blender shows the front."""
+    draws_backs = np.array([not look_of(slot).backface_culling for slot in model.slots])
+    if not draws_backs.any() or not (backed := backed_faces(model)).any():
+        return model
+    # Where two solids touch, their faces are back to back too, but out of sight.
+    pairs = np.flatnonzero(backed & ~faces_of_solids(model))
+    has_pairs = np.isin(np.arange(len(model.slots)), model.face_slots[pairs])
+    # An entity has one setting for all its slots.
+    to_cull = draws_backs & (has_pairs if options.space.target is Target.NODE else has_pairs.any())
+    if not to_cull.any():
+        return model
+    if not options.bakes:
+        message = "Faces stand back to back, and the game may show the same one from both sides."
+        findings.add(Code.MATERIAL_DIFFERS, message, locate(model, pairs), topic="sides")
+        return model
+    is_see_through = np.array([look_of(slot).alpha > Alpha.OPAQUE for slot in model.slots])
+    shows_its_back = is_see_through[model.face_slots] & ~backed
+    shows_its_back[faces_of_open_surfaces(model, np.flatnonzero(~backed))] = True
+    model = with_backs(model, np.flatnonzero(shows_its_back & to_cull[model.face_slots]))
+    slots = (
+        replace(slot, _look=replace(look_of(slot), backface_culling=True)) if culled else slot
+        for slot, culled in zip(model.slots, to_cull, strict=True)
+    )
+    return replace(model, slots=tuple(slots))
+
+
+def _report_merges(slots: Sequence[Slot], is_fixed: bool, findings: Findings) -> None:
+    merges = [
+        f"tile {number} is {listed([quoted(name) for name in look_of(slot).members])}"
+        for number, slot in enumerate(slots, 1)
+        if look_of(slot).members
+    ]
+    message = f"Materials were merged into fewer tiles: {'; '.join(merges)}."
+    if is_fixed:
+        remedy = "Use the tiles of the generated Lua, or no more than six materials."
+        findings.add(Code.TILES_SHIFT, message, topic="merged", remedy=remedy)
+    else:
+        findings.add(Code.SLOTS_MERGED, message)
+
+
+def _with_translucent_last(
+    model: Model, may_move: bool, is_fixed: bool, findings: Findings
+) -> Model:
+    """An entity's slots are drawn in order, and a translucent one hides those drawn after it."""
+    is_translucent = [look_of(slot).alpha is Alpha.BLEND for slot in model.slots]
+    if is_translucent == sorted(is_translucent):
+        return model
+    if may_move:
+        return keep_slots(model, sorted(range(len(model.slots)), key=is_translucent.__getitem__))
+    name = model.slots[is_translucent.index(True)].name
+    message = f"{quoted(name)} is translucent, so what is behind it in later tiles will vanish."
+    remedy = "Move it to the end of the tiles in the Luanti sidebar." if is_fixed else None
+    findings.add(Code.MATERIAL_DIFFERS, message, topic="order", remedy=remedy)
+    return model

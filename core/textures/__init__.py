@@ -1,0 +1,1 @@
+"""Making textures and the UVs that go with them: palettes, atlases and unwrapping."""

@@ -1,0 +1,81 @@
+"""Pixels as a PNG file. Blender bundles no library for it, and its own saving changes the image."""
+
+import struct
+import zlib
+
+import numpy as np
+
+from ..arrays import Array
+
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_JPEG_SIGNATURE = b"\xff\xd8\xff"
+_COLOR_SIZE = 16
+_FIRST_DATA = 41
+_SRGB_GAMMA = 45_455
+# The game's PNG library leaves a gamma alone that is within this share of sRGB's.
+_GAMMA_TOLERANCE = 0.05
+
+
+def encode_png(pixels: Array) -> bytes:
+    """`pixels` is (height, width, 4) bytes of RGBA, from the top row down."""
+    height, width, _ = pixels.shape
+    rows = np.zeros((height, 1 + 4 * width), np.uint8)  # each row starts with its filter: none
+    rows[:, 1:] = pixels.reshape(height, -1)
+    header = struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)
+    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows.data), b"IEND")
+    return SIGNATURE + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        for chunk in chunks
+    )
+
+
+def size_of(png: bytes) -> tuple[int, int]:
+    return int.from_bytes(png[16:20]), int.from_bytes(png[20:24])
+
+
+def may_have_alpha(png: bytes) -> bool:
+    if not png.startswith(SIGNATURE):
+        return False
+    return png[25:26] in (b"\4", b"\6") or b"tRNS" in _chunks_before_pixels(png)
+
+
+def for_the_game(content: bytes) -> bytes | None:
+    """An image file as it can be put into a mod; None if it is of another kind than PNG or JPEG."""
+    if content.startswith(SIGNATURE):
+        return _without_gamma(content)
+    return content if content.startswith(_JPEG_SIGNATURE) else None
+
+
+def _without_gamma(png: bytes) -> bytes:
+    """The game corrects for a `gAMA` chunk, and Blender does not."""
+    chunks = _chunks_before_pixels(png)
+    if b"gAMA" not in chunks or b"sRGB" in chunks:
+        return png
+    start = chunks[b"gAMA"]
+    gamma = int.from_bytes(png[start + 8 : start + 12])
+    is_usual = abs(gamma / _SRGB_GAMMA - 1) < _GAMMA_TOLERANCE
+    return png if is_usual else png[:start] + png[start + 16 :]
+
+
+def one_color(color: Array) -> Array:
+    """The pixels of the texture that stands for a plain colour."""
+    return np.tile(color, (_COLOR_SIZE, _COLOR_SIZE, 1))
+
+
+def is_one_color(png: bytes) -> bool:
+    """Whether a file is the texture of `one_color`, as `encode_png` writes it."""
+    row_bytes = 1 + 4 * _COLOR_SIZE
+    try:
+        rows = zlib.decompressobj().decompress(png[_FIRST_DATA:], row_bytes * _COLOR_SIZE + 1)
+    except zlib.error:
+        return False
+    return rows == (b"\0" + rows[1:5] * _COLOR_SIZE) * _COLOR_SIZE
+
+
+def _chunks_before_pixels(png: bytes) -> dict[bytes, int]:
+    """Where each kind of chunk starts."""
+    starts, start = {}, len(SIGNATURE)
+    while (kind := png[start + 4 : start + 8]) and kind != b"IDAT":
+        starts[kind] = start
+        start += 12 + int.from_bytes(png[start : start + 4])
+    return starts

@@ -1,0 +1,131 @@
+"""UVs to bake on: each face gets pixels of its own, all of one size and in line with the world.
+
+Connected faces that look along the same axis form a chart, which is projected flat. For blocky
+models that puts every edge on the border between two pixels.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Floats, Ints, ranges
+from ..geometry.components import components
+from ..geometry.merge import merge_rows, merge_values
+from ..geometry.normals import face_area_vectors
+from ..geometry.triangles import Triangles
+from ..geometry.vectors import cross, dot, is_zero, lengths, sum_by, unit
+from ..model import Model
+from .packing import as_uvs, pack
+
+BORDER = 2
+# A chart narrower than this many pixels is stretched, or it could miss every pixel's middle.
+_NARROWEST = 2
+_FLAT = 0.98
+_ROUNDING = 1e-3
+
+
+class Unwrapped(NamedTuple):
+    uvs: Floats
+    """For each corner of the model."""
+    size: tuple[int, int]
+    density: float
+    """Pixels to a unit."""
+
+
+def unwrap(model: Model, triangles: Triangles, density: float, max_side: int) -> Unwrapped:
+    """At the given pixels to a unit, or at half of that as often as it takes to fit."""
+    areas = face_area_vectors(model)
+    charts = _charts(model, areas)
+    while True:
+        unwrapped = _lay_out(model, areas, charts, density)
+        is_smallest = density * np.ptp(model.positions, axis=0).max() < 1
+        if max(unwrapped.size) > max_side and not is_smallest:
+            density /= 2
+            continue
+        overlapping = _overlapping_faces(unwrapped.uvs * unwrapped.size, triangles)
+        is_shared = np.bincount(charts)[charts] > 1
+        broken = np.flatnonzero(np.isin(charts, charts[overlapping]) & is_shared)
+        if not len(broken):
+            return unwrapped
+        # A chart that lies over itself, as a spiral does, is taken apart into its faces.
+        charts[broken] = model.face_count + broken
+        _, charts = merge_rows([charts])
+
+
+def spread_edges(pixels: Array, covered: Array) -> Array:
+    """Copy covered pixels outwards, so that no edge of a face, and no mipmap, shows the gaps."""
+    packed, covered = np.ascontiguousarray(pixels).view(np.uint32)[..., 0], covered.copy()
+    every, ahead, behind = slice(None), slice(1, None), slice(None, -1)
+    sideways = [((every, ahead), (every, behind)), ((every, behind), (every, ahead))]
+    upright = [((ahead, every), (behind, every)), ((behind, every), (ahead, every))]
+    for to, source in (sideways + upright) * (BORDER + 1):
+        reached = covered[source] & ~covered[to]
+        packed[to][reached] = packed[source][reached]
+        covered[to] |= reached
+    # The rest is never shown. A colour that is there already adds no new kind of alpha.
+    if covered.any():
+        packed[~covered] = packed[covered][covered.sum() // 2]
+    return packed[..., None].view(np.uint8)
+
+
+def _charts(model: Model, areas: Floats) -> Ints:
+    axes = np.abs(areas).argmax(axis=1)
+    directions = 2 * axes + (np.take_along_axis(areas, axes[:, None], 1)[:, 0] < 0)
+    _, welded = merge_values(model.positions)
+    of_corner = np.repeat(directions + 6 * model.face_objects, model.face_sizes)
+    _, joints = merge_rows([welded[model.corner_positions], of_corner])
+    return components(model.face_sizes, joints)
+
+
+def _lay_out(model: Model, areas: Floats, charts: Ints, density: float) -> Unwrapped:
+    right, up = _planes(areas, charts)
+    of_corner = np.repeat(charts, model.face_sizes)
+    points = model.positions[model.corner_positions].astype(np.float64) * density
+    places = np.stack([dot(points, right[of_corner]), dot(points, up[of_corner])], axis=1)
+    low, high = np.full((2, len(right), 2), [[[np.inf]], [[-np.inf]]])
+    for axis in (0, 1):
+        np.minimum.at(low[:, axis], of_corner, places[:, axis])
+        np.maximum.at(high[:, axis], of_corner, places[:, axis])
+    is_narrow = high - low < _NARROWEST
+    stretch = np.where(is_narrow, _NARROWEST / np.maximum(high - low, 1e-9), 1)
+    start = np.where(is_narrow, low, np.floor(low + _ROUNDING))
+    sizes = np.ceil((high - start) * stretch - _ROUNDING).astype(np.int64) + 2 * BORDER
+    corners, size = pack(sizes)
+    places = (places - start[of_corner]) * stretch[of_corner] + (corners + BORDER)[of_corner]
+    return Unwrapped(as_uvs(places, size), size, density)
+
+
+def _planes(areas: Floats, charts: Ints) -> tuple[Floats, Floats]:
+    """Each chart's directions to the right and up: in its own plane if flat, else its axis's."""
+    sums = sum_by(charts, areas)
+    is_flat = lengths(sums) > _FLAT * np.bincount(charts, lengths(areas))
+    axes = np.identity(3)[np.abs(sums).argmax(axis=1)]
+    normals = np.where(is_flat[:, None], unit(sums), axes)
+    right = unit(cross(np.tile([0.0, 0, 1], (len(sums), 1)), normals.round(5)))
+    right[is_zero(right)] = (1, 0, 0)
+    return right, cross(normals, right)
+
+
+def _overlapping_faces(places: Floats, triangles: Triangles) -> Ints:
+    """Faces that share pixels with another. `places` holds each corner's, in pixels.
+
+    Each triangle covers one span on the line through the middle of a row of pixels. With the spans
+    in order, an overlap is a span that starts before an earlier one has ended.
+    """
+    points = places[triangles.corners].astype(np.float64)
+    # Off the middle, so that the line misses the level edges of a blocky model.
+    heights = points[..., 1] - 0.4871
+    first = np.ceil(heights.min(axis=1)).astype(np.int32)
+    counts = np.maximum(np.ceil(heights.max(axis=1)).astype(np.int32) - first, 0)
+    rows, owners = ranges(first, counts), np.repeat(np.arange(len(points)), counts)
+    x, y = points[owners, :, 0], heights[owners] - rows[:, None]
+    next_x, next_y = np.roll(x, 1, axis=1), np.roll(y, 1, axis=1)
+    is_crossed = (y > 0) != (next_y > 0)
+    crossings = x + (next_x - x) * y / np.where(is_crossed, y - next_y, 1)
+    line_start = rows * (places[:, 0].max() + 1.0)
+    starts = np.where(is_crossed, crossings, np.inf).min(axis=1) + line_start
+    ends = np.where(is_crossed, crossings, -np.inf).max(axis=1) + line_start
+    order = np.flatnonzero(starts < ends)
+    order = order[np.argsort(starts[order])]
+    reach = np.minimum(np.maximum.accumulate(ends[order])[:-1], ends[order[1:]])
+    return triangles.faces[owners[order[1:][reach - starts[order[1:]] > 0.5]]]

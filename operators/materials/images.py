@@ -1,0 +1,128 @@
+"""An image as Blender shows it, whether on disk, packed, generated or just painted."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.types import Image
+
+from ...core.arrays import Array, blocks
+from ...core.colors import to_bytes
+from ...core.files import is_file, read_limited
+from ...core.limits import MAX_FILE_BYTES
+from ...core.looks import Alpha, Picture, alpha_of
+from ...core.mods.layout import absolute
+from ...core.textures import png
+from .color_spaces import to_game_primaries
+
+_TARGA_HEADER = 18
+# Blender hands out pixels only as floats, at 16 bytes each.
+_FEW_PIXELS = 1 << 16
+
+
+def file_of(image: Image) -> Path | None:
+    path = absolute(Path(bpy.path.abspath(image.filepath, library=image.library)))
+    return path if image.source == "FILE" and image.filepath and is_file(path) else None
+
+
+def is_srgb(image: Image) -> bool:
+    return str(image.colorspace_settings.name) == "sRGB"
+
+
+def is_readable(image: Image) -> bool:
+    """Whether its pixels say what it shows. If not, the renderer has to be asked."""
+    if image.source in ("TILED", "MOVIE"):
+        return False
+    if is_srgb(image) and image.alpha_mode != "PREMUL":
+        return True
+    return bool(image.colorspace_settings.is_data or image.is_float or not all(image.size))
+
+
+def outline_of(image: Image) -> Picture:
+    """Without its pixels, which are slow to read."""
+    file = file_of(image)
+    is_repacked = image.packed_file and bytes(image.packed_file.data) != _content(file)
+    return Picture(image.name, file=file, changed=bool(image.is_dirty or is_repacked or not file))
+
+
+def picture_of(image: Image, *, needs_pixels: bool = False) -> Picture:
+    """Without a size if Blender has no pixels, as when its file is gone. It is not touched."""
+    file = file_of(image) if is_srgb(image) else None
+    on_disk = _content(file)
+    stored = bytes(image.packed_file.data) if image.packed_file else on_disk
+    current = stored if is_srgb(image) and not image.is_dirty else None
+    encoded = png.for_the_game(current) if current else None
+    size, alpha, pixels = _contents(image, None if needs_pixels else encoded)
+    if not all(size):
+        return Picture(image.name)
+    if image.alpha_mode == "NONE" and encoded and png.may_have_alpha(encoded):
+        alpha = Alpha.BLEND  # Blender does not tell what the file has
+    changed = current is None or current != on_disk
+    has_gamma = encoded not in (None, current)
+    return Picture(image.name, size, alpha, pixels, encoded, file, changed, has_gamma)
+
+
+@contextmanager
+def borrowed_copy(image: Image) -> Iterator[Image]:
+    copy = image.copy()
+    try:
+        yield copy
+    finally:
+        bpy.data.images.remove(copy)
+
+
+def _contents(image: Image, encoded: bytes | None) -> tuple[tuple[int, int], Alpha, Array | None]:
+    """Its size, its alpha, and its pixels, unless they are many and a file has them."""
+    if encoded and png.may_have_alpha(encoded):
+        width, height = png.size_of(encoded)
+        if width * height > _FEW_PIXELS:
+            return *_size_and_alpha(image), None
+    width, height = image.size
+    if not width * height or (encoded and width * height > _FEW_PIXELS):
+        return (width, height), Alpha.OPAQUE, None
+    pixels = _pixels(image)
+    return (width, height), alpha_of(pixels[..., 3]), pixels
+
+
+def _size_and_alpha(image: Image) -> tuple[tuple[int, int], Alpha]:
+    """Blender writes a raw Targa file as the bytes that it holds, which are read piece by piece."""
+    with borrowed_copy(image) as copy, tempfile.TemporaryDirectory() as folder:
+        width, height = copy.size
+        if not width * height or copy.depth not in (32, 16, 128, 64):
+            return (width, height), Alpha.OPAQUE
+        path, copy.file_format = Path(folder, "pixels.tga"), "TARGA_RAW"
+        copy.save(filepath=str(path), **({"save_copy": True} if bpy.app.version >= (4, 5) else {}))
+        with path.open("rb") as stream:
+            step = stream.read(_TARGA_HEADER)[16] // 8
+            pieces = (stream.read(step * width) for _ in range(height))
+            alphas = (alpha_of(np.frombuffer(piece, np.uint8)[3::4]) for piece in pieces)
+            return (width, height), max(alphas) if step == 4 else Alpha.OPAQUE
+
+
+def _pixels(image: Image) -> Array:
+    width, height = image.size
+    values = np.empty((width * height, image.channels), np.float32)
+    image.pixels.foreach_get(values.ravel())  # type: ignore[attr-defined]
+    is_data = image.colorspace_settings.is_data
+    # Float images hold linear colour times alpha; byte images hold what the file would.
+    is_linear = image.is_float or is_data
+    is_multiplied = image.is_float and not is_data and image.alpha_mode in ("STRAIGHT", "PREMUL")
+    pixels = np.empty((width * height, 4), np.uint8)
+    for block in blocks(len(values)):
+        own = values[block]
+        rows = np.ones((len(own), 4), np.float32)
+        rows[:, : 4 if image.channels == 4 else 3] = own if image.channels > 2 else own[:, :1]
+        if is_multiplied:
+            np.divide(rows[:, :3], rows[:, 3:], out=rows[:, :3], where=rows[:, 3:] > 0)
+        pixels[block] = to_bytes(to_game_primaries(rows) if is_linear else rows, linear=is_linear)
+    return pixels.reshape(height, width, 4)[::-1]
+
+
+def _content(file: Path | None) -> bytes | None:
+    try:
+        return read_limited(file, MAX_FILE_BYTES) if file else None
+    except OSError:
+        return None

@@ -1,0 +1,63 @@
+"""What each shader node contributes to a picture without lighting.
+
+It shows `color + emission * strength`, and is `alpha` opaque, or less so with `transmission`.
+"""
+
+from typing import Any
+
+GLASS_OPACITY = 0.4
+"""The game cannot refract, so what light passes through is drawn this opaque."""
+
+NEUTRAL: dict[str, Any] = {
+    "color": (0.0, 0.0, 0.0, 1.0),
+    "alpha": 1.0,
+    "emission": (0.0, 0.0, 0.0, 1.0),
+    "strength": 0.0,
+    "transmission": 0.0,
+}
+# A text names one of the node's inputs.
+_PARTS: dict[str, dict[str, Any]] = {
+    "BSDF_PRINCIPLED": {
+        "color": "Base Color",
+        "alpha": "Alpha",
+        "emission": "Emission Color",
+        "strength": "Emission Strength",
+        "transmission": "Transmission Weight",
+    },
+    "EMISSION": {"emission": "Color", "strength": "Strength"},
+    "BSDF_GLASS": {"color": "Color", "transmission": 1.0},
+    "BSDF_REFRACTION": {"color": "Color", "transmission": 1.0},
+    "BSDF_TRANSPARENT": {"alpha": 0.0},
+    "HOLDOUT": {"alpha": 0.0},
+}
+_METALS = ("BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC")
+
+
+def is_shader(node: Any) -> bool:
+    """Whether it makes a shader, and does not only mix or pass on others."""
+    makes_one = len(node.outputs) == 1 and node.outputs[0].type == "SHADER"
+    passes_on = hasattr(node, "node_tree") or any(each.type == "SHADER" for each in node.inputs)
+    return makes_one and not passes_on
+
+
+def parts_of(shader: Any) -> dict[str, Any]:
+    """For each key of `NEUTRAL`, an input's name or a value."""
+    if shader.type in _PARTS:
+        return NEUTRAL | _PARTS[shader.type]
+    names = [name for name in ("Base Color", "Color") if name in shader.inputs]
+    return NEUTRAL | ({"color": names[0]} if names else {})
+
+
+def unshown_in(shader: Any) -> set[str]:
+    """What it has that the game has no way to show."""
+
+    def is_set(name: str) -> bool:
+        socket = shader.inputs.get(name)
+        return bool(socket and (socket.is_linked or socket.default_value > 0))
+
+    normal = shader.inputs.get("Normal")
+    has = {
+        "metal": shader.type in _METALS or is_set("Metallic"),
+        "bumps": normal and normal.is_linked,
+    }
+    return {name for name, is_there in has.items() if is_there}

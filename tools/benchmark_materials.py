@@ -1,0 +1,66 @@
+"""The benchmark's part about materials: baking, and large images."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import bpy
+import numpy as np
+from PIL import Image
+
+import scenes
+from racing import race, show, silence
+
+_IMAGE_SIDE = 4096
+
+
+def run_baking(folder: Path, rounds: int) -> None:
+    """Blender's bare bake gets an unwrapped mesh, and images of the sizes that we chose."""
+    path = folder / "prop/models/prop_rock.obj"
+    ours = partial(bpy.ops.export_scene.luanti_obj, filepath=str(path), write_mod=True)
+    for texture_size in (0, 256):
+        with silence():
+            prop = _procedural_prop()
+            ours(texture_size=texture_size)
+        sizes = [Image.open(file).size for file in sorted(path.parents[1].glob("textures/*"))]
+        for material, size in zip(prop.data.materials, sizes, strict=True):
+            target = material.node_tree.nodes.new("ShaderNodeTexImage")
+            target.image = bpy.data.images.new("Target", *size)
+            material.node_tree.nodes.active = target
+        calls = {
+            "ours": partial(ours, texture_size=texture_size),
+            "bare bake": partial(bpy.ops.object.bake, type="DIFFUSE", pass_filter={"COLOR"}),
+        }
+        show(f"bake {sum(w * h for w, h in sizes):,} pixels", race(calls, rounds))
+
+
+def run_images(folder: Path, peak_megabytes: Callable[[Path], float]) -> None:
+    steps = np.arange(_IMAGE_SIDE, dtype=np.uint8)
+    pixels = np.dstack([steps + steps[:, None]] * 4)
+    for name, channels in (("alpha.png", 4), ("opaque.png", 3), ("photo.jpg", 3)):
+        Image.fromarray(pixels[..., :channels]).save(folder / name)
+        with silence():
+            bpy.ops.wm.read_homefile(use_empty=True)
+            material = scenes.showing("Large", bpy.data.images.load(str(folder / name)))
+            scenes.box("Box", (0, 0, 0), (0.5, 0.5, 0.5), material)
+            bpy.ops.wm.save_as_mainfile(filepath=str(folder / "image.blend"), copy=True)
+        per_pixel = peak_megabytes(folder / "image.blend") * 2**20 / _IMAGE_SIDE**2
+        print(f"unchanged image {name:14} {per_pixel:5.1f} bytes a pixel at the peak")
+
+
+def _procedural_prop() -> bpy.types.Object:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=5, radius=0.7)
+    prop, scene = bpy.context.object, bpy.context.scene
+    for kind in ("Noise", "Voronoi", "Wave"):
+        material = bpy.data.materials.new(kind)
+        if not material.node_tree:
+            material.use_nodes = True
+        tree = material.node_tree
+        pattern = tree.nodes.new(f"ShaderNodeTex{kind}").outputs["Color"]
+        tree.links.new(pattern, tree.nodes["Principled BSDF"].inputs["Base Color"])
+        prop.data.materials.append(material)
+    for face in prop.data.polygons:
+        face.material_index = int((face.center.z + 0.7) / 1.4 * 3)
+    scene.render.engine, scene.cycles.samples = "CYCLES", 1
+    return prop
