@@ -19,14 +19,14 @@ def blocks(count: int, size: int = 1 << 15) -> list[slice]:
 def offsets_of(sizes: Ints) -> Ints:
     """Where runs of these sizes start, and where the last ends: [3, 4] gives [0, 3, 7]."""
     offsets = np.zeros(len(sizes) + 1, np.int32)
-    np.cumsum(sizes, out=offsets[1:])
+    np.add.accumulate(sizes, out=offsets[1:])
     return offsets
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:
     """Several ranges, end to end: starts [5, 0] and sizes [2, 3] give [5, 6, 0, 1, 2]."""
     offsets = offsets_of(sizes)
-    return np.arange(offsets[-1], dtype=np.int32) + np.repeat(starts - offsets[:-1], sizes)
+    return np.arange(offsets[-1], dtype=np.int32) + (starts - offsets[:-1]).repeat(sizes)
 
 
 def group_by(labels: Ints, count: int) -> list[Ints]:

@@ -1,10 +1,13 @@
 """Files and textures hold sRGB; Blender holds linear colours."""
 
+from functools import cache
+
 import numpy as np
 
 from .arrays import Array, Floats
 
 DEFAULT_GREY = (0.8, 0.8, 0.8)
+_STEPS = 65_535
 
 
 def to_srgb(linear: Floats) -> Floats:
@@ -23,3 +26,16 @@ def to_bytes(values: Floats, *, linear: bool) -> Array:
     if linear:
         values[..., :3] = to_srgb(values[..., :3])
     return np.rint(values * 255).astype(np.uint8)
+
+
+def to_bytes_quickly(linear: Floats) -> Array:
+    """As `to_bytes`, by a table. A value on the very edge between two bytes may get the other."""
+    steps = (np.clip(linear, 0, 1) * np.float32(_STEPS) + np.float32(0.5)).astype(np.uint16)
+    pixels = _srgb_table().take(steps)
+    pixels[..., 3] = (steps[..., 3].astype(np.uint32) + 128) // 257
+    return pixels
+
+
+@cache
+def _srgb_table() -> Array:
+    return np.rint(to_srgb(np.linspace(0, 1, _STEPS + 1)) * 255).astype(np.uint8)

@@ -115,7 +115,7 @@ class Replacement:
             for path, draft in drafts.items():
                 earlier = self._spare_beside(path) if is_file(path) else None
                 if earlier:
-                    shutil.copy2(path, earlier)
+                    _keep_copy(path, earlier)
                 draft.replace(path)  # Windows refuses this while another program has it open
                 self._replaced.append((path, earlier))
         except OSError as error:
@@ -140,6 +140,13 @@ class Replacement:
             except OSError:
                 if earlier:  # it is now the only copy
                     self._spare.remove(earlier)
+
+
+def _keep_copy(path: Path, copy: Path) -> None:
+    try:
+        copy.hardlink_to(path)
+    except OSError:  # a memory stick has no links
+        shutil.copy2(path, copy)
 
 
 def _write_draft(draft: Path, final: Path, blocks: Iterable[bytes]) -> None:

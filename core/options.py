@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import Field, dataclass, field, fields, is_dataclass
 from enum import StrEnum
+from functools import cache
 from typing import Any, Self, TypeVar
 
 from .limits import MAX_PRECISION
@@ -141,18 +142,21 @@ def flatten(options: Any) -> dict[str, Any]:
     """Each option's value by its name, which is the same in every front end."""
     values: dict[str, Any] = {}
     for name, value in vars(options).items():
-        values |= flatten(value) if is_dataclass(value) else {name: value}
+        values |= {name: value} if isinstance(value, str | int | float) else flatten(value)
     return values
 
 
 def assemble(kind: type[_Options], value_of: Callable[[Field[Any]], Any]) -> _Options:
     """Options made from a value for each of their `leaves`. Raises `OptionError`."""
-    parts: Any = fields(kind)  # type: ignore[arg-type]
+    parts: Any = _parts(kind)  # type: ignore[arg-type]
     return kind(
         **{
-            part.name: assemble(part.type, value_of)  # type: ignore[arg-type]
-            if is_dataclass(part.type)
-            else part.type(value_of(part))
-            for part in parts
+            part.name: assemble(part.type, value_of) if is_nested else part.type(value_of(part))
+            for part, is_nested in parts
         }
     )
+
+
+@cache
+def _parts(kind: Any) -> list[tuple[Field[Any], bool]]:
+    return [(part, is_dataclass(part.type)) for part in fields(kind)]

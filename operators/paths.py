@@ -1,5 +1,7 @@
 """Paths as a .blend file stores them."""
 
+import os
+from functools import lru_cache
 from pathlib import Path
 
 import bpy
@@ -9,13 +11,21 @@ from ..core.mods.layout import absolute, is_mod
 
 
 def path_of(stored: str, library: Library | None = None) -> Path:
-    # Blender on Windows stores a relative path with backslashes.
-    portable = stored.replace("\\", "/") if stored.startswith("//") else stored
-    return absolute(Path(bpy.path.abspath(portable, library=library)))
+    return _parsed(_in_full(stored, library))
 
 
 def model_path_of(stored: str, library: Library | None = None) -> Path:
-    return Path(bpy.path.ensure_ext(str(path_of(stored, library)), ".obj"))
+    return _parsed(bpy.path.ensure_ext(_in_full(stored, library), ".obj"))
+
+
+def _in_full(stored: str, library: Library | None) -> str:
+    # Blender on Windows stores a relative path with backslashes.
+    portable = stored.replace("\\", "/") if stored.startswith("//") else stored
+    return os.path.abspath(bpy.path.abspath(portable, library=library))  # noqa: PTH100
+
+
+# An export compares the same few paths many times, and pathlib is slow to take one apart.
+_parsed = lru_cache(maxsize=1024)(Path)
 
 
 def as_stored(path: Path, blend: str | None = None) -> str:

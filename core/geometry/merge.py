@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array, Floats, Ints
+from ..arrays import Array, Floats, Ints, changes
 
-_FEWEST_TO_HASH = 600
+_FEWEST_TO_SORT = 100
+_FEWEST_TO_HASH = 1 << 12
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _FOLD = np.uint64(32)
 
@@ -16,12 +17,15 @@ def merge_rows(columns: Sequence[Array]) -> tuple[Ints, Ints]:
 
     Returns where each distinct row first stands, and every row's number.
     """
-    small = len(columns[0]) < _FEWEST_TO_HASH
-    first = _first_equal_rows_plainly(columns) if small else _first_equal_rows(columns)
+    count = len(columns[0])
+    first = _first_by_sorting(columns) if _FEWEST_TO_SORT <= count < _FEWEST_TO_HASH else None
+    if first is None:
+        is_small = count < _FEWEST_TO_SORT
+        first = _first_equal_rows_plainly(columns) if is_small else _first_equal_rows(columns)
     is_first = first == np.arange(len(first), dtype=np.int32)
-    numbers = np.cumsum(is_first, dtype=np.int32)
+    numbers = is_first.cumsum(dtype=np.int32)
     numbers -= 1
-    return np.flatnonzero(is_first), numbers.take(first)
+    return is_first.nonzero()[0], numbers.take(first)
 
 
 def merge_values(values: Floats) -> tuple[Ints, Ints]:
@@ -32,9 +36,24 @@ def merge_values(values: Floats) -> tuple[Ints, Ints]:
 
 def _first_equal_rows_plainly(columns: Sequence[Array]) -> Ints:
     """For each row, the first row that equals it."""
-    firsts: dict[tuple[int, ...], int] = {}
-    rows = zip(*(column.tolist() for column in columns), strict=True)
-    return np.array(list(map(firsts.setdefault, rows, range(len(columns[0])))), np.int32)
+    table = np.ascontiguousarray(np.array(columns).T)
+    rows = table.view(f"V{table.itemsize * len(columns)}").ravel().tolist()
+    firsts: dict[bytes, int] = {}
+    return np.fromiter(map(firsts.setdefault, rows, range(len(rows))), np.int32, len(rows))
+
+
+def _first_by_sorting(columns: Sequence[Array]) -> Ints | None:
+    """The same in a few calls, which suits the usual model. None if two rows' hashes collide.
+
+    A key holds a row's hash above its place, so sorting brings equal rows together, in order.
+    """
+    places = np.arange(len(columns[0]))
+    keys = _hash(columns, 0, 50) * _FEWEST_TO_HASH + places
+    keys.sort()
+    hashes, order = np.divmod(keys, _FEWEST_TO_HASH)
+    first = np.empty(len(places), np.int32)
+    first[order] = order.take(np.maximum.accumulate(places * changes(hashes)))
+    return first if all((column.take(first) == column).all() for column in columns) else None
 
 
 def _first_equal_rows(columns: Sequence[Array]) -> Ints:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -18,9 +19,10 @@ def join(parts: Sequence[Model]) -> Model:
         return np.concatenate([getattr(part, field) for part in parts])
 
     def chain_indices(field: str, table: str) -> Ints:
-        starts = offsets_of(np.array([len(getattr(part, table)) for part in parts]))[:-1]
-        shifts = np.repeat(starts, [len(getattr(part, field)) for part in parts])
-        indices = chain(field)
+        if not len(indices := chain(field)):
+            return indices
+        starts = list(accumulate((len(getattr(part, table)) for part in parts[:-1]), initial=0))
+        shifts = np.array(starts, np.int32).repeat([len(getattr(part, field)) for part in parts])
         if indices.ndim == 2:  # edges and points, whose first column is the object
             indices[:, 1:] += shifts[:, None]
             return indices

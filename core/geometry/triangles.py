@@ -27,7 +27,7 @@ def fan(offsets: Ints) -> Triangles:
     faces = np.arange(count, dtype=np.int32)
     if offsets[-1] == 3 * count:
         return Triangles(np.arange(3 * count, dtype=np.int32).reshape(-1, 3), faces)
-    faces = np.repeat(faces, offsets[1:] - offsets[:-1] - 2)
+    faces = faces.repeat(offsets[1:] - offsets[:-1] - 2)
     corners = np.empty((len(faces), 3), np.int32)
     corners[:, 0] = offsets.take(faces)
     # Each earlier face has two more corners than triangles.

@@ -18,7 +18,7 @@ class Delivery:
         """Raises `ObjError`, with nothing changed, for any error in `findings` or in writing."""
         findings.stop_on_error()
         self._replacement.replace(plan.files, findings, make_folders=bool(plan.mod))
-        if plan.mod:
+        if plan.mod and (plan.generated or plan.mod.ledger.has_conflict):
             self.ledgers[plan.mod.ledger] = None
             for path in plan.generated:
                 plan.mod.ledger.record(path, digest_of(plan.files[path], path), plan.path.name)

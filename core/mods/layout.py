@@ -88,7 +88,8 @@ def dependencies(mod: Path) -> set[str]:
 
 def absolute(path: Path) -> Path:
     """Without `..`, but with links as they are: a mod is often linked into a game."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
+    is_already = path.is_absolute() and ".." not in path.parts
+    return path if is_already else Path(os.path.abspath(path))  # noqa: PTH100
 
 
 def _setting(mod: Path, key: str) -> str:

@@ -25,6 +25,7 @@ class Ledger:
         self.path = mod / FILE_NAME
         self.problem: tuple[Code, str] | None = None
         """Why it cannot be used. Writing it anew would then erase other models' records."""
+        self.has_conflict = False
         self._files: dict[str, dict[str, Any]] = {}
         self._spellings: dict[str, str] = {}
         try:
@@ -34,6 +35,7 @@ class Ledger:
             ):
                 if side.strip():
                     self._take(json.loads(side))
+            self.has_conflict = b"\n=======" in raw
         except OSError as error:
             self.problem = Code.BAD_LEDGER, f"Cannot read {self.path}: {error.strerror}."
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -47,6 +49,11 @@ class Ledger:
         """Whether the file is absent, or is as the add-on left it, or holds this already."""
         recorded = self._entry(path).get("sha256")
         return digest_on_disk(path) in (None, recorded, digest_of([content], path))
+
+    def is_up_to_date(self, path: Path, content: bytes, model: str) -> bool:
+        digest = digest_of([content], path)
+        is_recorded = self._files.get(self._name(path)) == {"sha256": digest, "model": model}
+        return is_recorded and digest_on_disk(path) == digest
 
     def record(self, path: Path, digest: str, model: str) -> None:
         self._files.pop(self._recorded_name(path), None)

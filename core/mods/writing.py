@@ -22,7 +22,7 @@ def plan_mod_files(
 
 
 def _generated_files(mod: ModFolder, visuals: Visuals, findings: Findings) -> dict[Path, bytes]:
-    """Textures and Lua, but for those that someone else has changed."""
+    """Textures and Lua, but for those that are there already or that someone else has changed."""
     wanted = {**visuals.textures.files, mod.root / mod.lua: generated_file(visuals).encode()}
     files = {}
     for path, content in wanted.items():
@@ -30,6 +30,8 @@ def _generated_files(mod: ModFolder, visuals: Visuals, findings: Findings) -> di
         if len(content) > MAX_MEDIA_BYTES:
             message = f"{name} would have over {MAX_MEDIA_BYTES:,} bytes, and not be sent."
             findings.add(Code.FILE_TOO_LARGE, message, remedy="Scale the image down.")
+        elif mod.ledger.is_up_to_date(path, content, mod.model.name):
+            continue
         elif mod.ledger.may_write(path, content):
             files[path] = content
         else:

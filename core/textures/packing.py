@@ -22,7 +22,7 @@ def pack(sizes: Ints) -> tuple[Ints, tuple[int, int]]:
 
 def as_uvs(pixels: Floats, size: tuple[int, ...]) -> Floats:
     """Places in a texture, in pixels from its bottom left corner, as UVs."""
-    return (pixels / size).astype(np.float32)
+    return np.stack([pixels[:, 0] / size[0], pixels[:, 1] / size[1]], axis=1, dtype=np.float32)
 
 
 def _on_shelves(

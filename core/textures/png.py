@@ -10,6 +10,8 @@ from ..arrays import Array
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _JPEG_SIGNATURE = b"\xff\xd8\xff"
 _COLOR_SIZE = 16
+_FEW_PIXELS = 64 * 64
+_FILTER_UP = 2
 _FIRST_DATA = 41
 _SRGB_GAMMA = 45_455
 # The game's PNG library leaves a gamma alone that is within this share of sRGB's.
@@ -19,10 +21,17 @@ _GAMMA_TOLERANCE = 0.05
 def encode_png(pixels: Array) -> bytes:
     """`pixels` is (height, width, 4) bytes of RGBA, from the top row down."""
     height, width, _ = pixels.shape
-    rows = np.zeros((height, 1 + 4 * width), np.uint8)  # each row starts with its filter: none
-    rows[:, 1:] = pixels.reshape(height, -1)
-    header = struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)
-    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows.data), b"IEND")
+    is_large = height * width > _FEW_PIXELS
+    has_alpha = not is_large or pixels[..., 3].min() < 255
+    lines = (pixels if has_alpha else np.dstack([*pixels.transpose(2, 0, 1)[:3]])).reshape(height, -1)
+    rows = np.zeros((height, 1 + lines.shape[1]), np.uint8)  # each row starts with its filter
+    rows[:, 1:] = lines
+    if is_large:  # as differences from the row above, smooth pictures pack smaller and faster
+        rows[1:, 0] = _FILTER_UP
+        rows[1:, 1:] -= lines[:-1]
+    header = struct.pack(">IIBBBBB", width, height, 8, 6 if has_alpha else 2, 0, 0, 0)
+    packed = zlib.compress(rows.data, 1 if is_large else 6)
+    chunks = (b"IHDR" + header, b"IDAT" + packed, b"IEND")
     return SIGNATURE + b"".join(
         struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
         for chunk in chunks

@@ -60,11 +60,11 @@ def spread_edges(pixels: Array, covered: Array) -> Array:
     upright = [((ahead, every), (behind, every)), ((behind, every), (ahead, every))]
     for to, source in (sideways + upright) * (BORDER + 1):
         reached = covered[source] & ~covered[to]
-        packed[to][reached] = packed[source][reached]
+        np.copyto(packed[to], packed[source], where=reached)
         covered[to] |= reached
     # The rest is never shown. A colour that is there already adds no new kind of alpha.
     if covered.any():
-        packed[~covered] = packed[covered][covered.sum() // 2]
+        np.copyto(packed, packed.flat[covered.argmax()], where=~covered)
     return packed[..., None].view(np.uint8)
 
 
@@ -72,27 +72,28 @@ def _charts(model: Model, areas: Floats) -> Ints:
     axes = np.abs(areas).argmax(axis=1)
     directions = 2 * axes + (np.take_along_axis(areas, axes[:, None], 1)[:, 0] < 0)
     _, welded = merge_values(model.positions)
-    of_corner = np.repeat(directions + 6 * model.face_objects, model.face_sizes)
-    _, joints = merge_rows([welded[model.corner_positions], of_corner])
-    return components(model.face_sizes, joints)
+    of_corner = np.repeat(directions.astype(np.int32), model.face_sizes)
+    return components(model.face_sizes, 6 * welded[model.corner_positions] + of_corner)
 
 
 def _lay_out(model: Model, areas: Floats, charts: Ints, density: float) -> Unwrapped:
     right, up = _planes(areas, charts)
     of_corner = np.repeat(charts, model.face_sizes)
-    points = model.positions[model.corner_positions].astype(np.float64) * density
-    places = np.stack([dot(points, right[of_corner]), dot(points, up[of_corner])], axis=1)
-    low, high = np.full((2, len(right), 2), [[[np.inf]], [[-np.inf]]])
+    points = model.positions.take(model.corner_positions, axis=0).astype(np.float64) * density
+    places = np.array([dot(points, axis.take(of_corner, axis=0)) for axis in (right, up)])
+    low, high = np.full((2, 2, len(right)), [[[np.inf]], [[-np.inf]]])
     for axis in (0, 1):
-        np.minimum.at(low[:, axis], of_corner, places[:, axis])
-        np.maximum.at(high[:, axis], of_corner, places[:, axis])
+        np.minimum.at(low[axis], of_corner, places[axis])
+        np.maximum.at(high[axis], of_corner, places[axis])
     is_narrow = high - low < _NARROWEST
     stretch = np.where(is_narrow, _NARROWEST / np.maximum(high - low, 1e-9), 1)
     start = np.where(is_narrow, low, np.floor(low + _ROUNDING))
     sizes = np.ceil((high - start) * stretch - _ROUNDING).astype(np.int64) + 2 * BORDER
-    corners, size = pack(sizes)
-    places = (places - start[of_corner]) * stretch[of_corner] + (corners + BORDER)[of_corner]
-    return Unwrapped(as_uvs(places, size), size, density)
+    corners, size = pack(sizes.T)
+    places -= start.take(of_corner, axis=1)
+    places *= stretch.take(of_corner, axis=1)
+    places += (corners.T + BORDER).take(of_corner, axis=1)
+    return Unwrapped(as_uvs(places.T, size), size, density)
 
 
 def _planes(areas: Floats, charts: Ints) -> tuple[Floats, Floats]:
@@ -112,19 +113,19 @@ def _overlapping_faces(places: Floats, triangles: Triangles) -> Ints:
     Each triangle covers one span on the line through the middle of a row of pixels. With the spans
     in order, an overlap is a span that starts before an earlier one has ended.
     """
-    points = places[triangles.corners].astype(np.float64)
+    across, heights = places[triangles.corners.T].astype(np.float32).transpose(2, 0, 1)
     # Off the middle, so that the line misses the level edges of a blocky model.
-    heights = points[..., 1] - 0.4871
-    first = np.ceil(heights.min(axis=1)).astype(np.int32)
-    counts = np.maximum(np.ceil(heights.max(axis=1)).astype(np.int32) - first, 0)
-    rows, owners = ranges(first, counts), np.repeat(np.arange(len(points)), counts)
-    x, y = points[owners, :, 0], heights[owners] - rows[:, None]
-    next_x, next_y = np.roll(x, 1, axis=1), np.roll(y, 1, axis=1)
+    heights = heights - np.float32(0.4871)
+    first = np.ceil(heights.min(axis=0)).astype(np.int32)
+    counts = np.maximum(np.ceil(heights.max(axis=0)).astype(np.int32) - first, 0)
+    rows, owners = ranges(first, counts), np.repeat(np.arange(len(first)), counts)
+    x, y = across.repeat(counts, axis=1), heights.repeat(counts, axis=1) - rows.astype(np.float32)
+    next_x, next_y = x[[1, 2, 0]], y[[1, 2, 0]]
     is_crossed = (y > 0) != (next_y > 0)
     crossings = x + (next_x - x) * y / np.where(is_crossed, y - next_y, 1)
-    line_start = rows * (places[:, 0].max() + 1.0)
-    starts = np.where(is_crossed, crossings, np.inf).min(axis=1) + line_start
-    ends = np.where(is_crossed, crossings, -np.inf).max(axis=1) + line_start
+    line_start = rows * (float(places[:, 0].max()) + 1)
+    starts = np.where(is_crossed, crossings, np.inf).min(axis=0) + line_start
+    ends = np.where(is_crossed, crossings, -np.inf).max(axis=0) + line_start
     order = np.flatnonzero(starts < ends)
     order = order[np.argsort(starts[order])]
     reach = np.minimum(np.maximum.accumulate(ends[order])[:-1], ends[order[1:]])

@@ -10,6 +10,7 @@ from bpy.types import Material
 
 from ...core.arrays import Floats
 from ...core.geometry.normals import face_area_vectors
+from ...core.geometry.parts import drop_unused
 from ...core.geometry.triangles import Triangles
 from ...core.geometry.vectors import apply, lengths
 from ...core.model import Model, model_of_faces, take_faces
@@ -38,7 +39,7 @@ class Patch(NamedTuple):
 
     piece: Piece
     uvs: Floats
-    """For each corner of its shape, within the rectangle."""
+    """For the corners of the faces that have the material, within the rectangle."""
     size: Size
     corner: Size
 
@@ -72,7 +73,7 @@ def canvas_for(material: Material, needs: Needs, pieces: Sequence[Piece], densit
     wanted = density or _suitable_density(area)
     if needs.reach <= Reach.UVS and has_one_map:
         detail = wanted / uvs_to_a_unit if needs.reach is Reach.UVS and uvs_to_a_unit else 0
-        return _flat(needs, pieces[0], uvs, samplings, detail, max_side)
+        return _flat(material, needs, pieces[0], uvs, samplings, detail, max_side)
     of_images = max((each.pixels_to_a_uv for each in samplings), default=0) * uvs_to_a_unit
     while not density and wanted < min(0.99 * of_images, _MAX_DENSITY):
         wanted *= 2
@@ -90,7 +91,7 @@ def _suitable_density(area: float) -> float:
 
 def _placed(piece: Piece, material: Material) -> Model:
     """The faces that have the material, where they stand. Mirroring leaves their corners' order."""
-    model = take_faces(piece.shape.model, piece.shape.faces_with(material))
+    model = drop_unused(take_faces(piece.shape.model, piece.shape.faces_with(material)))
     return replace(model, positions=apply(piece.matrix[:3], model.positions))
 
 
@@ -106,6 +107,7 @@ def _area_of(model: Model, uvs: Floats) -> float:
 
 
 def _flat(
+    material: Material,
     needs: Needs,
     piece: Piece,
     uvs: dict[Shape, Floats | None],
@@ -120,13 +122,13 @@ def _flat(
     for bottom in range(0, height, band := max(_PIXELS_AT_ONCE // width, 1)):
         rows = min(band, height - bottom)
         corners = region.from_canvas((_SQUARE * (1, rows) + (0, bottom)) / (1, height))
-        square = replace(piece, shape=_square(corners, needs), matrix=np.identity(4))
+        square = replace(piece, shape=_square(corners, material, needs), matrix=np.identity(4))
         patches.append(Patch(square, _SQUARE, (width, rows), (0, bottom)))
     moved = {shape: own if own is None else region.to_canvas(own) for shape, own in uvs.items()}
     return Canvas(region.size, patches, moved, True, region.moves_uvs, region.is_coarser)
 
 
-def _square(uvs: Floats, needs: Needs) -> Shape:
+def _square(uvs: Floats, material: Material, needs: Needs) -> Shape:
     """One face, on which every UV map has these UVs."""
     model = model_of_faces(
         tables=(np.pad(_SQUARE, ((0, 0), (0, 1))), uvs[:0], np.array([[0, 0, 1]], np.float32)),
@@ -135,7 +137,7 @@ def _square(uvs: Floats, needs: Needs) -> Shape:
     )
     names = {name or "UVMap" for name in ("", *needs.uv_maps)}
     layers = Layers("UVMap", named=dict.fromkeys(names, Layer("FLOAT2", "CORNER", uvs)))
-    return Shape(model, None, (None,), layers)
+    return Shape(model, None, (material,), layers)
 
 
 def _unwrapped(
@@ -159,10 +161,7 @@ def _unwrapped(
         density /= 2
     patches, uvs = [], {}
     for piece, part, corner in zip(pieces, parts, corners.tolist(), strict=True):
-        # The other faces get no area, and so no pixels.
-        of_shape = np.zeros((len(piece.shape.model.corner_positions), 2), np.float32)
-        of_shape[piece.shape.corners_with(material)] = part.uvs
-        patches.append(Patch(piece, of_shape, part.size, tuple(corner)))
+        patches.append(Patch(piece, part.uvs, part.size, tuple(corner)))
         uvs[piece.shape] = as_uvs(part.uvs.astype(np.float64) * part.size + corner, size)
     return Canvas(size, patches, dict(uvs), is_flat=False), min(part.density for part in parts)
 

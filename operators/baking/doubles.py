@@ -1,5 +1,6 @@
 """An object that a material cannot tell from the piece that it stands in for."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -8,11 +9,10 @@ import numpy as np
 from bpy.types import Mesh, Object, Scene
 from mathutils import Matrix
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ..attributes import read_attribute, write_attribute
 from ..exporting.pieces import Piece
 from ..importing.meshes import fill_mesh
-from ..materials.needs import Needs
 
 BAKE_UVS = "luanti_obj_bake"
 _DEFORMING = {
@@ -23,16 +23,19 @@ _DEFORMING = {
 _WORD = 0xFFFFFFFF
 
 
-def make_double(piece: Piece, uvs: Floats, needs: Needs, made: list[Any]) -> Object:
-    """With `uvs` as the map `BAKE_UVS`."""
+def make_double(
+    piece: Piece, slots: Ints, uvs: Floats, properties: Iterable[str], made: list[Any]
+) -> Object:
+    """With these material indices, `uvs` as the map `BAKE_UVS`, and these custom properties."""
     made.append(mesh := bpy.data.meshes.new("Luanti OBJ bake"))
     made.append(double := bpy.data.objects.new("Luanti OBJ bake", mesh))
-    _fill(mesh, piece, uvs)
+    _fill(mesh, piece, slots, uvs)
     # An object's own matrix cannot hold a shear, but that to its parent can.
     made.append(parent := bpy.data.objects.new("Luanti OBJ bake", None))
     double.parent, double.matrix_parent_inverse = parent, Matrix(piece.matrix.tolist())
+    double.visible_diffuse = double.visible_glossy = double.visible_shadow = False
     double.color, double.pass_index = piece.shown.color, piece.shown.pass_index
-    for name in needs.object_properties:
+    for name in properties:
         if (value := _property(piece.shown, name)) is not None:
             double[name] = value
     return double
@@ -81,9 +84,9 @@ def random_of(piece: Piece) -> float:
     return b / _WORD
 
 
-def _fill(mesh: Mesh, piece: Piece, uvs: Floats) -> None:
+def _fill(mesh: Mesh, piece: Piece, slots: Ints, uvs: Floats) -> None:
     model, layers = piece.shape.model, piece.shape.layers
-    bare = replace(model, uvs=model.uvs[:0], face_slots=np.zeros_like(model.face_slots))
+    bare = replace(model, uvs=model.uvs[:0], face_slots=slots)
     fill_mesh(mesh, bare, (0, 0))
     for name, layer in layers.named.items():
         write_attribute(mesh, name, *layer)

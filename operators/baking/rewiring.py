@@ -11,27 +11,28 @@ import bpy
 from bpy.types import Image, Material
 
 from ..materials.graph import output_of
+from ..materials.needs import Needs
 from ..materials.shaders import GLASS_OPACITY, NEUTRAL, is_shader, parts_of
 
 
 class Rewired:
     def __init__(
-        self, original: Material, masks: Collection[Image], made: list[Any], *, exact_pixels: bool
+        self, original: Material, needs: Needs, emitter: "Emitter", made: list[Any], is_flat: bool
     ) -> None:
         """All that it makes is added to `made`, for the caller to remove."""
-        made.append(material := original.copy())
-        made.append(group := bpy.data.node_groups.new("Luanti OBJ emit", "ShaderNodeTree"))
-        self.material, self._emitter = material, _Emitter(group)
+        material: Any = original.copy()
+        made.append(material)
+        material.cycles.emission_sampling = "NONE"  # it lights nothing
+        self.material, self._emitter = material, emitter
         self._randoms: list[Any] = []
         top: Any = material.node_tree
         _keep_only_surface(top, output_of(material))
         for tree in _with_own_groups(top, made):
-            self._rewire(tree, masks, exact_pixels)
+            self._rewire(tree, needs.masks(), exact_pixels=is_flat)
         self._target = top.nodes.active = top.nodes.new("ShaderNodeTexImage")
 
-    def prepare(self, target: Image, random: float, *, colors: bool) -> None:
+    def prepare(self, target: Image, random: float) -> None:
         self._target.image = target
-        self._emitter.show(colors=colors)
         for socket in self._randoms:
             socket.default_value = random
 
@@ -69,10 +70,12 @@ class Rewired:
         _take_over(tree, shader.outputs[0], emitter.outputs[0])
 
 
-class _Emitter:
+class Emitter:
     """The node group that stands in for each shader."""
 
-    def __init__(self, tree: Any) -> None:
+    def __init__(self, made: list[Any]) -> None:
+        tree: Any = bpy.data.node_groups.new("Luanti OBJ emit", "ShaderNodeTree")
+        made.append(tree)
         self._tree = tree
         for name, value in NEUTRAL.items():
             kind = "NodeSocketFloat" if isinstance(value, float) else "NodeSocketColor"

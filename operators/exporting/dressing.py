@@ -1,6 +1,6 @@
 """Giving each material a slot that the game can show, and the faces the UVs that go with it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,16 +8,18 @@ import numpy as np
 from bpy.types import Image, Material
 
 from ...core.arrays import Floats
+from ...core.codes import Code
 from ...core.colors import DEFAULT_GREY, to_linear
 from ...core.dialects import RULES
 from ...core.findings import Findings
 from ...core.looks import Alpha, Look, Picture, strip_of
 from ...core.model import Progress, Slot, look_of
 from ...core.options import ExportOptions
+from ...core.text import listed, quoted
 from ...core.textures.palette import paint_triangles
 from ...core.textures.regions import mapped
 from ..baking.canvases import canvas_for
-from ..baking.studio import bake, has_cycles, placeholder
+from ..baking.studio import Baked, Job, bake, has_cycles, placeholder
 from ..materials import sequences
 from ..materials.color_spaces import to_game_primaries
 from ..materials.images import file_of, outline_of, picture_of
@@ -56,13 +58,20 @@ class Dresser:
         self._options, self._effort, self._findings = options, effort, findings
         self._rules = RULES[options.output.dialect]
         self._pictures: dict[Image, Picture] = {}
+        self._jobs: list[Job] = []
 
-    def slot_for(self, material: Material | None, recipe: Recipe | None, done: Progress) -> Slot:
+    def slots_for(self, recipes: Mapping[Material | None, Recipe | None]) -> list[Slot]:
+        slots = {material: self._slot_for(material, recipe) for material, recipe in recipes.items()}
+        for job, baked in self._bake().items():
+            slots[job.material] = self._with_texture(slots[job.material], job, baked)
+        return list(slots.values())
+
+    def _slot_for(self, material: Material | None, recipe: Recipe | None) -> Slot:
         recipe = recipe or self._recipe_without_material()
         slot = self._plainly(material, recipe)
         if not self._rules.for_the_game:
             return slot
-        for texture in recipe.needs.textures:
+        for texture in recipe.needs.textures if self._effort.reads_images else ():
             self.files_read.update(filter(None, [file_of(texture.node.image)]))
         remarks = Remarks(material, self.refitting, self._findings)
         remarks.on_limits(recipe, look_of(slot))
@@ -78,7 +87,7 @@ class Dresser:
         elif recipe.way is Way.IMAGE and not self._is_cut_off(material, recipe.texture):
             look = self._folded(material, recipe.texture, look)
         elif has_cycles():
-            return self._baked(material, recipe, slot, remarks, done)
+            self._lay_out(material, recipe)
         else:
             message = f"Cycles is turned off, so the game shows {remarks.name} without "
             remarks.warn(f"{message}{lack}.", "Turn on Cycles in Preferences > Add-ons.")
@@ -175,41 +184,43 @@ class Dresser:
             self.refitting.set_triangle_uvs(shape, material, own)
         return look
 
-    def _baked(
-        self, material: Material, recipe: Recipe, slot: Slot, remarks: Remarks, done: Progress
-    ) -> Slot:
+    def _lay_out(self, material: Material, recipe: Recipe) -> None:
         needs, options = recipe.needs, self._options
         pieces = self.refitting.pieces_with(material, each=needs.reach is Reach.OBJECT)
-        density = options.texture_size * options.space.global_scale
-        canvas = canvas_for(material, needs, pieces, density)
-        moving = max(
-            (each.node for each in needs.textures), key=sequences.frame_count, default=None
+        canvas = canvas_for(
+            material, needs, pieces, options.texture_size * options.space.global_scale
         )
-        frames = sequences.scene_frames(moving, canvas.size)
-        try:
-            is_real = self._effort.baking
-            baked = (
-                bake(material, recipe, canvas, frames, done)
-                if is_real
-                else placeholder(material, recipe, canvas, frames)
-            )
-        except RuntimeError as error:
-            remarks.refuse(error)
-        remarks.on_baking(recipe, canvas, baked)
+        if needs.reach is not Reach.NOTHING:
+            for shape, uvs in canvas.uvs.items():
+                self.refitting.set_uvs(shape, material, uvs)
+        frames = sequences.scene_frames(needs.textures, canvas.size)
+        self._jobs.append(Job(material, recipe, canvas, frames))
 
-        picture = Picture.of(material.name, baked.pixels)
-        look = Look(material.session_uid, None, material.use_backface_culling, None, picture.alpha)
-        look = replace(look, light=baked.light, treatment="Baked to one colour")
+    def _bake(self) -> dict[Job, Baked]:
+        if not (self._jobs and self._effort.baking):
+            return {job: placeholder(job) for job in self._jobs}
+        try:
+            return bake(self._jobs, self._effort.baking)
+        except RuntimeError as error:
+            reason = str(error).strip().removeprefix("Error: ").rstrip(".")
+            names = listed([quoted(job.material.name) for job in self._jobs])
+            self._findings.refuse(Code.CANNOT_BAKE, f"Blender could not bake {names}: {reason}.")
+
+    def _with_texture(self, slot: Slot, job: Job, baked: Baked) -> Slot:
+        Remarks(job.material, self.refitting, self._findings).on_baking(job, baked)
+        needs, canvas, pixels = job.recipe.needs, job.canvas, baked.pixels()
+        picture = Picture.of(slot.name, pixels)
+        look = replace(
+            look_of(slot), picture=None, tile=None, alpha=picture.alpha, light=baked.light
+        )
         if needs.reach is Reach.NOTHING:
-            *color, alpha = (baked.pixels[0, 0] / 255).tolist()
-            red, green, blue = to_linear(np.array(color)).tolist()
-            return Slot(material.name, color=(red, green, blue, alpha), _look=look)
-        for shape, uvs in canvas.uvs.items():
-            self.refitting.set_uvs(shape, material, uvs)
-        tile = strip_of(picture, len(frames), sequences.seconds_of(moving)) if frames[1:] else None
+            red, green, blue = to_linear(pixels[0, 0, :3] / 255).tolist()
+            look = replace(look, treatment="Baked to one colour")
+            return Slot(slot.name, color=(red, green, blue, pixels[0, 0, 3] / 255), _look=look)
+        if len(job.frames) > 1:
+            seconds = sequences.seconds_of(sequences.longest(needs.textures))
+            look = replace(look, tile=strip_of(picture, len(job.frames), seconds))
         way = "Baked" if canvas.is_flat else "Unwrapped and baked"
         treatment = "{}, {} \N{MULTIPLICATION SIGN} {}".format(way, *canvas.size)
-        look = replace(
-            look, picture=picture, tile=tile, treatment=treatment, has_new_uvs=canvas.moves_uvs
-        )
-        return Slot(material.name, color=slot.color, _look=look)
+        look = replace(look, picture=picture, treatment=treatment, has_new_uvs=canvas.moves_uvs)
+        return Slot(slot.name, color=slot.color, _look=look)

@@ -46,7 +46,7 @@ def read_mesh(mesh: Mesh, owner: Object, output: Output) -> Model:
 def read_triangles(mesh: Mesh, model: Model) -> Triangles:
     """As the viewport cuts the faces."""
     corners = read_field(mesh.loop_triangles, "loops", np.uint32, 3).view(np.int32)
-    return Triangles(corners, np.repeat(model.face_sources, model.face_sizes - 2))
+    return Triangles(corners, model.face_sources.repeat(model.face_sizes - 2))
 
 
 def render_uv_name(mesh: Mesh) -> str:
@@ -65,7 +65,7 @@ def _normals(mesh: Mesh, offsets: Ints, vertices: Ints) -> tuple[Floats, Ints]:
     domain = "CORNER" if mesh.has_custom_normals else mesh.normals_domain
     if domain == "FACE":
         faces = np.arange(len(offsets) - 1, dtype=np.int32)
-        return read_normals(mesh.polygon_normals), np.repeat(faces, offsets[1:] - offsets[:-1])
+        return read_normals(mesh.polygon_normals), faces.repeat(offsets[1:] - offsets[:-1])
     if domain == "POINT":
         return read_normals(mesh.vertex_normals), vertices
     return read_normals(mesh.corner_normals), np.arange(len(vertices), dtype=np.int32)

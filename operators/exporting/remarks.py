@@ -1,15 +1,12 @@
 """Telling the user what the game will not show of a material."""
 
-from typing import NoReturn
-
 from bpy.types import Material
 
 from ...core.codes import Code
 from ...core.findings import Findings
 from ...core.looks import Look
 from ...core.text import listed, quoted
-from ..baking.canvases import Canvas
-from ..baking.studio import Baked
+from ..baking.studio import Baked, Job
 from ..materials.recipes import Recipe, Way
 from ..materials.sequences import size_of
 from .refitting import Refitting
@@ -23,11 +20,6 @@ class Remarks:
     def warn(self, message: str, remedy: str | None = None) -> None:
         place = self._refitting.place_of(self._material)
         self._findings.add(Code.MATERIAL_DIFFERS, message, place, topic=message, remedy=remedy)
-
-    def refuse(self, error: RuntimeError) -> NoReturn:
-        reason = str(error).strip().removeprefix("Error: ").rstrip(".")
-        message = f"Blender could not bake {self.name}: {reason}."
-        self._findings.refuse(Code.CANNOT_BAKE, message, self._refitting.place_of(self._material))
 
     def on_limits(self, recipe: Recipe, look: Look) -> None:
         """What no baking can mend."""
@@ -43,7 +35,8 @@ class Remarks:
             remedy = "If they should be clear, link the image's Alpha to the shader's."
             self._findings.add(Code.NOT_IN_THE_GAME, message, topic="clear", remedy=remedy)
 
-    def on_baking(self, recipe: Recipe, canvas: Canvas, baked: Baked) -> None:
+    def on_baking(self, job: Job, baked: Baked) -> None:
+        recipe, canvas = job.recipe, job.canvas
         for texture in recipe.needs.textures:
             if not all(size_of(texture.node)):
                 message = f"The image {quoted(texture.node.image.name)} has no pixels to bake."

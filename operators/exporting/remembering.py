@@ -1,6 +1,7 @@
 """Keeping an export's path, options and result with its model."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -9,7 +10,7 @@ import numpy as np
 from bpy.types import Collection
 
 from ...core.codes import Code
-from ...core.files import digest_on_disk
+from ...core.files import digest_of, digest_on_disk
 from ...core.findings import Findings
 from ...core.jobs.exporting import Plan, Snapshot
 from ...core.options import ExportOptions
@@ -50,10 +51,15 @@ class Written(NamedTuple):
 
     @classmethod
     def of(cls, snapshot: Snapshot, plan: Plan) -> Self:
-        digests = {path: digest_on_disk(path) or "" for path in (plan.path, *plan.repainted)}
+        digests = {path: _digest(path, plan) for path in (plan.path, *plan.repainted)}
         shape = hashlib.sha256(np.ascontiguousarray(snapshot.model.positions).data)
         shape.update(repr([slot.name for slot in snapshot.model.slots]).encode())
         return cls(digests, shape.hexdigest()[:16])
+
+
+def _digest(path: Path, plan: Plan) -> str:
+    content = plan.files[path]  # a large file is written as it is made, and is then gone
+    return digest_of(content, path) if isinstance(content, Sequence) else digest_on_disk(path) or ""
 
 
 def remember(

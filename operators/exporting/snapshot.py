@@ -24,7 +24,6 @@ from ...core.model import (
     Model,
     Slot,
     look_of,
-    no_progress,
     take_faces,
 )
 from ...core.mods.hitboxes import Marked
@@ -32,7 +31,6 @@ from ...core.mods.textures import ImageFiles
 from ...core.text import quoted
 from ..materials.recipes import Recipe
 from ..pins import imported_order
-from ..reporting import stage
 from ..stored import COLLISION_ROLES, SELECTION_ROLES, settings
 from .dressing import Dresser, Effort
 from .omissions import report_omissions
@@ -91,12 +89,7 @@ def take_snapshot(
         may_merge = len(materials) + 3 * corners // MAX_SLOT_VERTICES > limit
         effort = replace(effort, decodes_images=may_merge)
     dresser = Dresser(reading.pieces, options, effort, findings)
-    slots = []
-    for number, material in enumerate(materials):
-        done = stage(
-            effort.baking or no_progress, number / len(materials), (number + 1) / len(materials)
-        )
-        slots.append(dresser.slot_for(material, recipe_for(material) if material else None, done))
+    slots = dresser.slots_for({each: recipe_for(each) if each else None for each in materials})
     to_origin = np.array(Matrix.Translation(-scope.origin))
     model = _join(dresser.refitting.finished(options.output), materials, to_origin)
     model = _grouped_by_material(replace(model, slots=tuple(slots)))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -40,11 +41,13 @@ def claims_of(model: Collection) -> dict[Path, Claim]:
     stored = settings(model)
     if not stored.claims or stored.format > FORMAT:
         return {}
+    return {path_of(claim.path, model.library): claim for claim in _parsed(stored.claims)}
+
+
+@lru_cache(maxsize=16)
+def _parsed(text: str) -> list[Claim]:
     known = [each.name for each in fields(Claim)]
-    claims = (
-        Claim(**{k: each[k] for k in known if k in each}) for each in json.loads(stored.claims)
-    )
-    return {path_of(claim.path, model.library): claim for claim in claims}
+    return [Claim(**{k: each[k] for k in known if k in each}) for each in json.loads(text)]
 
 
 def store_claims(model: Collection, claims: Iterable[Claim]) -> None:

@@ -38,6 +38,8 @@ class Graph:
         return self.feed(of.node.inputs[name], of.groups)
 
     def feed(self, socket: Any, groups: tuple[Any, ...] = ()) -> Feed:
+        if not socket.is_linked:
+            return Feed(None, socket, groups)
         kind, is_exact = socket.type, True
         while link := self._link_into(socket):
             node, output = link.from_node, link.from_socket

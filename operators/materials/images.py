@@ -24,8 +24,10 @@ _FEW_PIXELS = 1 << 16
 
 
 def file_of(image: Image) -> Path | None:
+    if image.source != "FILE" or not image.filepath:
+        return None
     path = absolute(Path(bpy.path.abspath(image.filepath, library=image.library)))
-    return path if image.source == "FILE" and image.filepath and is_file(path) else None
+    return path if is_file(path) else None
 
 
 def is_srgb(image: Image) -> bool:

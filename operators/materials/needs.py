@@ -93,7 +93,8 @@ def _visit(graph: Graph, feed: Feed, needs: Needs) -> list[Any]:
             tint = graph.input(feed, "Color").constant
             if tint is None or min(tint[:3]) < 0.99:
                 needs.doubts.append("tints what is behind it")
-        return [node.inputs[part] for part in parts_of(node).values() if isinstance(part, str)]
+        shown = (node.inputs[part] for part in parts_of(node).values() if isinstance(part, str))
+        return [socket for socket in shown if socket.is_linked]
     if feed.kind == "TEX_IMAGE" and node.image:
         texture = texture_of(graph, feed)
         needs.textures.append(texture)

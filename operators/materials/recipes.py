@@ -69,12 +69,17 @@ def is_default_grey(color: Any) -> bool:
 
 def _inputs(graph: Graph, shader: Feed) -> dict[str, Any]:
     """Each part of what a shader shows: its value if that is known, and else its feed."""
-    parts = {
-        name: _value_of(graph.input(shader, part)) if isinstance(part, str) else part
-        for name, part in parts_of(shader.node).items()
-    }
-    is_dark = parts["strength"] == 0 or _is_black(parts["emission"])
-    return parts | {name: NEUTRAL[name] for name in ("emission", "strength") if is_dark}
+    sources = parts_of(shader.node)
+
+    def read(name: str) -> Any:
+        source = sources[name]
+        return _value_of(graph.input(shader, source)) if isinstance(source, str) else source
+
+    parts = {name: read(name) for name in ("color", "alpha", "transmission")}
+    strength = read("strength")
+    if strength == 0 or _is_black(emission := read("emission")):
+        return NEUTRAL | parts
+    return parts | {"emission": emission, "strength": strength}
 
 
 def _value_of(feed: Feed) -> Any:

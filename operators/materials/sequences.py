@@ -1,7 +1,7 @@
 """Images that move: numbered files, and films."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,6 +11,7 @@ from bpy.types import Image
 
 from ...core.looks import Picture, Tile, strip_of
 from .images import borrowed_copy, picture_of
+from .mappings import Texture
 
 _LAST_NUMBER = re.compile(r"\d+(?=[^\d/\\]*\.\w+$)")
 _MAX_STRIP_PIXELS = 1 << 24
@@ -28,8 +29,13 @@ def _frames_to_keep(node: Any, size: tuple[int, int]) -> range:
     return range(0, count, -(-count * max(size[0] * size[1], 1) // _MAX_STRIP_PIXELS))
 
 
-def scene_frames(node: Any, size: tuple[int, int]) -> range:
-    """The frames at which to bake a material. `node` is its longest image's, if it has any."""
+def longest(textures: Iterable[Texture]) -> Any:
+    return max((each.node for each in textures), key=frame_count, default=None)
+
+
+def scene_frames(textures: Iterable[Texture], size: tuple[int, int]) -> range:
+    """The frames at which to bake a material."""
+    node = longest(textures)
     if not node or frame_count(node) == 1:
         return range(bpy.context.scene.frame_current, bpy.context.scene.frame_current + 1)
     frames, start = _frames_to_keep(node, size), node.image_user.frame_start

@@ -30,14 +30,16 @@ _PARTS: dict[str, dict[str, Any]] = {
     "BSDF_TRANSPARENT": {"alpha": 0.0},
     "HOLDOUT": {"alpha": 0.0},
 }
+_OTHER_SHADERS = {
+    *("EMISSION", "HOLDOUT", "SUBSURFACE_SCATTERING", "EEVEE_SPECULAR", "BACKGROUND"),
+    *("PRINCIPLED_VOLUME", "VOLUME_ABSORPTION", "VOLUME_SCATTER", "VOLUME_COEFFICIENTS"),
+}
 _METALS = ("BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC")
 
 
 def is_shader(node: Any) -> bool:
     """Whether it makes a shader, and does not only mix or pass on others."""
-    makes_one = len(node.outputs) == 1 and node.outputs[0].type == "SHADER"
-    passes_on = hasattr(node, "node_tree") or any(each.type == "SHADER" for each in node.inputs)
-    return makes_one and not passes_on
+    return bool(node.type.startswith("BSDF_") or node.type in _OTHER_SHADERS)
 
 
 def parts_of(shader: Any) -> dict[str, Any]:

@@ -75,7 +75,7 @@ def test_check_says_what_will_be_done_and_bakes_nothing(
     for name in ("colour", "mapping", "hue_shift", "noise", "vertex_colours"):
         gallery.build(name, tmp_path)
     model = export(MODEL, write_mod=True)
-    monkeypatch.delattr(addon("operators.baking.studio"), "_run")
+    monkeypatch.delattr(addon("operators.baking.studio"), "_bake")
     rows = addon("operators.sidebar.analysis").analyse(bpy.context, bpy.context.collection).slots
     assert [row.treatment for row in rows] == [
         *("", "Mapping goes into the UVs", "Baked, 4 × 4"),

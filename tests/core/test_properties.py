@@ -92,9 +92,9 @@ def test_indices_are_spelled_as_python_does(count):
 
 
 @given(st.lists(st.tuples(st.integers(-1, 9), st.integers(-1, 3))))
-@pytest.mark.parametrize("fewest_to_hash", [0, 10_000])
-def test_merging_agrees_with_a_dictionary(fewest_to_hash, rows):
-    with patch.object(merge, "_FEWEST_TO_HASH", fewest_to_hash):
+@pytest.mark.parametrize(("to_sort", "to_hash"), [(0, 0), (1, 4096), (4096, 4096)])
+def test_merging_agrees_with_a_dictionary(to_sort, to_hash, rows):
+    with patch.multiple(merge, _FEWEST_TO_SORT=to_sort, _FEWEST_TO_HASH=to_hash):
         first, merged = merge.merge_rows(list(np.array(rows, np.int32).reshape(-1, 2).T))
     seen = {}
     assert merged.tolist() == [seen.setdefault(row, len(seen)) for row in rows]
