@@ -13,6 +13,8 @@ _EXAMPLES = {
     "check": """
   luanti-obj check chair.obj --target node
   luanti-obj check mymod --strict""",
+    "list": """
+  luanti-obj list mymod""",
     "info": """
   luanti-obj info chair.obj
   luanti-obj info chair.obj --json""",
@@ -37,6 +39,7 @@ def make_parser() -> argparse.ArgumentParser:
     for name, summary, add_arguments in (
         ("check", "say what the game will refuse or show wrongly, and why", _check_arguments),
         ("info", "list the slots that the game will load, in tile order", _info_arguments),
+        ("list", "list the nodes and entities that mods register", _list_arguments),
         ("convert", "mend a file, or change its dialect or scale", _convert_arguments),
     ):
         command = subparsers.add_parser(
@@ -49,7 +52,7 @@ def make_parser() -> argparse.ArgumentParser:
         )
         add_arguments(command)
         command.add_argument("--json", action="store_true", help="print one JSON object a line")
-        command.set_defaults(run=getattr(commands, name))
+        command.set_defaults(run=getattr(commands, f"run_{name}"))
     return parser
 
 
@@ -70,6 +73,18 @@ def _check_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dialect", **_choice(Dialect, Dialect.LUANTI), help="the rules to check by (luanti)")
     add("--target", **_choice(Target), help="what the model is used as (what the mod's Lua says)")
     add("--strict", action="store_true", help="exit with 1 on a warning too")
+    _mod_arguments(parser)
+
+
+def _list_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a mod, pack or game")
+    _mod_arguments(parser)
+
+
+def _mod_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--game", type=Path, metavar="DIR", help="the mods' game, if it is not found by itself")
+    add("--no-run", action="store_true", help="read the mods' Lua without running it")
 
 
 def _info_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,25 +1,27 @@
-"""`check`, `info` and `convert`: each calls the core, prints, and returns the exit status."""
+"""Each command calls the core, prints, and returns the exit status."""
 
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ..core import Finding, LoadedMesh, ObjError, Severity, load_as_luanti
 from ..core.dialects import RULES
+from ..core.findings import Findings
 from ..core.jobs import converting
 from ..core.jobs.checking import check_file, check_mesh_names, models_under
+from ..core.jobs.nodes import registered_in
 from ..core.mods.lookup import Lookup
 from ..core.options import Output, Space
-from .images import read_pixels
 from .printing import JsonPrinter, TextPrinter
 
 
-def check(options: Namespace) -> int:
+def run_check(options: Namespace) -> int:
     printer = _printer(options)
     folders = [path for path in options.paths if path.is_dir()]
     listings = (models_under(path) if path in folders else [path] for path in options.paths)
     files = list(dict.fromkeys(file for listing in listings for file in listing))
-    lookup = Lookup()
+    lookup = _lookup(options)
 
     def findings() -> Iterator[Finding]:
         for file in printer.progress(files):
@@ -38,7 +40,19 @@ def check(options: Namespace) -> int:
     return int(bool(counts[Severity.ERROR] or (options.strict and counts[Severity.WARNING])))
 
 
-def info(options: Namespace) -> int:
+def run_list(options: Namespace) -> int:
+    printer, lookup, findings = _printer(options), _lookup(options), Findings()
+    definitions = []
+    for path in options.paths:
+        with suppress(ObjError):
+            definitions += registered_in(path, lookup, findings)
+    printer.definitions(definitions)
+    for finding in findings:
+        printer.aside(finding)
+    return int(any(finding.severity is Severity.ERROR for finding in findings))
+
+
+def run_info(options: Namespace) -> int:
     printer = _printer(options)
     status = 0
     for file in options.files:
@@ -51,7 +65,7 @@ def info(options: Namespace) -> int:
     return status
 
 
-def convert(options: Namespace) -> int:
+def run_convert(options: Namespace) -> int:
     printer = _printer(options)
     conversion = converting.Conversion(
         source_dialect=options.source_dialect,
@@ -69,17 +83,18 @@ def convert(options: Namespace) -> int:
         skip_invalid=options.skip_invalid,
     )
     try:
-        job = options.source, options.destination, conversion
-        if options.write_mod:
-            model, findings = converting.convert_to_mod(*job, read_pixels)
-        else:
-            model, findings = converting.convert(*job)
+        job = converting.convert_to_mod if options.write_mod else converting.convert
+        model, findings = job(options.source, options.destination, conversion)
     except ObjError as error:
         model, findings = None, list(error.findings)
     for finding in findings:
         printer.finding(finding)
     printer.written(options.destination, model)
     return int(model is None)
+
+
+def _lookup(options: Namespace) -> Lookup:
+    return Lookup(options.game, run=not options.no_run)
 
 
 def _printer(options: Namespace) -> JsonPrinter | TextPrinter:

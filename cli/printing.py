@@ -15,6 +15,8 @@ from rich.text import Text
 from ..core import Finding, LoadedMesh, Model, Severity
 from ..core.findings import counted_message, place_of
 from ..core.model import triangles_per_slot
+from ..core.mods.definitions import Definition
+from ..core.mods.layout import absolute
 from ..core.text import plural, printable
 
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "cyan"}
@@ -65,6 +67,21 @@ class TextPrinter:
             for slot in mesh.slots
         )
         self._table(["Vertices", "Triangles", "From", "To"], rows)
+
+    def definitions(self, definitions: Iterable[Definition]) -> None:
+        for each in map(_described, definitions):
+            tiles = ", ".join(tile or "?" for tile in each["tiles"])
+            drawn = each["mesh"] or each["drawtype"] or "?"
+            about = f" {each['kind'] or 'table'}, {drawn}: {tiles or 'no tiles'}"
+            place = f" ({each['file']}:{each['line']})"
+            self._print(
+                (printable(each["name"] or "?"), "bold"),
+                (printable(about), ""),
+                (printable(place), "dim"),
+            )
+
+    def aside(self, finding: Finding) -> None:
+        self.finding(finding)
 
     def written(self, file: Path, model: Model | None) -> None:
         if model is None:
@@ -120,11 +137,37 @@ class JsonPrinter:
         ]
         self._print(file=str(file), loads=mesh.loads, error=mesh.error, slots=slots)
 
+    def definitions(self, definitions: Iterable[Definition]) -> None:
+        for definition in definitions:
+            self._print(**_described(definition))
+
+    def aside(self, finding: Finding) -> None:
+        """Apart from the lines that a program reads, which all have one form."""
+        print(finding, file=sys.stderr)
+
     def written(self, file: Path, model: Model | None) -> None:
         """The exit status says whether the file was written."""
 
     def _print(self, **fields: Any) -> None:
         print(json.dumps(fields, allow_nan=False))
+
+
+def _described(definition: Definition) -> dict[str, Any]:
+    return {
+        "name": definition.name or None,
+        "kind": definition.target.lower() if definition.target else None,
+        "drawtype": definition.drawtype or None,
+        "mesh": definition.mesh or None,
+        "tiles": [tile and tile.expression for tile in definition.tiles],
+        "file": shown_path(definition.file),
+        "line": definition.line,
+    }
+
+
+def shown_path(path: str | Path) -> str:
+    """From the working folder if it lies within that, and with forward slashes."""
+    full = absolute(Path(path))
+    return (full.relative_to(Path.cwd()) if full.is_relative_to(Path.cwd()) else full).as_posix()
 
 
 def _number(value: float) -> float | str:

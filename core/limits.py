@@ -10,3 +10,14 @@ MAX_MTL_BYTES = 16 << 20
 MAX_LUA_BYTES = 4 << 20
 MAX_LUA_DEPTH = 200  # Lua's own compilers stop here too
 MAX_PRECISION = 9
+
+# For running mods: each mod's processor time, and then all of them together.
+MAX_MOD_SECONDS = 2
+MAX_RUN_SECONDS = 40
+MAX_MOD_MEMORY = 512 << 20
+MAX_MOD_FILE_BYTES = 16 << 20
+
+# For one texture expression.
+MAX_EXPRESSION_LENGTH = 1 << 18
+MAX_EXPRESSION_DEPTH = 40
+MAX_EXPRESSION_PIXELS = 1 << 26

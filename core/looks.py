@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from .arrays import Array
 
-PixelReader: TypeAlias = Callable[[Path], Array | None]
-"""Gives an image file's RGBA bytes from the top row down, or None if it cannot be read."""
+PixelReader: TypeAlias = Callable[[bytes], Array | None]
+"""Gives the pixels in an image file's content, as a `Picture` has them; None if there are none."""
 
 
 class Alpha(IntEnum):
@@ -32,8 +32,9 @@ class Tile:
     expression: str
     animation: Mapping[str, str | float] = field(default_factory=dict)
     backface_culling: bool | None = None
-    extras: Mapping[str, str | float] = field(default_factory=dict)
-    """Fields that Blender does not show, and that an export hands back."""
+    extras: Mapping[str, Any] = field(default_factory=dict)
+    """Its other fields, such as `color`, which an export hands back."""
+    overlay: "Tile | None" = None
 
     @property
     def base_image(self) -> str | None:
@@ -44,7 +45,7 @@ class Tile:
     @property
     def is_bare(self) -> bool:
         """Whether it shows its image as that is."""
-        return not self.extras and self.expression in ("", self.base_image)
+        return not (self.extras or self.overlay) and self.expression in ("", self.base_image)
 
     def seconds(self, frame_count: int) -> float:
         """How long its animation takes."""
@@ -65,6 +66,17 @@ class Tile:
             frame_height = int(width / number("aspect_w", 16) * number("aspect_h", 16))
             return 1, max(height // max(frame_height, 1), 1)
         return 1, 1
+
+
+class Tint(NamedTuple):
+    """A colour in sRGB is multiplied by the first three, and then the others are added."""
+
+    red: float = 1.0
+    green: float = 1.0
+    blue: float = 1.0
+    more_red: float = 0.0
+    more_green: float = 0.0
+    more_blue: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +133,10 @@ class Look:
     has_new_uvs: bool = False
     members: tuple[str, ...] = ()
     """The names of the slots that were merged into it."""
+    tint: Tint = field(default_factory=Tint)
+    """What its tile does to its picture, on import."""
+    sources: tuple[Path, ...] | None = None
+    """If its picture is all that its tile makes, the files that went into that."""
 
     @property
     def frames(self) -> tuple[int, int]:

@@ -70,6 +70,10 @@ class Bake(_Choice):
     OFF = "OFF"
 
 
+FROM_LUA = ("visual_scale", "stretch_x", "stretch_y", "stretch_z")
+"""The parts of a `Space` that a mod's Lua decides, and not the user."""
+
+
 class OptionError(ValueError):
     """Options that contradict each other or are out of range."""
 
@@ -88,6 +92,14 @@ class Space:
     flip_v: bool = False
     visual_scale: float = 1.0
     """The factor by which the mod's Lua enlarges the model in the game."""
+    stretch_x: float = 1.0
+    stretch_y: float = 1.0
+    stretch_z: float = 1.0
+    """What it does to each of the file's axes besides, where `visual_size` is uneven."""
+
+    @property
+    def stretch(self) -> tuple[float, float, float]:
+        return self.stretch_x, self.stretch_y, self.stretch_z
 
     def __post_init__(self) -> None:
         if self.forward_axis[-1] == self.up_axis[-1]:

@@ -8,8 +8,10 @@ from . import stored
 from .exporters import FILE_HANDLER
 from .exporting.operator import EXPORT_SCENE_OT_luanti_obj
 from .identity import history
+from .importing.node_operator import IMPORT_SCENE_OT_luanti_node, LUANTI_OBJ_PG_name
 from .importing.operator import IMPORT_SCENE_OT_luanti_obj
-from .sidebar import actions, again, aids, analysis, panels
+from .preferences import LUANTI_OBJ_Preferences
+from .sidebar import actions, again, aids, analysis, definitions, panels
 
 _MENU_LABEL = "Luanti OBJ (.obj)"
 _PRESETS_PARENT = str(Path(__file__).parent.parent)
@@ -31,12 +33,16 @@ class IO_FH_luanti_obj(bpy.types.FileHandler):
 
 _CLASSES = (
     *stored.CLASSES,
+    LUANTI_OBJ_Preferences,
+    LUANTI_OBJ_PG_name,
+    IMPORT_SCENE_OT_luanti_node,
     IMPORT_SCENE_OT_luanti_obj,
     EXPORT_SCENE_OT_luanti_obj,
     IO_FH_luanti_obj,
     *actions.CLASSES,
     again.LUANTI_OBJ_OT_export_again,
     *aids.CLASSES,
+    *definitions.CLASSES,
     *panels.CLASSES,
 )
 _HANDLERS = (*analysis.HANDLERS.items(), *history.HANDLERS.items())
@@ -44,6 +50,7 @@ _HANDLERS = (*analysis.HANDLERS.items(), *history.HANDLERS.items())
 
 def _import_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     menu.layout.operator(IMPORT_SCENE_OT_luanti_obj.bl_idname, text=_MENU_LABEL)
+    menu.layout.operator(IMPORT_SCENE_OT_luanti_node.bl_idname, text="Luanti Node")
 
 
 def _export_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from ..core.options import assemble, flatten, leaves
+from ..core.options import FROM_LUA, assemble, flatten, leaves
 from .wording import CHOICES, OPTIONS
 
 # From 4.5 on, a path property must declare that it takes "//" for the .blend file's folder.
@@ -27,8 +27,11 @@ _Class = TypeVar("_Class", bound=type)
 _Options = TypeVar("_Options")
 
 
-def with_options(kind: type, *, without: tuple[str, ...] = ()) -> Callable[[_Class], _Class]:
+def with_options(
+    kind: type, *, without: tuple[str, ...] = (), with_lua: bool = False
+) -> Callable[[_Class], _Class]:
     """Gives a class a property for each option of a dataclass that it does not declare itself."""
+    without += () if with_lua else FROM_LUA
 
     def decorate(cls: _Class) -> _Class:
         derived = {each.name: _property(each) for each in leaves(kind) if each.name not in without}

@@ -22,7 +22,19 @@ ICONS: dict[Severity, Any] = {
     Severity.WARNING: "ERROR",
     Severity.NOTE: "INFO",
 }
-_NOTES_TO_SHOW = (str(Code.ADD_TO_INIT), str(Code.FLOATS), str(Code.OTHER_FILE))
+_NOTES_TO_SHOW = {
+    *map(
+        str,
+        (
+            Code.ADD_TO_INIT,
+            Code.FLOATS,
+            Code.OTHER_FILE,
+            Code.UNUSED_MODEL,
+            Code.COMPUTED_IN_LUA,
+            Code.MISSING_IMAGE,
+        ),
+    )
+}
 _POPUP_WIDTH = 90
 _POPUP_FINDINGS = 6
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 import bpy
 from bpy.types import Collection, Image, Material, Object, PropertyGroup
 
+from ..core.looks import Tint
 from ..core.options import Dialect, Space
 from .properties import enum_items, with_options
 
@@ -25,6 +26,8 @@ COLLISION_ROLES = ("BOX", "COLLISION")
 SELECTION_ROLES = ("BOX", "SELECTION")
 FRAME_NODE = "Luanti First Frame"
 """The name of the node that picks an animated tile's first frame."""
+TILE_NODE = "Luanti Tile"
+"""The name of the node that gives an imported tile its colour, and of its group."""
 
 _Class = TypeVar("_Class", bound=type)
 _props: Any = bpy.props
@@ -38,7 +41,7 @@ def _typed(cls: _Class) -> _Class:
     return cls
 
 
-@with_options(Space)
+@with_options(Space, with_lua=True)
 @_typed
 class HowImported:
     """Kept on an object and on its collection, so that it survives either a move or a join."""
@@ -52,6 +55,7 @@ class HowImported:
 @_typed
 class LUANTI_OBJ_PG_object(HowImported, PropertyGroup):
     role: str = _props.EnumProperty(name="Role", description="What it is in the game", items=ROLES)
+    is_from_definition: bool = _props.BoolProperty(description="It is a box that an import made")
 
 
 @_typed
@@ -60,6 +64,10 @@ class LUANTI_OBJ_PG_material(PropertyGroup):
     tile_number: int = _props.IntProperty(description="Its slot in its Luanti file, from 1")
     alpha: str = _props.StringProperty(description="Its definition's use_texture_alpha, if any")
     image: Image | None = _props.PointerProperty(type=Image, description="That tile's image")
+    tint: Sequence[float] = _props.FloatVectorProperty(
+        description="What that tile multiplies its image by, and adds", size=6, default=Tint()
+    )
+    composed: str = _props.StringProperty(description="What that image was made of, as JSON")
 
 
 @_typed
@@ -88,6 +96,9 @@ class LUANTI_OBJ_PG_model(HowImported, PropertyGroup):
         type=Collection,
     )
     claims: str = _props.StringProperty(description="What it last had in its files, as JSON")
+    definition: str = _props.StringProperty(description="The node or entity that it shows")
+    definitions: str = _props.StringProperty(description="All that use its file, one a line")
+    game: str = _props.StringProperty(description="The game that was given for its import")
     is_copy: bool = _props.BoolProperty(description="Its paths are another collection's")
     ignored_offset: Sequence[float] = _props.FloatVectorProperty(
         description="An Instance Offset that is older than its use as the origin"

@@ -10,6 +10,8 @@ def _option(name: str, description: str, **details: Any) -> dict[str, Any]:
     return {"name": name, "description": description, **details}
 
 
+GAME = _option("Game", "The folder of the game that the mod is for, if it is not found by itself")
+
 OPTIONS = {
     "dialect": _option("Dialect", "The rules to read or write by"),
     "target": _option("Target", "What the game uses the model as. One Blender unit is one node"),
@@ -41,6 +43,13 @@ OPTIONS = {
         "engine's own space",
     ),
     "visual_scale": _option("Visual Scale", "How much the mod's Lua enlarges the model", min=1e-6),
+    **{f"stretch_{axis}": _option("Stretch", "How its Lua stretches it besides") for axis in "xyz"},
+    "definition": _option(
+        "Definition",
+        "The node or entity whose look to take, such as default:chest. Leave it empty for the "
+        "first that uses the model",
+        options={"SKIP_SAVE"},
+    ),
     "tiles": _option(
         "Tiles",
         "Texture names in slot order, typed or pasted from Lua. Leave it empty to show the "

@@ -8,6 +8,21 @@ import game
 from working import pixels_of
 
 TOLERANCE = 0.09
+# A wall of nodes in front of the player.
+COLUMNS, DISTANCE = 9, 9
+CELL = game.HEIGHT / (2 * DISTANCE * np.tan(game.FIELD_OF_VIEW / 2))
+SKY = 0x40 / 255
+
+
+def place_of(number):
+    row, column = divmod(number, COLUMNS)
+    return column - COLUMNS // 2, 2 - row
+
+
+def cell(pixels, number):
+    x, y = place_of(number)
+    left, top = game.WIDTH / 2 + (x - 0.5) * CELL, game.HEIGHT / 2 - (y + 0.5) * CELL
+    return pixels[round(top) : round(top + CELL), round(left) : round(left + CELL)]
 
 
 def cycles_picture(path, size, location, *, width=None, samples=16):
@@ -55,11 +70,11 @@ def is_calm(pixels, reach=1):
     return np.ptp(around, axis=0).max(axis=-1) < TOLERANCE
 
 
-def share_wrong(shown, wanted):
+def share_wrong(shown, wanted, tolerance=TOLERANCE):
     """Of the pixels that are away from edges."""
     calm = is_calm(wanted)
     assert calm.mean() > 0.2, "the picture is too busy to judge"
-    return (np.abs(shown - wanted).max(axis=-1) > TOLERANCE)[calm].mean()
+    return (np.abs(shown - wanted).max(axis=-1) > tolerance)[calm].mean()
 
 
 def plain(value):

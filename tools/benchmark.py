@@ -23,7 +23,7 @@ import extension
 from racing import Call, Time, race, show, silence
 
 CORPUS = Path(os.environ.get("LUANTI_OBJ_CORPUS", extension.ROOT.parent / "shared" / "corpus"))
-PARTS = ("import", "export", "parse", "forms", "corpus", "models", "materials")
+PARTS = ("import", "export", "parse", "forms", "corpus", "models", "materials", "mods")
 bpy: Any = None
 
 
@@ -197,6 +197,10 @@ def main() -> None:
             run_corpus(folder, 2 * options.rounds + 1)
         if "models" in options.parts:
             importlib.import_module("benchmark_mods").run_export_all(folder, 2 * options.rounds + 1)
+        if "mods" in options.parts:
+            importlib.import_module("benchmark_mods").run_first_import(
+                folder, 2 * options.rounds + 1
+            )
         if "materials" in options.parts:
             materials = importlib.import_module("benchmark_materials")
             materials.run_baking(folder, 2 * options.rounds + 1)

@@ -1,12 +1,28 @@
 """The benchmark's parts about whole mods."""
 
+import subprocess
 from functools import partial
 from pathlib import Path
 
 import bpy
+from luanti_obj.core.mods import layout
+from PIL import Image
 
+import game
 import scenes
 from racing import race, show, silence
+from survey import DEBIAN_MODS
+
+_FURNITURE = """
+for number = 0, 29 do
+    core.register_node("MOD:piece" .. number, {
+        drawtype = "nodebox", paramtype = "light", tiles = {"MOD_" .. number .. ".png"},
+        node_box = {type = "fixed", fixed = {{-0.5, -0.5, -0.5, 0.5, number / 60, 0.5}}},
+        groups = {choppy = 2}, sounds = default.node_sound_wood_defaults(),
+    })
+    core.register_craft({output = "MOD:piece" .. number, recipe = {{"default:wood"}}})
+end
+"""
 
 
 def run_export_all(folder: Path, rounds: int) -> None:
@@ -25,6 +41,40 @@ def run_export_all(folder: Path, rounds: int) -> None:
         show(f"export all of {count}", times)
         cpu[count] = times["ours"].cpu
     print(f"export all, 300 over 30: {cpu[300] / cpu[30]:.1f}")
+
+
+def run_first_import(folder: Path, rounds: int) -> None:
+    """Debian's game, mesecons and xdecor, with made-up mods to make 100."""
+    if not (game.SERVER and all(pack.is_dir() for pack in DEBIAN_MODS)):
+        print("first import: needs Luanti's server, and Debian's mesecons and xdecor")
+        return
+    mods = [mod for pack in DEBIAN_MODS for mod in layout.mods_under(pack)]
+    for number in range(100 - len(mods)):
+        mods.append(_furniture_mod(folder / "made" / f"made{number}"))
+    arguments = game.make_world(folder / "large", mods, "core.after(0, core.request_shutdown)")
+    default = folder / "large/world/game/mods/default"
+    load = partial(bpy.ops.import_scene.luanti_obj, filepath=str(default / "models/chest_open.obj"))
+    quietly = {"env": {"HOME": str(folder)}, "capture_output": True, "check": True}
+    calls = {
+        "ours": lambda: ((default / "init.lua").touch(), load()),
+        "ours, again": load,
+        "server": partial(subprocess.run, [game.SERVER, *arguments], **quietly),
+    }
+    show(f"import from {len(mods)} mods", race(calls, rounds, _clear))
+
+
+def _furniture_mod(folder: Path) -> Path:
+    """Thirty nodes with a texture each."""
+    (folder / "textures").mkdir(parents=True)
+    for number in range(30):
+        Image.new("RGB", (16, 16), number).save(folder / f"textures/{folder.name}_{number}.png")
+    (folder / "mod.conf").write_text(f"name = {folder.name}\ndepends = default\n")
+    (folder / "init.lua").write_text(_FURNITURE.replace("MOD", folder.name))
+    return folder
+
+
+def _clear() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True)
 
 
 def _add_model(name: str, mod: Path) -> None:

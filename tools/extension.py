@@ -1,4 +1,4 @@
-"""Build the extension with Blender's own tool, and install it into the `bpy` of this Python."""
+"""Build the extension, have Blender validate it, and install it into the `bpy` of this Python."""
 
 import atexit
 import importlib.metadata
@@ -9,6 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 from types import ModuleType
+
+import build as builder
 
 ROOT = Path(__file__).resolve().parent.parent
 MODULE = "bl_ext.user_default.luanti_obj"
@@ -22,9 +24,7 @@ def blender_ext(*arguments: str | Path) -> None:
 
 
 def build(folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    archive = folder / "luanti_obj.zip"
-    blender_ext("build", "--source-dir", ROOT, "--output-filepath", archive)
+    archive = builder.build(folder / "luanti_obj.zip", builder.this_platform())
     blender_ext("validate", archive)
     return archive
 

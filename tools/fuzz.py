@@ -1,4 +1,4 @@
-"""Fuzz the OBJ, MTL or Lua reader with atheris, then import a sample of the inputs in Blender.
+"""Fuzz one of the readers with atheris, then import a sample of the inputs in Blender.
 
 The inputs that reach new code, and any that fail, are kept in build/fuzz/.
 """
@@ -10,15 +10,23 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 import extension
 
 TRIANGLE = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 1 1 0 0\nvt 0 1\nvt .5 1e-1\nvn 0 0 1\nvn 0 0 0\n"
+WITH_TILE = b'core.register_node("a:a", {drawtype = "mesh", mesh = "a.obj", tiles = {[=[%b]=]}})'
 SEEDS = {
     "obj": [
         TRIANGLE + b"o a\ng a b\nusemtl 1\ns 1\nf 1/1/1 2/2/1 -1/1/2 3//1\nl 1 2\np 3\n",
         TRIANGLE.replace(b"\n", b"\r") + b"G a\r\nf 1 2 \\\n3 1 4 # c\nUsemtl x\nf 3 2 1\ncurv 1",
     ],
     "mtl": [b"newmtl a\nKd 1 0,5 0\nd 0.5\nTr 1\nmap_Kd -s 1 1 1 -clamp on .\\a b.png # c\n"],
+    "tile": [
+        b"a.png^(b.png^[colorize:red#8:9)^[combine:4x4:0,-1=a.png\\^[invert\\:r^[transformFXR90",
+        b"[fill:3x2:#0f0^[sheet:2x1:1,0^[hsl:9:-9^[crack:2:1:1^[lowpart:30:a.png^[mask:a.png",
+        b"[inventorycube{a&[noalpha{b{c^[resize:5x5^[contrast:9^[verticalframe:2:1^[png:iVBORw0K",
+    ],
     "lua": [
         b"local d = {mesh = 'a.obj', visual_scale = 0x2, tiles = {{name = [[a.png^b]], animation ="
         b" {type = 'vertical_frames', aspect_w = 1}}, [2] = 'a\\46png', f()}, on = function() end}"
@@ -35,8 +43,9 @@ def fuzz(reader: str, folder: Path, seconds: int) -> None:
         from luanti_obj import core
         from luanti_obj.core import findings, options
         from luanti_obj.core.lua import tables
-        from luanti_obj.core.mods import definitions, tiles
+        from luanti_obj.core.mods import literals, tiles
         from luanti_obj.core.obj import mtl
+        from luanti_obj.core.textures import expressions, pillow
 
     def obj(data: bytes) -> None:
         dialect = list(core.Dialect)[len(data) % 3]
@@ -53,16 +62,23 @@ def fuzz(reader: str, folder: Path, seconds: int) -> None:
 
     def lua(data: bytes) -> None:
         with suppress(tables.LuaError):
-            for definition in definitions.read_definitions(data, folder):
+            for definition in literals.read_definitions(data, folder):
                 for tile in filter(None, definition.tiles):
                     tile.frames(16, 64)
         with suppress(options.OptionError):
             tiles.parse_tiles(data.decode(errors="replace"))
 
+    def tile(data: bytes) -> None:
+        image = np.full((3, 2, 4), 200, np.uint8)
+        composer = expressions.Composer(lambda _name: image, pillow.read_pixels)
+        with suppress(expressions.TextureError):
+            pixels = composer.compose(data.decode(errors="replace"))
+            assert pixels.dtype == np.uint8 and pixels.size and pixels.shape[2] == 4
+
     flags = [f"-max_total_time={seconds}", "-timeout=10", f"-artifact_prefix={folder}/"]
     atheris.Setup(
         [sys.argv[0], *flags, str(folder / "inputs")],
-        {"obj": obj, "mtl": library, "lua": lua}[reader],
+        {"obj": obj, "mtl": library, "lua": lua, "tile": tile}[reader],
     )
     atheris.Fuzz()
 
@@ -71,16 +87,15 @@ def import_sample(reader: str, folder: Path) -> None:
     bpy = extension.start_blender()
     (folder / "mod/models").mkdir(parents=True, exist_ok=True)
     model = folder / "mod/models/a.obj"
-    fuzzed = {"obj": model, "mtl": model.with_suffix(".mtl"), "lua": folder / "mod/init.lua"}[
-        reader
-    ]
-    dialects = {"obj": ["LUANTI", "WAVEFRONT", "CORONA"], "mtl": ["WAVEFRONT"], "lua": ["LUANTI"]}
+    fuzzed = {"obj": model, "mtl": model.with_suffix(".mtl")}.get(reader, folder / "mod/init.lua")
+    dialects = {"obj": ["LUANTI", "WAVEFRONT", "CORONA"], "mtl": ["WAVEFRONT"]}
     model.write_bytes(b"mtllib a.mtl\n" + TRIANGLE + b"usemtl a\nf 1/1/1 2/2/1 3/1/1\n")
     inputs = sorted((folder / "inputs").iterdir())
     accepted = 0
     for path in random.Random(0).sample(inputs, min(len(inputs), 1000)):
-        fuzzed.write_bytes(path.read_bytes())
-        for dialect in dialects[reader]:
+        content = path.read_bytes()
+        fuzzed.write_bytes(WITH_TILE % content if reader == "tile" else content)
+        for dialect in dialects.get(reader, ["LUANTI"]):
             bpy.ops.wm.read_homefile(use_empty=True)
             try:
                 bpy.ops.import_scene.luanti_obj(

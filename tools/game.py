@@ -95,7 +95,7 @@ XVFB = find_program("Xvfb")
 
 def ask_server(folder: Path, mods: Sequence[Path], stage: str) -> tuple[Any, str]:
     """What the Lua statements `stage` return on a server with these mods, and the server's log."""
-    arguments = _make_world(
+    arguments = make_world(
         folder, mods, f"local function stage()\n{stage}\nend{_WHEN_EMERGED}{_ASK}"
     )
     result = subprocess.run(
@@ -114,7 +114,7 @@ def ask_server(folder: Path, mods: Sequence[Path], stage: str) -> tuple[Any, str
 def look(folder: Path, mods: Sequence[Path], stage: str) -> np.ndarray:
     """The client's pixels after the Lua statements `stage`, from the origin along +Z."""
     script = f"local function stage(player)\n{stage}\nend{_WHEN_EMERGED}{_LOOK}"
-    arguments = _make_world(folder, mods, script)
+    arguments = make_world(folder, mods, script)
     with virtual_screen(WIDTH, HEIGHT) as display, (folder / "client.log").open("w") as log:
         environment = {
             **os.environ,
@@ -162,7 +162,7 @@ def virtual_screen(width: int, height: int) -> Iterator[str]:
         yield ":" + server.stdout.readline().strip()
 
 
-def _make_world(folder: Path, mods: Sequence[Path], script: str) -> list[str | Path]:
+def make_world(folder: Path, mods: Sequence[Path], script: str) -> list[str | Path]:
     """A world whose game holds only the given mods and the script. Returns the game's arguments."""
     world = folder / "world"
     game = world / "game"

@@ -18,15 +18,21 @@ class Time(NamedTuple):
     wall: float
 
 
+def cpu_time() -> float:
+    """With that of the child processes that have ended."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
 def race(calls: dict[str, Call], rounds: int, prepare: Call = lambda: None) -> dict[str, Time]:
     samples: dict[str, list[Time]] = {name: [] for name in calls}
     for _ in range(rounds):
         for name, call in calls.items():
             with silence():
                 prepare()
-                cpu, wall = time.process_time(), time.perf_counter()
+                cpu, wall = cpu_time(), time.perf_counter()
                 call()
-                samples[name].append(Time(time.process_time() - cpu, time.perf_counter() - wall))
+                samples[name].append(Time(cpu_time() - cpu, time.perf_counter() - wall))
     return {name: Time(*map(median, zip(*times, strict=True))) for name, times in samples.items()}
 
 

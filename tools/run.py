@@ -16,6 +16,7 @@ PYTHON_FOR_BLENDER = {"4.5": "3.11", "5.2": "3.13", "4.2": "3.11"}
 
 # Each task's dependency groups, and the script or module that it runs.
 TASKS = {
+    "build": ([], ["tools/build.py"]),
     "example": ([], ["tools/example.py"]),
     "test": (["test"], ["-m", "pytest"]),
     "lint": (["lint"], ["tools/lint.py"]),
@@ -76,6 +77,8 @@ def main() -> int:
     parser.add_argument("--blender", choices=sorted(PYTHON_FOR_BLENDER))
     options, rest = parser.parse_known_args()
     groups, command = TASKS[options.task]
+    if options.task == "build":  # it needs no Blender
+        return subprocess.run([sys.executable, *command, *rest], cwd=ROOT).returncode
     try:
         python = environment(options.blender or default_blender(), groups)
     except subprocess.CalledProcessError as error:

@@ -1,7 +1,8 @@
-"""Measure fitted boxes on the corpus, and the Lua lookup against a running server."""
+"""Measure fitted boxes on the corpus, and the mod runner against a running server."""
 
 import json
 import os
+import re
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -11,6 +12,7 @@ from luanti_obj.core import Model, load_as_luanti, read_obj
 from luanti_obj.core.findings import Findings
 from luanti_obj.core.geometry.boxes import fit_boxes
 from luanti_obj.core.geometry.triangles import corner_points, fan
+from luanti_obj.core.jobs.nodes import registered_in
 from luanti_obj.core.mods import layout
 from luanti_obj.core.mods.definitions import Definition
 from luanti_obj.core.mods.lookup import Lookup
@@ -19,30 +21,41 @@ import game
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = Path(os.environ.get("LUANTI_OBJ_CORPUS", ROOT.parent / "shared" / "corpus"))
-DEBIAN_MODS = [
-    Path("/usr/share/games/minetest/games/minetest_game/mods"),
-    Path("/usr/share/games/minetest/mods/mesecons"),
-]
+DEBIAN = Path("/usr/share/games/minetest")
+DEBIAN_MODS = [DEBIAN / name for name in ("games/minetest_game", "mods/mesecons", "mods/xdecor")]
 
 _REGISTERED = """
 local found = {}
-local function add(name, target, def, tiles)
-    if type(def.mesh) ~= "string" then return end
-    local names = {}
-    for i, tile in ipairs(tiles or {}) do
-        names[i] = type(tile) == "table" and (tile.name or tile.image) or tile
+local function flat(value, numbers)
+    for _, item in ipairs(value or {}) do
+        if type(item) == "table" then flat(item, numbers) else numbers[#numbers + 1] = item end
     end
-    local scale = def.visual_scale or def.visual_size and def.visual_size.x or 1
-    found[#found + 1] = {name = name, target = target, mesh = def.mesh, tiles = names,
-        scale = scale}
+    return numbers
 end
-for name, def in pairs(core.registered_nodes) do add(name, "NODE", def, def.tiles) end
+local function add(name, kind, def, tiles, drawn, boxes)
+    local names, size = {}, def.visual_size or {x = def.visual_scale or 1}
+    for i, tile in ipairs(tiles or {}) do
+        names[i] = type(tile) == "table" and (tile.image or tile.name or "?") or tile
+    end
+    for key, box in pairs(boxes) do boxes[key] = flat(box, {}) end
+    found[kind .. " " .. name] = {mesh = drawn == "mesh" and def.mesh or "", tiles = names,
+        size = {size.x, size.y or size.x, size.z or size.x}, boxes = boxes}
+end
+local function fixed(box) return box and box.type == "fixed" and box.fixed or nil end
+for name, def in pairs(core.registered_nodes) do
+    add(name, "NODE", def, def.tiles, def.drawtype, {drawn = fixed(def.node_box),
+        collision = fixed(def.collision_box), selection = fixed(def.selection_box)})
+end
 for name, def in pairs(core.registered_entities) do
-    local properties = def.initial_properties or def
-    add(name, "ENTITY", properties, properties.textures)
+    local all = {}
+    for _, key in ipairs({"visual", "mesh", "textures", "visual_size", "collisionbox"}) do
+        all[key] = (def.initial_properties or def)[key] or def[key]
+    end
+    add(name, "ENTITY", all, all.textures, all.visual, {collision = all.collisionbox})
 end
 return found
 """
+_OF_THE_ENGINE = re.compile(r"NODE (air|ignore)|ENTITY __builtin:.*")
 
 
 def covers(boxes: np.ndarray, model: Model) -> bool:
@@ -74,24 +87,35 @@ def enclosed_volume(path: Path) -> float | None:
     return inside if closed and inside > 1e-6 else None
 
 
-def registered_and_found(folder: Path) -> tuple[list[dict], list[Definition]]:
-    """The mesh definitions of Debian's game and mesecons: as registered, and as read."""
-    mods = [mod for pack in DEBIAN_MODS for mod in layout.mods_under(pack)]
+def registered_by_a_server(folder: Path, packs: list[Path]) -> dict[str, dict]:
+    mods = [mod for pack in packs for mod in layout.mods_under(pack)]
     registered, _ = game.ask_server(folder, mods, _REGISTERED)
-    return registered, [d for mod in mods for d in Lookup().definitions_in(mod, Findings())]
+    return {key: entry for key, entry in registered.items() if not _OF_THE_ENGINE.fullmatch(key)}
 
 
-def agrees(found: Definition, registered: dict) -> bool:
-    tiles = registered["tiles"] or []
-    return (
-        (found.mesh, found.target) == (registered["mesh"], registered["target"])
-        and found.scale in (None, registered["scale"])
-        and (len(found.tiles) == len(tiles) or not found.tiles_counted)
-        and all(
-            not ours or ours.expression == theirs
-            for ours, theirs in zip(found.tiles, tiles, strict=False)
-        )
-    )
+def registered_by_us(folder: Path) -> dict[str, Definition]:
+    found = {f"{d.target} {d.name}": d for d in registered_in(folder, Lookup(), Findings())}
+    return {key: each for key, each in found.items() if not _OF_THE_ENGINE.fullmatch(key)}
+
+
+def differences(ours: Definition | None, theirs: dict) -> list[str]:
+    if not ours:
+        return ["absent"]
+    tiles = [tile and tile.expression for tile in ours.tiles]
+    wanted = theirs["tiles"] or []
+    # Overlays can lengthen our list, by repeating its last tile as the engine does.
+    wanted += wanted[-1:] * (len(tiles) - len(wanted)) * any(t and t.overlay for t in ours.tiles)
+    is_same = {
+        "mesh": ours.mesh == theirs["mesh"],
+        "tiles": tiles == wanted,
+        "size": ours.size and np.allclose(ours.size, theirs["size"]),
+    }
+    for kind, numbers in (theirs["boxes"] or {}).items():
+        whole = numbers if numbers and not len(numbers) % 6 else []
+        boxes = np.sort(np.reshape(whole, (-1, 2, 3)), axis=1).ravel()
+        own = np.ravel(getattr(ours, f"{kind}_boxes") or [])
+        is_same[kind] = not len(boxes) or (len(own) == len(boxes) and np.allclose(own, boxes))
+    return [name for name, same in is_same.items() if not same]
 
 
 def main() -> None:
@@ -113,14 +137,10 @@ def main() -> None:
     )
 
     with tempfile.TemporaryDirectory() as folder:
-        registered, found = registered_and_found(Path(folder))
-    wrong = [d for d in found if not any(agrees(d, entry) for entry in registered)]
-    print(f"The lookup finds {len(found)} definitions, {len(wrong)} of them wrong.")
-    meshes = {entry["mesh"] for entry in registered if entry["mesh"].endswith(".obj")}
-    textured = meshes & {d.mesh for d in found if any(d.tiles)}
-    print(
-        f"It textures {len(textured)} of {len(meshes)} OBJ models; not {sorted(meshes - textured)}."
-    )
+        theirs = registered_by_a_server(Path(folder), DEBIAN_MODS)
+        ours = registered_by_us(Path(folder, "world/game"))
+    wrong = [key for key, entry in theirs.items() if differences(ours.get(key), entry)]
+    print(f"Of {len(theirs)} definitions on a server, {len(wrong)} differ from ours: {wrong}")
 
 
 if __name__ == "__main__":

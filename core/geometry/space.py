@@ -1,5 +1,6 @@
 """Moving models between Blender's space, a file's and the game's."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..model import Model
 from ..options import Axis, Origin, Space, Target
-from .vectors import apply
+from .vectors import apply, unit
 
 ENTITY_UNITS_PER_NODE = 10
 
@@ -52,6 +53,25 @@ def file_to_game(space: Space) -> Floats:
 def to_game(space: Space) -> Floats:
     """The 4x4 matrix from Blender to the game's nodes."""
     return file_to_game(space).diagonal()[:, None] * to_file(space)
+
+
+def into_file(model: Model, space: Space) -> Model:
+    """From Blender's space."""
+    model = transform(model, to_file(space), flip_v=space.flip_v)
+    return stretched(model, [1 / factor for factor in space.stretch])
+
+
+def from_file(model: Model, space: Space) -> Model:
+    return transform(stretched(model, space.stretch), inverse(to_file(space)), flip_v=space.flip_v)
+
+
+def stretched(model: Model, factors: Sequence[float]) -> Model:
+    """As the game applies a `visual_size`: one that mirrors turns the faces inside out."""
+    if all(factor == 1 for factor in factors):
+        return model
+    row = np.array(factors, np.float32)
+    normals = unit(model.normals / row)
+    return replace(model, positions=model.positions * row, normals=normals)
 
 
 def transform(model: Model, matrix: Floats, *, flip_v: bool = False) -> Model:

@@ -80,7 +80,7 @@ def check_mesh_names(folder: Path, lookup: Lookup) -> Iterator[Finding]:
     """Each `mesh` that names no file, in the mods under a folder."""
     for mod in layout.mods_under(layout.absolute(folder)):
         findings = Findings()
-        for definition in lookup.definitions_in(mod, findings):
+        for definition in lookup.tables_in(mod, findings):
             # `mesh` is also a word for wire netting, in a table of crafting materials.
             names_a_model = definition.target or definition.mesh.lower().endswith(_MODEL_SUFFIXES)
             if not names_a_model or lookup.media_file(definition.mesh, mod):

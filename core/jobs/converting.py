@@ -11,7 +11,6 @@ from ..dialects import RULES
 from ..files import replace_files, same_file
 from ..findings import Finding, Findings
 from ..geometry.space import inverse, to_file, transform
-from ..looks import PixelReader
 from ..model import Model
 from ..mods.folder import Mods
 from ..mods.layout import absolute
@@ -89,7 +88,7 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
 
 @np.errstate(all="ignore")
 def convert_to_mod(
-    source: Path, destination: Path, options: Conversion, read_pixels: PixelReader
+    source: Path, destination: Path, options: Conversion
 ) -> tuple[Model, list[Finding]]:
     """As `convert`, and with a mod around OUT, which shows IN's materials."""
     if not RULES[options.output.dialect].for_the_game:
@@ -102,7 +101,7 @@ def convert_to_mod(
     dialect = options.source_dialect or Dialect.WAVEFRONT
     model = build(document, source, dialect, findings, options.skip_invalid)
     check_writable(model, options.output, findings)
-    model = furnished(cut_outside_blender(model, options.output), read_pixels)
+    model = furnished(cut_outside_blender(model, options.output))
     before, after = options.spaces
     images = ImageFiles(read=[slot.image for slot in model.slots if slot.image])
     model = transform(model, inverse(to_file(before)))

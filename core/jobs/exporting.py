@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..codes import Code
 from ..dialects import RULES
 from ..findings import Finding, Findings
-from ..geometry.space import file_to_game, to_file, transform
+from ..geometry.space import file_to_game, into_file, stretched, transform
 from ..model import Model, look_of
 from ..mods.definitions import Definition
 from ..mods.folder import ModFolder, Mods
@@ -60,7 +60,7 @@ def plan_export(
 ) -> Plan:
     """Raises `ObjError` only if there is no model to show. Other errors stay in the plan."""
     space, output = options.space, options.output
-    model = transform(snapshot.model, to_file(space), flip_v=space.flip_v)
+    model = into_file(snapshot.model, space)
     check_writable(model, output, findings)
     for_the_game = RULES[output.dialect].for_the_game
     definitions = mods.definitions_by_hand(path) if for_the_game else []
@@ -92,7 +92,7 @@ def visuals_of(
     snapshot: Snapshot, written: Model, options: ExportOptions, mod: ModFolder, findings: Findings
 ) -> Visuals:
     textures = plan_textures(written.slots, mod, snapshot.images, options.space.target, findings)
-    in_game = transform(written, file_to_game(options.space))
+    in_game = transform(stretched(written, options.space.stretch), file_to_game(options.space))
     boxes: tuple[Floats, Floats] = plan_boxes(in_game, snapshot.boxes, options, findings)
     return Visuals(mod.model.name, options.space, textures, *boxes)
 

@@ -7,24 +7,23 @@ from pathlib import Path
 import numpy as np
 
 from ..colors import to_linear
-from ..files import read_limited
 from ..geometry.triangles import cut, fan
-from ..limits import MAX_FILE_BYTES
-from ..looks import Look, Picture, PixelReader, alpha_of
+from ..looks import Look, Picture, alpha_of
 from ..model import Model, Slot, color_bytes, corners_of, with_look, with_uvs
 from ..mods.layout import absolute
+from ..mods.painting import content_of
 from ..textures.palette import paint_triangles
+from ..textures.pillow import read_pixels
 from ..textures.png import for_the_game
 
 
-def furnished(model: Model, read_pixels: PixelReader) -> Model:
+def furnished(model: Model) -> Model:
     """Of a model whose faces are cut."""
 
     @cache
     def picture_of(file: Path) -> Picture:
-        if (pixels := read_pixels(file)) is None:
+        if (pixels := read_pixels(content := content_of(file))) is None:
             return Picture(file.name)
-        content = read_limited(file, MAX_FILE_BYTES)
         encoded = for_the_game(content)
         picture = replace(Picture.of(file.name, pixels), file=absolute(file), changed=False)
         return replace(picture, encoded=encoded, has_gamma=encoded not in (None, content))

@@ -1,5 +1,6 @@
 """All of an import that needs no Blender: reading, checking, finding textures, and moving."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -8,18 +9,23 @@ import numpy as np
 from ..codes import Code
 from ..dialects import RULES
 from ..findings import Finding, Findings
-from ..geometry.space import inverse, to_file, transform
-from ..looks import Alpha, Look, Tile
-from ..model import Model, Progress, Slot, no_progress
+from ..geometry.space import from_file, inverse, to_game
+from ..geometry.vectors import apply
+from ..looks import Tile
+from ..model import Model, Progress, no_progress
 from ..mods import layout
 from ..mods.definitions import Definition
+from ..mods.hitboxes import Marked
 from ..mods.lookup import Lookup
 from ..mods.tiles import parse_tiles
 from ..obj.comments import opening_comments
-from ..options import Dialect, Space
+from ..options import FROM_LUA, Dialect, OptionError, Space
 from ..text import listed, plural, quoted, unique_names
 from .checking import check_as_read
 from .reading import build, open_document
+from .wearing import repeated, tiles_for, wearing
+
+_MAX_BOXES = 256
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,7 @@ class ImportOptions:
     """Whether the mod's Lua, if it says, decides the target and the size."""
     tiles: str = ""
     skip_invalid: bool = False
+    definition: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +49,12 @@ class Imported:
     comments: str
     """Those that a Luanti file opens with."""
     findings: list[Finding]
-    alpha: str = ""
-    """The `use_texture_alpha` that its definition gives."""
+    definition: Definition | None = None
+    choices: Sequence[str] = ()
+    """The names of all the definitions that use the file."""
+    boxes: Marked = field(default_factory=Marked)
+    has_file: bool = True
+    """If not, `path` only gives it a name."""
 
     @property
     def missing_uv(self) -> tuple[float, float]:
@@ -59,72 +70,103 @@ class Imported:
 
 @np.errstate(all="ignore")
 def prepare_import(
-    path: Path, options: ImportOptions, lookup: Lookup, progress: Progress = no_progress
+    path: Path,
+    options: ImportOptions,
+    lookup: Lookup,
+    progress: Progress = no_progress,
+    definition: Definition | None = None,
 ) -> Imported:
     """Raises `ObjError` or `OptionError`. What is returned is safe to build a mesh from."""
     findings = Findings(str(path))
-    given_tiles = parse_tiles(options.tiles)
+    given_tiles = [_completed(tile, path, lookup) for tile in parse_tiles(options.tiles)]
     document = open_document(path, findings, progress)
     model = build(document, path, options.dialect, findings, options.skip_invalid)
     definitions = lookup.definitions_of(path, findings)
-    definition = _choose(definitions, findings)
+    definition = definition or _choose(definitions, options.definition, path, findings)
     space = _space(options, definition, findings)
 
-    tiles, comments = given_tiles, ""
+    tiles, comments, worn = repeated(given_tiles, len(model.slots)), "", None
     if RULES[options.dialect].for_the_game:
-        stated = None if options.follow_lua else space
-        check_as_read(model, document, path, stated, definitions, lookup, findings)
+        stated, uses = None if options.follow_lua else space, [definition] if definition else []
+        check_as_read(model, document, path, stated, uses, lookup, findings)
         model, comments = _name_slots(model, path.stem), opening_comments(document.content)
-        if definition and not given_tiles:
-            tiles = _tiles_from_lua(model, definition, findings)
+        if (worn := definition) and not given_tiles:
+            tiles = tiles_for(len(model.slots), worn, findings)
+        elif not given_tiles and (mod := layout.mod_around(path)):
+            _report_unused(mod, lookup, findings)
     if len(given_tiles) > len(model.slots):
         message = f"Tiles names {len(given_tiles)} textures for {plural(len(model.slots), 'slot')}."
         findings.add(Code.TILE_COUNT, message)
-    # As in the game, the last tile serves the slots that have none.
-    tiles = [*tiles, *(tiles[-1:] or [None]) * len(model.slots)][: len(model.slots)]
-    slots = (
-        _dressed(slot, _look(tile, definition), path, lookup, findings)
-        for slot, tile in zip(model.slots, tiles, strict=True)
-    )
-    model = replace(model, slots=tuple(slots))
+    model = replace(model, slots=wearing(model.slots, tiles, worn, path, lookup, findings))
 
-    moved = transform(model, inverse(to_file(space)), flip_v=space.flip_v)
+    moved = from_file(model, space)
     if not np.isfinite(moved.positions).all() and (
         np.isfinite(moved.positions).sum() < np.isfinite(model.positions).sum()
     ):
         findings.refuse(Code.NOT_FINITE, "At this scale, a position is too large for Blender.")
+    choices = list(dict.fromkeys(each.name for each in definitions if each.name))
+    boxes = boxes_of(worn, space) if worn and worn.space and options.follow_lua else Marked()
     return Imported(
-        path,
-        options.dialect,
-        moved,
-        space,
-        comments,
-        list(findings),
-        definition.alpha if definition else "",
+        path, options.dialect, moved, space, comments, list(findings), worn, choices, boxes
     )
 
 
-def _choose(definitions: list[Definition], findings: Findings) -> Definition | None:
+def boxes_of(definition: Definition, space: Space) -> Marked:
+    """Each box's two corners, in Blender's space."""
+    matrix = inverse(to_game(space))[:3]
+    kinds = definition.collision_boxes, definition.selection_boxes
+    return Marked(
+        *([apply(matrix, np.reshape(box, (2, 3))) for box in each[:_MAX_BOXES]] for each in kinds)
+    )
+
+
+def _completed(tile: Tile | None, path: Path, lookup: Lookup) -> Tile | None:
+    """People leave the extension out when they type a name."""
+    if not tile or lookup.texture(tile.expression, path):
+        return tile
+    longer = f"{tile.expression}.png"
+    return replace(tile, expression=longer) if lookup.texture(longer, path) else tile
+
+
+def _choose(
+    definitions: list[Definition], name: str, path: Path, findings: Findings
+) -> Definition | None:
+    if name := name.strip().lstrip(":"):
+        if chosen := next((each for each in definitions if each.name == name), None):
+            return chosen
+        users = (
+            f"{listed([each.label for each in definitions])} do" if definitions else "nothing does"
+        )
+        raise OptionError(f"{quoted(name)} does not use {path.name}; {users}")
     if not definitions:
         return None
-    chosen = min(definitions, key=lambda found: (not any(found.tiles), not found.target))
-    others = [f"{other.file.name}:{other.line}" for other in definitions if other is not chosen]
-    if others:
-        message = f"This definition is followed; the model is also named at {listed(others)}."
+    chosen = min(definitions, key=lambda d: (not any(d.tiles), not all(d.tiles), not d.target))
+    if others := [other.label for other in definitions if other is not chosen]:
+        followed = chosen.name or "This definition"
+        message = f"{followed} is followed; the model is also named at {listed(others)}."
         findings.add(Code.OTHER_DEFINITIONS, message, chosen.line, file=str(chosen.file))
     return chosen
+
+
+def _report_unused(mod: Path, lookup: Lookup, findings: Findings) -> None:
+    absent = sorted(lookup.absent_dependencies(mod))
+    cause = f", perhaps since {listed(absent)} is not found" if absent else ""
+    cause = cause if lookup.runs else " that can be found without running the mod"
+    findings.add(Code.UNUSED_MODEL, f"The model is blank: no node or entity uses it{cause}.")
 
 
 def _space(options: ImportOptions, definition: Definition | None, findings: Findings) -> Space:
     if not (options.follow_lua and definition and definition.target):
         return options.space
     if not definition.space:
-        message = "The model's scale is computed or differs between axes, so it is not applied."
+        message = "The model's scale is not known, so it is not applied."
         findings.add(
             Code.COMPUTED_IN_LUA, message, definition.line, file=str(definition.file), topic="scale"
         )
     used = definition.space or Space(definition.target)
-    return replace(options.space, target=used.target, visual_scale=used.visual_scale)
+    return replace(
+        options.space, target=used.target, **{key: getattr(used, key) for key in FROM_LUA}
+    )
 
 
 def _name_slots(model: Model, fallback: str) -> Model:
@@ -134,35 +176,3 @@ def _name_slots(model: Model, fallback: str) -> Model:
         names = [slot.material or name for slot, name in zip(model.slots, names, strict=True)]
     named = zip(model.slots, unique_names(names), strict=True)
     return replace(model, slots=tuple(replace(slot, name=name) for slot, name in named))
-
-
-def _tiles_from_lua(model: Model, definition: Definition, findings: Findings) -> list[Tile | None]:
-    tiles = list(definition.tiles) if definition.tiles_counted else [*definition.tiles, None]
-    blank = [str(number) for number, tile in enumerate(tiles[: len(model.slots)], 1) if not tile]
-    if blank:
-        which = f"Tile {listed(blank)} is" if any(tiles) else "The textures are"
-        message = f"{which} computed when the mod runs, and so left blank."
-        findings.add(Code.COMPUTED_IN_LUA, message, definition.line, file=str(definition.file))
-    return tiles
-
-
-def _dressed(slot: Slot, look: Look, path: Path, lookup: Lookup, findings: Findings) -> Slot:
-    """The slot with its look, and with the image that the look's tile starts from."""
-    tile = look.tile
-    name = tile.base_image if tile else None
-    image = name and (lookup.texture(name, path) or lookup.texture(f"{name}.png", path))
-    if name and not image:
-        message = f"The texture {quoted(name)} is not in this mod or its neighbours."
-        findings.add(Code.MISSING_IMAGE, message, topic=name)
-    elif tile and tile.expression and not name:
-        message = f"The game makes {quoted(tile.expression)} as it runs, so it is left blank."
-        findings.add(Code.COMPUTED_IN_LUA, message, topic=tile.expression)
-    return replace(slot, image=image or slot.image, _look=look)
-
-
-def _look(tile: Tile | None, definition: Definition | None) -> Look:
-    culling = bool(definition and definition.backface_culling)
-    if tile and tile.backface_culling is not None:
-        culling = tile.backface_culling
-    alpha = Alpha.__members__.get(definition.alpha.upper() if definition else "", Alpha.CLIP)
-    return Look(tile=tile, backface_culling=culling, alpha=alpha)

@@ -1,13 +1,32 @@
 """Lua for a planned export, to paste into a mod."""
 
+from dataclasses import replace
+
 from ..codes import Code
 from ..files import is_file
 from ..findings import Findings
-from ..lua.writer import to_lua
+from ..geometry.space import file_to_game, stretched, transform
+from ..lua.writer import Literal, to_lua
 from ..mods.folder import ModFolder, Mods
+from ..mods.hitboxes import plan_boxes
 from ..mods.visuals import loading, registration
+from ..options import Boxes, Target
 from ..text import listed
 from .exporting import Plan, Snapshot, visuals_of
+
+
+def node_box_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:
+    """The two fields that draw the model's boxes with no mesh: its marked ones, or fitted ones."""
+    space = plan.options.space
+    in_game = transform(stretched(plan.model, space.stretch), file_to_game(space))
+    fitting = replace(
+        plan.options,
+        boxes=Boxes.FIT,
+        space=replace(space, target=Target.BOTH if space.target is Target.ENTITY else space.target),
+    )
+    boxes, _ = plan_boxes(in_game, snapshot.boxes, fitting, findings)
+    node_box: Literal = {"type": "fixed", "fixed": boxes.tolist()}
+    return f'drawtype = "nodebox",\nnode_box = {to_lua(node_box)},\n'
 
 
 def registration_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:

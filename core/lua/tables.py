@@ -15,7 +15,6 @@ class Computed(Enum):
 
 
 COMPUTED = Computed.COMPUTED
-Value: TypeAlias = "str | float | bool | Table | Computed"
 _Item: TypeAlias = "re.Match[bytes] | Table | Computed"
 
 _CLOSERS = {
@@ -39,19 +38,22 @@ class LuaError(ValueError):
 class Table:
     variable: bytes | None = None
     """The variable that the table, or the outermost one around it, is assigned to."""
-    fields: dict[str | float, Value] = field(default_factory=dict)
+    fields: dict[str | float, "Value"] = field(default_factory=dict)
     offsets: dict[str | float, int] = field(default_factory=dict)
     """Where in the source each field ends."""
     end: int = 0
     open_ended: bool = False
     """Whether a call or a computed key may add more items than can be seen."""
 
-    def items(self) -> list[Value]:
+    def items(self) -> list["Value"]:
         """The values at 1, 2, 3 and so on."""
         values: list[Value] = []
         while len(values) + 1 in self.fields:
             values.append(self.fields[len(values) + 1])
         return values
+
+
+Value: TypeAlias = str | float | bool | Table | Computed
 
 
 @dataclass

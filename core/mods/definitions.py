@@ -1,129 +1,215 @@
-"""Node and entity definitions, found by reading a mod's Lua and never by running it."""
+"""What a node's or an entity's table says about its look, as the 5.18 engine reads it."""
 
 import math
-import re
-from bisect import bisect
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, TypeAlias
 
-from ..looks import Tile
-from ..lua.tables import COMPUTED, Table, Value, read_tables
+from ..looks import Alpha, Tile
+from ..lua.tables import COMPUTED, Table, Value
 from ..options import Space, Target
-from .tiles import tile_of
+from .tiles import color_literal, tile_of
 
-# How many uses of a table's variable to look through for one that changes it.
-_USES_TO_FOLLOW = 200
-_VARIABLE = re.compile(rb"""(?<![\w.:"'])[A-Za-z_]\w*+(?!["'])""")
-_CHANGE = re.compile(
-    rb"""(?:\.initial_properties)?(?:\.|\[["'])(\w++)(?:["']\])?"""
-    rb"(?:\s*+\[[^\]]*+\]|\.\w++)*+\s*+(?:=(?!=)|(?P<argument>,))"
-)
+Box: TypeAlias = tuple[float, ...]
+Fields: TypeAlias = Mapping[str | float, Value]
+
+WHOLE_NODE = (-0.5, -0.5, -0.5, 0.5, 0.5, 0.5)
+_OPAQUE_DRAWTYPES = ("normal", "liquid", "flowingliquid", "nodebox", "mesh")
+_ON_THE_FLOOR = (-0.5, -0.5, -0.5, 0.5, -0.4375, 0.5)
+_SIDES = ("top", "bottom", "front", "left", "back", "right", "sides")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Definition:
-    """A table with a literal `mesh`."""
-
+    name: str = ""
+    """As it is registered. Empty for a table that was only read, and not run."""
     file: Path
     line: int
-    mesh: str
     target: Target | None
     """None if the table does not say whether it is a node or an entity."""
+    drawtype: str
+    """An entity's `visual`."""
+    mesh: str
+    """Empty if it draws none, or if that is not known."""
     tiles: tuple[Tile | None, ...]
-    """None for each that is computed at run time."""
+    """None for each that is not known."""
     tiles_counted: bool
     """Whether `tiles` is known to have as many items as the game will see."""
-    scale: float | None
-    """`visual_scale` or `visual_size`; None if that is computed or differs between the axes."""
+    size: tuple[float, ...] | None
+    """`visual_scale` or `visual_size`, along the three axes; None if it is not known."""
+    alpha: Alpha
     backface_culling: bool
-    is_partial: bool
+    color: Any = None
+    palette: str = ""
+    has_light: bool = True
+    """Whether a node is known to have `paramtype = "light"`, or may have."""
+    drawn_boxes: tuple[Box, ...] | None = ()
+    collision_boxes: tuple[Box, ...] = ()
+    selection_boxes: tuple[Box, ...] = ()
+    """These two are empty where the engine's default serves, or they are not known."""
+    is_partial: bool = False
     """Whether it leaves an entity's look to another table, as a `set_properties` call does."""
-    alpha: str
-    """A node's `use_texture_alpha`, if that is a string; else empty."""
 
     @property
     def space(self) -> Space | None:
         """How large the game shows the model, if that is known."""
-        if not self.target or not self.scale:
+        if not self.target or not self.size:
             return None
-        if self.target is Target.NODE and math.isclose(self.scale, 0.1):
+        scale = max(map(abs, self.size))
+        if self.target is Target.NODE and math.isclose(self.size[0], 0.1):
             return Space(Target.BOTH)
-        return Space(self.target, visual_scale=self.scale)
+        x, y, z = (side / scale for side in self.size)
+        return Space(self.target, visual_scale=scale, stretch_x=x, stretch_y=y, stretch_z=z)
+
+    @property
+    def label(self) -> str:
+        return self.name or f"{self.file.name}:{self.line}"
 
 
-def read_definitions(source: bytes, file: Path) -> list[Definition]:
-    """In the order in which they stand. Raises `LuaError`."""
-    tables = [table for table in read_tables(source) if isinstance(table.fields.get("mesh"), str)]
-    uses = _uses_of({table.variable for table in tables}, source)
-    definitions = []
-    line, counted = 1, 0
-    for table in sorted(tables, key=lambda table: table.offsets["mesh"]):
-        field_start = max(source.rfind(b"mesh", counted, table.offsets["mesh"]), counted)
-        line, counted = line + source.count(b"\n", counted, field_start), field_start
-        fields = table.fields | dict.fromkeys(
-            _changed_later(table, uses[table.variable], source), COMPUTED
-        )
-        drawn_as = fields.get("visual", fields.get("drawtype"))
-        is_drawn = drawn_as == "mesh" or not isinstance(drawn_as, str)
-        if isinstance(mesh := fields["mesh"], str) and mesh and is_drawn:
-            definitions.append(_definition(fields, file, line, mesh))
-    return definitions
-
-
-def _definition(fields: dict[str | float, Value], file: Path, line: int, mesh: str) -> Definition:
-    target = None
-    # Mob libraries have a `drawtype` of their own, so `visual` is asked first.
-    if "visual" in fields or ("textures" in fields and not {"tiles", "drawtype"} & fields.keys()):
-        target = Target.ENTITY
-    elif "drawtype" in fields or "tiles" in fields:
-        target = Target.NODE
+def definition_of(
+    fields: Fields, target: Target | None, file: Path, line: int, name: str = ""
+) -> Definition:
+    """Without a `name`, the fields are of a table that a mod may still add to."""
     is_entity = target is Target.ENTITY
+    usual = "mesh" if not name else "sprite" if is_entity else "normal"
+    drawtype = _text(fields.get("visual" if is_entity else "drawtype", usual))
     listed = fields.get("textures" if is_entity else "tiles")
-    culling = fields.get("backface_culling")
     items = listed.items() if isinstance(listed, Table) else []
     # Mob libraries take a list of lists, and pick one at run time.
     nested = any(isinstance(item, Table) and item.items() for item in items)
-    return Definition(
-        file,
-        line,
-        mesh,
-        target,
+    is_whole = isinstance(listed, Table) and not (listed.open_ended or nested)
+    common = Definition(
+        name=name,
+        file=file,
+        line=line,
+        target=target,
+        drawtype=drawtype,
+        mesh=_text(fields.get("mesh")) if drawtype in ("mesh", "") else "",
         tiles=tuple(map(tile_of, items)),
-        tiles_counted=bool(items)
-        and isinstance(listed, Table)
-        and not (listed.open_ended or nested),
-        scale=_uniform_scale(fields.get("visual_size" if is_entity else "visual_scale", 1.0)),
-        backface_culling=is_entity and culling is not False,
-        is_partial=is_entity and not {"visual", "visual_size"} & fields.keys(),
-        alpha=alpha if isinstance(alpha := fields.get("use_texture_alpha"), str) else "",
+        tiles_counted=bool(items) and is_whole,
+        size=_size(fields.get("visual_size" if is_entity else "visual_scale", 1.0)),
+        alpha=Alpha.CLIP,
+        backface_culling=drawtype not in ("mesh", "", "liquid", "plantlike", "firelike"),
+    )
+    return _as_entity(common, fields) if is_entity else _as_node(common, fields)
+
+
+def _as_entity(common: Definition, fields: Fields) -> Definition:
+    collision, selection = (
+        _boxes(fields.get(key)) or () for key in ("collisionbox", "selectionbox")
+    )
+    return replace(
+        common,
+        alpha=Alpha.BLEND if fields.get("use_texture_alpha") else Alpha.CLIP,
+        backface_culling=fields.get("backface_culling") is not False,
+        collision_boxes=collision,
+        selection_boxes=selection or collision,
+        is_partial=not common.name and not {"visual", "visual_size"} & fields.keys(),
     )
 
 
-def _uniform_scale(value: Value) -> float | None:
+def _as_node(common: Definition, fields: Fields) -> Definition:
+    alpha = fields.get("use_texture_alpha")
+    usual = Alpha.OPAQUE if common.drawtype in _OPAQUE_DRAWTYPES else Alpha.CLIP
+    if alpha is True:
+        usual = Alpha.CLIP if common.drawtype == "normal" else Alpha.BLEND
+    is_dyed = _text(fields.get("paramtype2")).startswith("color")
+    color, palette = fields.get("color"), fields.get("palette", "") if is_dyed else ""
+    is_color_known = isinstance(palette, str) and (palette or color is not COMPUTED)
+    tiles = _with_overlays(common.tiles, fields.get("overlay_tiles"))
+    node_box, collision, selection = (
+        _node_box(fields.get(key), fields.get("leveled"))
+        for key in ("node_box", "collision_box", "selection_box")
+    )
+    return replace(
+        common,
+        tiles=tuple(
+            tile if is_color_known or (tile and "color" in tile.extras) else None for tile in tiles
+        ),
+        alpha=Alpha.__members__.get(_text(alpha).upper(), usual),
+        color=color_literal(color),
+        palette=_text(palette),
+        has_light=fields.get("paramtype") in ("light", COMPUTED) or not common.name,
+        drawn_boxes=node_box if "node_box" in fields else (WHOLE_NODE,),
+        collision_boxes=collision or node_box or (),
+        selection_boxes=selection or (),
+    )
+
+
+def _with_overlays(tiles: tuple[Tile | None, ...], listed: Value | None) -> list[Tile | None]:
+    overlays = listed.items() if isinstance(listed, Table) else [listed] if listed else []
+    if not (tiles and overlays):
+        return list(tiles)
+    result: list[Tile | None] = []
+    # Each list's last item repeats.
+    for number in range(max(len(tiles), min(len(overlays), 6))):
+        tile, overlay = (
+            tiles[min(number, len(tiles) - 1)],
+            tile_of(overlays[min(number, len(overlays) - 1)]),
+        )
+        result.append(
+            tile and overlay and replace(tile, overlay=overlay if overlay.expression else None)
+        )
+    return result
+
+
+def _node_box(value: Value | None, level: Value | None) -> tuple[Box, ...] | None:
+    """Of a node that stands alone on the floor. None if that is not known."""
+    if not isinstance(value, Table):
+        return None
+    kind = value.fields.get("type", "regular")
+    if kind == "regular":
+        return (WHOLE_NODE,)
+    if kind == "wallmounted":
+        return (
+            _boxes(value.fields["wall_bottom"])
+            if "wall_bottom" in value.fields
+            else (_ON_THE_FLOOR,)
+        )
+    loose = ["disconnected", *(f"disconnected_{side}" for side in _SIDES)]
+    keys = [
+        key for key in ("fixed", *(loose if kind == "connected" else ())) if key in value.fields
+    ]
+    lists = [_boxes(value.fields[key]) for key in keys]
+    if None in lists:
+        return None
+    boxes = tuple(box for each in lists for box in each or ())
+    if kind == "leveled" and isinstance(level, float):
+        return tuple((*box[:4], level / 64 - 0.5, box[5]) for box in boxes)
+    return boxes
+
+
+def _boxes(value: Value | None) -> tuple[Box, ...] | None:
+    """One box or a list of them, each from its low corner to its high one."""
+    if not isinstance(value, Table) or value.open_ended:
+        return None
+    items = value.items()
+    rows = (
+        [items]
+        if items and not isinstance(items[0], Table)
+        else [item.items() if isinstance(item, Table) else [] for item in items]
+    )
+    boxes = []
+    for row in rows:
+        numbers = [each for each in row[:6] if isinstance(each, float) and abs(each) < 1e6]
+        if len(numbers) < 6:
+            return None
+        boxes.append((*map(min, numbers[:3], numbers[3:]), *map(max, numbers[:3], numbers[3:])))
+    return tuple(boxes)
+
+
+def _size(value: Value) -> tuple[float, ...] | None:
+    sides: list[Value | None] = [value] * 3
     if isinstance(value, Table):
-        x = value.fields.get("x", COMPUTED)
-        value = x if value.fields.get("y") == x == value.fields.get("z", x) else COMPUTED
-    return value if isinstance(value, float) and 1e-6 < value < 1e6 else None
+        sides = [
+            value.fields.get("x"),
+            value.fields.get("y"),
+            value.fields.get("z", value.fields.get("x")),
+        ]
+    numbers = tuple(side for side in sides if isinstance(side, float) and 1e-6 < abs(side) < 1e6)
+    return numbers if len(numbers) == 3 else None
 
 
-def _uses_of(variables: set[bytes | None], source: bytes) -> dict[bytes | None, list[int]]:
-    """Where each of the variables is named."""
-    uses: dict[bytes | None, list[int]] = {variable: [] for variable in variables}
-    for name in _VARIABLE.finditer(source) if any(variables) else []:
-        if name[0] in uses:
-            uses[name[0]].append(name.start())
-    return uses
-
-
-def _changed_later(table: Table, uses: list[int], source: bytes) -> list[str]:
-    """The fields that statements change before the table's variable is first passed on."""
-    changed = []
-    first = bisect(uses, table.end - 1)
-    for start in uses[first : first + _USES_TO_FOLLOW]:
-        end = start + len(table.variable or b"")
-        if source[end : end + 1] not in b".:[":
-            break
-        change = _CHANGE.match(source, end)
-        if change and (not change["argument"] or source.endswith(b"insert(", 0, start)):
-            changed.append(change[1].decode())
-    return changed
+def _text(value: Value | None) -> str:
+    return value if isinstance(value, str) else ""

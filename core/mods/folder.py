@@ -25,7 +25,7 @@ class Mods:
         self.ledger = cache(Ledger)
         self.media = cache(layout.media_of)
         self.code_by_hand = cache(_code_by_hand)
-        self._lookup = Lookup()
+        self._lookup = Lookup(run=False)
 
     def definitions_by_hand(self, model: Path) -> list[Definition]:
         """The definitions that name a model in its own mod's Lua, other than those we write."""

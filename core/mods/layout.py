@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from ..files import is_file, read_limited
 from ..limits import MAX_LUA_BYTES
@@ -11,6 +12,9 @@ from ..text import decode
 
 MEDIA_FOLDERS = ("textures", "models", "media")
 _PACK_FILES = ("modpack.conf", "modpack.txt")
+_SETTING = re.compile(
+    r'^\ufeff?[ \t]*+([^\s#=]++)[ \t]*+=[ \t]*+(?:"""(.*?)"""|([^\n]*+))', re.MULTILINE | re.DOTALL
+)
 
 
 def is_mod(folder: Path) -> bool:
@@ -44,13 +48,11 @@ def is_own_texture(image: Path, model: Path) -> bool:
     return is_png and is_on_its_drive and mod_around(image) == mod_around(model)
 
 
-def neighbours(mod: Path) -> list[Path]:
-    """The other mods of the same modpack, game or mods folder; and last, the game itself."""
-    top = mod
-    while top.parent != top and _holds_mods(top.parent):
-        top = top.parent
-    others = [other for other in mods_under(top) if other != mod]
-    return [*others, top.parent] if top != mod and is_game(top.parent) else others
+def top_of(folder: Path) -> Path:
+    """The outermost modpack or folder of mods around it; else itself."""
+    while folder.parent != folder and _holds_mods(folder.parent):
+        folder = folder.parent
+    return folder
 
 
 def mods_under(folder: Path) -> Iterator[Path]:
@@ -77,24 +79,40 @@ def media_of(mod: Path) -> dict[str, Path]:
     return media
 
 
+class ModInfo(NamedTuple):
+    name: str
+    folder: Path
+    depends: frozenset[str]
+    optional: frozenset[str]
+
+
+def info_of(mod: Path) -> ModInfo:
+    conf = read_conf(mod / "mod.conf")
+    lists = [conf.get("depends", ""), conf.get("optional_depends", "")]
+    if not conf.keys() & {"depends", "optional_depends"}:
+        lines = _text(mod / "depends.txt").split()
+        lists = [" ".join(n for n in lines if n.endswith("?") == way) for way in (False, True)]
+    depends, optional = (frozenset(re.findall(r"\w+", names)) for names in lists)
+    return ModInfo(conf.get("name") or mod.name, mod, depends, optional)
+
+
 def name_of(mod: Path) -> str:
-    return _setting(mod, "name") or mod.name
+    return info_of(mod).name
 
 
 def dependencies(mod: Path) -> set[str]:
-    listing = f"{_setting(mod, 'depends')} {_setting(mod, 'optional_depends')}".strip()
-    return set(re.findall(r"\w+", listing or _text(mod / "depends.txt")))
+    info = info_of(mod)
+    return set(info.depends | info.optional)
+
+
+def read_conf(file: Path) -> dict[str, str]:
+    return {key: (long or short).strip() for key, long, short in _SETTING.findall(_text(file))}
 
 
 def absolute(path: Path) -> Path:
     """Without `..`, but with links as they are: a mod is often linked into a game."""
     is_already = path.is_absolute() and ".." not in path.parts
     return path if is_already else Path(os.path.abspath(path))  # noqa: PTH100
-
-
-def _setting(mod: Path, key: str) -> str:
-    match = re.search(rf"^\ufeff?[ \t]*{key}[ \t]*=(.*)", _text(mod / "mod.conf"), re.MULTILINE)
-    return match[1].strip() if match else ""
 
 
 def _text(file: Path) -> str:

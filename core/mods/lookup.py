@@ -1,52 +1,71 @@
-"""Looking a model's definitions and textures up in its mod and that mod's neighbours."""
+"""Looking a model's definitions and textures up in its mod and that mod's surroundings."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from ..codes import Code
 from ..files import is_file, read_limited
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
+from ..looks import PixelReader
 from ..lua.tables import LuaError
-from ..options import Target
+from ..options import OptionError, Target
+from ..running.runner import can_run
+from ..textures import pillow
 from . import layout
-from .definitions import Definition, read_definitions
+from .definitions import Definition
+from .literals import read_definitions
+from .painting import Images, Painter
+from .registry import Registry
+from .surroundings import Surroundings, Survey
+
+_NOT_FOUND_BY_THE_GAME = ".jpeg"
 
 
 class Lookup:
     """Reads each folder and file once, so it should not outlive one import or one check."""
 
-    def __init__(self) -> None:
-        self._neighbours = cache(layout.neighbours)
-        self._media = cache(layout.media_of)
+    def __init__(
+        self,
+        game: Path | None = None,
+        usual_game: Path | None = None,
+        *,
+        run: bool = True,
+        read_pixels: PixelReader = pillow.read_pixels,
+    ) -> None:
+        if game and not layout.is_game(game):
+            raise OptionError(f"{game} is not a game's folder, since it has no game.conf")
+        self.images = Images(read_pixels)
+        self.runs = run and can_run()
+        self.survey = Survey(game and layout.absolute(game), usual_game)
+        self.around = cache(self.survey.around)
+        self.media = cache(layout.media_of)
+        self._all_media = cache(self._media_around)
+        self._registry = cache(Registry)
         self._sources = cache(_sources_with_meshes)
         self._definitions = cache(_definitions_or_problem)
 
+    def registry(self, mod: Path) -> Registry | None:
+        return self._registry(self.around(mod)) if self.runs else None
+
     def definitions_of(self, model: Path, findings: Findings) -> list[Definition]:
-        """The definitions that name a model: its own mod's, or failing that its neighbours'."""
+        """Those that are registered with a model. Failing that, the tables that name it."""
         mod = layout.mod_around(model)
         if not mod:
             return []
+        if registry := self.registry(mod):
+            registry.report(self.survey.info(mod).name, findings)
+            found = registry.using(model.name)
+            # Another mod with a file of this name means its own.
+            found = [each for each in found if self._owner(model.name, each, mod) == mod]
+            if found:
+                return sorted(found, key=lambda each: not each.file.is_relative_to(mod))
+        return self._tables_naming(model.name, mod, findings)
 
-        def naming_it(mod: Path) -> list[Definition]:
-            found = self.definitions_in(mod, findings, model.name.encode(errors="replace"))
-            return [definition for definition in found if definition.mesh == model.name]
-
-        found = naming_it(mod) or [
-            definition
-            for other in self._neighbours(mod)
-            if layout.is_mod(other) and model.name not in self._media(other)
-            for definition in naming_it(other)
-        ]
-        whole = next((d for d in found if d.target is Target.ENTITY and not d.is_partial), None)
-        return [replace(d, scale=whole.scale) if whole and d.is_partial else d for d in found]
-
-    def definitions_in(
-        self, mod: Path, findings: Findings, word: bytes = b""
-    ) -> Iterator[Definition]:
-        """The definitions in those of a mod's files that contain `word`, in order of file name."""
+    def tables_in(self, mod: Path, findings: Findings, word: bytes = b"") -> Iterator[Definition]:
+        """The literal tables in those of a mod's files that contain `word`, by file name."""
         for file, source in self._sources(mod):
             if isinstance(source, bytes) and word not in source:
                 continue
@@ -59,24 +78,63 @@ class Lookup:
 
     def media_file(self, name: str, mod: Path) -> Path | None:
         """A game's own textures override those of its mods."""
-        others = self._neighbours(mod)
-        owners = [*filter(layout.is_game, others[-1:]), mod, *others]
-        found = (self._media(owner).get(name) for owner in owners)
-        return next(filter(None, found), None)
+        around = self.around(mod)
+        owners = filter(None, (around.game, mod))
+        found = next(filter(None, (self.media(owner).get(name) for owner in owners)), None)
+        found = found or self._all_media(around).get(name)
+        # A mod may use a game's textures without saying which game it is for.
+        games = [] if found or around.game else self.survey.games_near(layout.top_of(mod))
+        beside = (game for game in games if game.parent.parent == layout.top_of(mod).parent)
+        return found or next(
+            filter(None, (self.all_media(game).get(name) for game in beside)), None
+        )
+
+    def all_media(self, mod: Path) -> dict[str, Path]:
+        return self._all_media(self.around(mod))
 
     def texture(self, name: str, model: Path) -> Path | None:
         """A texture as the game would find it or, for a model outside any mod, near the model."""
+        if mod := layout.mod_around(model):
+            found = None if name.endswith(_NOT_FOUND_BY_THE_GAME) else self.media_file(name, mod)
+            if found or layout.owner_of_media(model):
+                return found
         if Path(name).name != name or "\\" in name:
             return None
-        mod = layout.mod_around(model)
         folder = layout.absolute(model).parent
-        nearby = (
-            place / name for place in (folder, folder / "textures", folder.parent / "textures")
-        )
-        return (mod and self.media_file(name, mod)) or next(filter(is_file, nearby), None)
+        places = (folder, folder / "textures", folder.parent / "textures")
+        return next(filter(is_file, (place / name for place in places)), None)
+
+    def painter(self, model: Path) -> Painter:
+        return Painter(partial(self.texture, model=model), self.images)
 
     def absent_dependencies(self, mod: Path) -> set[str]:
-        return layout.dependencies(mod) - set(map(layout.name_of, self._neighbours(mod)))
+        return self.around(mod).absent_for(self.survey.info(mod))
+
+    def _owner(self, name: str, definition: Definition, usual: Path) -> Path:
+        if definition.file.is_relative_to(usual):
+            return usual
+        mod = next(filter(layout.is_mod, definition.file.parents), usual)
+        return mod if name in self.media(mod) else usual
+
+    def _media_around(self, around: Surroundings) -> dict[str, Path]:
+        """A mod that loads later overrides an earlier one's."""
+        owners = filter(None, [*(mod.folder for mod in around.mods.values()), around.game])
+        return {name: file for owner in owners for name, file in self.media(owner).items()}
+
+    def _tables_naming(self, name: str, mod: Path, findings: Findings) -> list[Definition]:
+        def naming_it(mod: Path) -> list[Definition]:
+            found = self.tables_in(mod, findings, name.encode(errors="replace"))
+            return [definition for definition in found if definition.mesh == name]
+
+        top = layout.top_of(mod)
+        found = naming_it(mod) or [
+            definition
+            for other in sorted(each.folder for each in self.around(mod).mods.values())
+            if other.is_relative_to(top) and name not in self.media(other)
+            for definition in naming_it(other)
+        ]
+        whole = next((d for d in found if d.target is Target.ENTITY and not d.is_partial), None)
+        return [replace(d, size=whole.size) if whole and d.is_partial else d for d in found]
 
 
 def _sources_with_meshes(mod: Path) -> list[tuple[Path, bytes | str]]:

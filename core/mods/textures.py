@@ -19,6 +19,7 @@ from ..text import identifier, quoted
 from ..textures.png import SIGNATURE, encode_png, one_color
 from . import layout
 from .folder import ModFolder
+from .tiles import as_expression
 
 _FORMATS_THE_GAME_READS = (".png", ".jpg", ".tga")
 _IMAGE_SUFFIX = re.compile(r"\.(png|jpe?g|tga|bmp|tiff?|exr|webp|psd)$", re.IGNORECASE)
@@ -40,9 +41,7 @@ class SlotTexture:
     @property
     def still(self) -> str:
         """The tile as an entity takes it: that cannot animate, so it gets the first frame."""
-        frames = self.look.frames
-        first_frame = "^[sheet:{}x{}:0,0".format(*frames) if frames != (1, 1) else ""
-        return self.tile.expression + first_frame
+        return as_expression(self.tile, self.look.frames)
 
 
 @dataclass
@@ -91,6 +90,10 @@ def plan_textures(
 def _tile_of(slot: Slot, shelf: "_Shelf", shows_alpha: bool, findings: Findings) -> Tile:
     look = look_of(slot)
     picture = look.picture
+    if look.tile and look.sources is not None:
+        if shelf.has_sources_of(look):
+            return look.tile
+        look = replace(look, tile=Tile("", {} if look.tile.overlay else look.tile.animation))
     if picture and all(picture.size):
         must_be_solid = shows_alpha and picture.alpha and not look.alpha
         name = shelf.solid_name_for(picture) if must_be_solid else shelf.name_for(picture)
@@ -120,11 +123,19 @@ class _Shelf:
                 looks_right = look.tile or not picture.has_gamma
                 if is_in_its_file and looks_right and self._borrow(picture.file):
                     self._names[picture] = picture.file.name
+        self._composed = [
+            look
+            for look in looks
+            if look.sources is not None and all(map(self._borrow, look.sources))
+        ]
         imported = (look.tile.base_image or "" for look in looks if look.tile)
         in_use = [*self.plan.borrowed, *imported, *(file.name for file in files.own)]
         # In lower case, since on Windows and macOS another case is the same file.
         self._taken = {name.lower() for name in in_use}
         self._sources = files.read
+
+    def has_sources_of(self, look: Look) -> bool:
+        return look in self._composed
 
     def name_for(self, picture: Picture) -> str:
         if picture not in self._names:

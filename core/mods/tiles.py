@@ -2,55 +2,94 @@
 
 import math
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from ..looks import Tile
-from ..lua.tables import LuaError, Table, Value, read_tables
+from ..lua.tables import COMPUTED, LuaError, Table, Value, read_tables
 from ..lua.writer import Literal
 from ..options import OptionError
+from ..textures.color_strings import Rgba, parse_color
 
 _ANIMATION_FIELDS = (
     *("type", "aspect_w", "aspect_h", "length"),
     *("frames_w", "frames_h", "frame_length"),
 )
-_EXTRA_FIELDS = ("color", "align_style", "scale")
+_EXTRA_FIELDS = ("align_style", "scale", "tileable_horizontal", "tileable_vertical")
 _TYPOGRAPHIC_QUOTES = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
 # Inside a modifier such as [combine:2x2:0,0=a.png, a comma before a number is not a separator.
 _UNQUOTED = re.compile(r"(?:[^\s,;{}\[]++|\[(?:[^\s,;{}]++|,(?=-?\d++(?![.\w])))*+)++")
 
 
-def as_literal(tile: Tile) -> Literal:
-    """The tile as a node definition lists it."""
+def as_literal(tile: Tile, *, with_overlay: bool = False) -> Literal:
+    """The tile as a node definition lists it. Only our own stored form has the overlay in it."""
     details: dict[str, Literal] = dict(tile.extras)
     if tile.animation:
         details["animation"] = tile.animation
     if tile.backface_culling:
         details["backface_culling"] = True
+    if tile.overlay and with_overlay:
+        details["overlay"] = as_literal(tile.overlay)
     return {"name": tile.expression, **details} if details else tile.expression
 
 
+def as_expression(tile: Tile, frames: tuple[int, int] = (1, 1)) -> str:
+    """The tile as an entity takes it, which has no colours, overlays or frames."""
+    text = tile.expression + ("^[sheet:{}x{}:0,0".format(*frames) if frames != (1, 1) else "")
+    if color := color_of(tile.extras.get("color")):
+        text += "^[multiply:#{:02x}{:02x}{:02x}".format(*color)
+    return f"{text}^({as_expression(tile.overlay)})" if tile.overlay else text
+
+
 def tile_of(value: Value) -> Tile | None:
-    """None if the tile's texture is computed at run time."""
+    """None if the tile's look is not known."""
     if isinstance(value, str):
         return Tile(value)
     if not isinstance(value, Table):
         return None
-    name = value.fields.get("name", value.fields.get("image"))
-    if not isinstance(name, str):
+    fields = value.fields
+    name, color = fields.get("image", fields.get("name")), fields.get("color")
+    animation, culling = fields.get("animation"), fields.get("backface_culling")
+    if not isinstance(name, str) or (color and color_literal(color) is None):
         return None
-    animation, culling = value.fields.get("animation"), value.fields.get("backface_culling")
     return Tile(
         name,
         _literals(animation, _ANIMATION_FIELDS) if isinstance(animation, Table) else {},
         culling if isinstance(culling, bool) else None,
-        _literals(value, _EXTRA_FIELDS),
+        ({"color": color_literal(color)} if color else {}) | _literals(value, _EXTRA_FIELDS),
+        tile_of(fields["overlay"]) if "overlay" in fields else None,
     )
+
+
+def color_literal(value: Value | None) -> Any:
+    """A colour in the form that it was written in; None if there is none, or it is not known."""
+    if isinstance(value, Table):
+        return None if COMPUTED in value.fields.values() else _literals(value, tuple("argb"))
+    return (
+        value
+        if isinstance(value, str) or (isinstance(value, float) and abs(value) < 2**32)
+        else None
+    )
+
+
+def color_of(literal: Any) -> Rgba | None:
+    if isinstance(literal, Mapping):
+        channels = (literal.get(key) for key in "rgb")
+        red, green, blue = (
+            int(min(max(c, 0), 255)) if isinstance(c, float) else 0 for c in channels
+        )
+        return red, green, blue, 255
+    if isinstance(literal, float):
+        alpha, red, green, blue = (int(literal) % 2**32).to_bytes(4)
+        return red, green, blue, alpha
+    return parse_color(literal) if isinstance(literal, str) else None
 
 
 def _literals(table: Table, keys: tuple[str, ...]) -> dict[str, str | float]:
     return {
         key: item
         for key in keys
-        if isinstance(item := table.fields.get(key), str)
+        if isinstance(item := table.fields.get(key), str | bool)
         or (isinstance(item, float) and math.isfinite(item))
     }
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geometry.space import units_per_node
-from ..looks import Alpha
+from ..looks import Alpha, Tile
 from ..lua.writer import Literal, to_lua
 from ..options import Space, Target
 from .textures import Textures
@@ -29,11 +29,17 @@ class Visuals:
         return self._node() if self.space.target is Target.NODE else self._entity()
 
     def _node(self) -> dict[str, Literal]:
-        scale = 1 / units_per_node(self.space)
+        scale = self.space.stretch_x / units_per_node(self.space)
+        overlays = [slot.tile.overlay or Tile("") for slot in self.textures.slots]
         return {
             "drawtype": "mesh",
             "mesh": self.mesh,
             "tiles": [as_literal(slot.tile) for slot in self.textures.slots],
+            **(
+                {"overlay_tiles": [*map(as_literal, overlays)]}
+                if any(each.expression for each in overlays)
+                else {}
+            ),
             "use_texture_alpha": self.textures.alpha.name.lower(),
             "paramtype": "light",
             "paramtype2": "facedir",
@@ -44,7 +50,7 @@ class Visuals:
         }
 
     def _entity(self) -> dict[str, Literal]:
-        scale = self.space.visual_scale
+        size = [self.space.visual_scale * factor for factor in self.space.stretch]
         return {
             "visual": "mesh",
             "mesh": self.mesh,
@@ -54,7 +60,7 @@ class Visuals:
             # It has one setting for all its slots, and drawing a back face too many hides nothing.
             "backface_culling": all(slot.tile.backface_culling for slot in self.textures.slots),
             **({"glow": light} if (light := self.textures.light_level) else {}),
-            **({"visual_size": dict.fromkeys("xyz", scale)} if scale != 1 else {}),
+            **({"visual_size": dict(zip("xyz", size, strict=True))} if size != [1, 1, 1] else {}),
             "collisionbox": _one_box(self.collision_boxes),
             "selectionbox": _one_box(self.selection_boxes),
         }

@@ -76,7 +76,7 @@ def _still_kind(slot: Slot) -> Hashable:
     """What only the game can make of an imported tile cannot go into an atlas."""
     look = look_of(slot)
     has_pixels = look.picture.pixels is not None if look.picture else not look.tile
-    is_bare = not look.tile or look.tile.is_bare
+    is_bare = not look.tile or look.tile.is_bare or look.sources is not None
     return look.backface_culling if has_pixels and is_bare else None
 
 
@@ -138,7 +138,7 @@ def _combined(
         treatment=f"{name if picture else 'One tile'} for {listed(names, 3)}",
     )
     if picture:
-        look = replace(look, picture=picture, tile=tile, has_new_uvs=True)
+        look = replace(look, picture=picture, tile=tile, sources=None, has_new_uvs=True)
     face_slots = np.where(np.isin(model.face_slots, members), np.int32(first), model.face_slots)
     model = with_look(replace(model, face_slots=face_slots), first, look, name=name)
     return keep_slots(model, sorted(set(range(len(model.slots))) - set(members[1:])))

@@ -23,7 +23,9 @@ def encode_png(pixels: Array) -> bytes:
     height, width, _ = pixels.shape
     is_large = height * width > _FEW_PIXELS
     has_alpha = not is_large or pixels[..., 3].min() < 255
-    lines = (pixels if has_alpha else np.dstack([*pixels.transpose(2, 0, 1)[:3]])).reshape(height, -1)
+    lines = (pixels if has_alpha else np.dstack([*pixels.transpose(2, 0, 1)[:3]])).reshape(
+        height, -1
+    )
     rows = np.zeros((height, 1 + lines.shape[1]), np.uint8)  # each row starts with its filter
     rows[:, 1:] = lines
     if is_large:  # as differences from the row above, smooth pictures pack smaller and faster
@@ -55,15 +57,21 @@ def for_the_game(content: bytes) -> bytes | None:
     return content if content.startswith(_JPEG_SIGNATURE) else None
 
 
-def _without_gamma(png: bytes) -> bytes:
-    """The game corrects for a `gAMA` chunk, and Blender does not."""
-    chunks = _chunks_before_pixels(png)
+def correction_of(content: bytes) -> float | None:
+    """The power that the game raises a file's colours to for its `gAMA`. Blender does not."""
+    chunks = _chunks_before_pixels(content) if content.startswith(SIGNATURE) else {}
     if b"gAMA" not in chunks or b"sRGB" in chunks:
+        return None
+    gamma = int.from_bytes(content[chunks[b"gAMA"] + 8 :][:4])
+    is_usual = not gamma or abs(gamma / _SRGB_GAMMA - 1) < _GAMMA_TOLERANCE
+    return None if is_usual else _SRGB_GAMMA / gamma
+
+
+def _without_gamma(png: bytes) -> bytes:
+    if not correction_of(png):
         return png
-    start = chunks[b"gAMA"]
-    gamma = int.from_bytes(png[start + 8 : start + 12])
-    is_usual = abs(gamma / _SRGB_GAMMA - 1) < _GAMMA_TOLERANCE
-    return png if is_usual else png[:start] + png[start + 16 :]
+    start = _chunks_before_pixels(png)[b"gAMA"]
+    return png[:start] + png[start + 16 :]
 
 
 def one_color(color: Array) -> Array:

@@ -5,6 +5,7 @@ other gives transparency in red and the emitted light in green.
 """
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 import bpy
@@ -13,6 +14,7 @@ from bpy.types import Image, Material
 from ..materials.graph import output_of
 from ..materials.needs import Needs
 from ..materials.shaders import GLASS_OPACITY, NEUTRAL, is_shader, parts_of
+from ..shader_nodes import add_node
 
 
 class Rewired:
@@ -84,21 +86,23 @@ class Emitter:
         given = tree.nodes.new("NodeGroupInput").outputs
         self._output = tree.nodes.new("NodeGroupOutput").inputs[0]
 
+        node = partial(add_node, tree)
+
         def clamped(socket: Any) -> Any:
-            return self._node("Clamp", socket)
+            return node("Clamp", socket)
 
         def vectors(operation: str, *inputs: Any) -> Any:
-            return self._node("VectorMath", *inputs, operation=operation)
+            return node("VectorMath", *inputs, operation=operation)
 
         through = (clamped(given["transmission"]), GLASS_OPACITY - 1, 1.0)
-        solid = self._node("Math", *through, operation="MULTIPLY_ADD")
-        opacity = self._node("Math", clamped(given["alpha"]), solid, operation="MULTIPLY")
+        solid = node("Math", *through, operation="MULTIPLY_ADD")
+        opacity = node("Math", clamped(given["alpha"]), solid, operation="MULTIPLY")
         glow = vectors("MULTIPLY", given["emission"], given["strength"])
         shown = vectors("ADD", vectors("MAXIMUM", given["color"], (0, 0, 0)), glow)
-        brightest = self._node("SeparateColor", glow, mode="HSV").node.outputs[2]
-        light = self._node("CombineXYZ", 0.0, brightest, 0.0)
+        brightest = node("SeparateColor", glow, mode="HSV").node.outputs[2]
+        light = node("CombineXYZ", 0.0, brightest, 0.0)
         self._colors, self._amounts = (
-            self._node("MixShader", opacity, self._node("Emission", a), self._node("Emission", b))
+            node("MixShader", opacity, node("Emission", a), node("Emission", b))
             for a, b in (((0, 0, 0, 1), shown), ((1, 0, 0, 1), light))
         )
 
@@ -109,17 +113,6 @@ class Emitter:
 
     def show(self, *, colors: bool) -> None:
         self._tree.links.new(self._colors if colors else self._amounts, self._output)
-
-    def _node(self, kind: str, *inputs: Any, **settings: str) -> Any:
-        node = self._tree.nodes.new(f"ShaderNode{kind}")
-        for name, value in settings.items():
-            setattr(node, name, value)
-        for socket, value in zip(node.inputs, inputs, strict=False):
-            if isinstance(value, float | tuple):
-                socket.default_value = value
-            else:
-                self._tree.links.new(value, socket)
-        return node.outputs[0]
 
 
 def _keep_only_surface(tree: Any, output: Any) -> None:

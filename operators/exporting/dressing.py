@@ -26,7 +26,7 @@ from ..materials.images import file_of, outline_of, picture_of
 from ..materials.mappings import Texture
 from ..materials.needs import Reach
 from ..materials.recipes import Recipe, Way
-from ..materials.tiles import imported_alpha, imported_tile
+from ..materials.tiles import imported_tile
 from .pieces import Piece
 from .refitting import Refitting
 from .remarks import Remarks
@@ -102,7 +102,8 @@ class Dresser:
         if not material:
             return Slot(_look=Look())
         red, green, blue, alpha = to_game_primaries(np.array([recipe.color]))[0].tolist()
-        image, tile = recipe.texture and recipe.texture.node.image, imported_tile(material, recipe)
+        image = recipe.texture and recipe.texture.node.image
+        tile, sources, as_defined, is_painted_over = imported_tile(material, recipe)
         picture = None
         if recipe.texture and image.source == "SEQUENCE" and self._effort.reads_images:
             picture, tile = sequences.animated(recipe.texture.node)
@@ -112,11 +113,22 @@ class Dresser:
             needed = picture.alpha if recipe.shows_alpha else Alpha.OPAQUE
         else:
             needed = Alpha.OPAQUE if alpha >= 1 else Alpha.BLEND if alpha > 0 else Alpha.CLIP
-        if tile and tile.expression and (recipe.shows_alpha or not image):
-            needed = imported_alpha(material) or needed
+        if recipe.shows_alpha or not image:
+            needed = as_defined or needed
+        if is_painted_over and self._rules.for_the_game and not self._options.write_mod:
+            message = f"The game will show {quoted(material.name)} without the changes made here."
+            self._findings.add(
+                Code.PAINT_NOT_SAVED, message, topic=material, remedy="Export with Write Mod on."
+            )
         light = recipe.light if recipe.way is not Way.BAKE else 0
         look = Look(
-            material.session_uid, picture, material.use_backface_culling, tile, needed, light
+            material.session_uid,
+            picture,
+            material.use_backface_culling,
+            tile,
+            needed,
+            light,
+            sources=sources,
         )
         return Slot(
             material.name,
@@ -211,7 +223,12 @@ class Dresser:
         needs, canvas, pixels = job.recipe.needs, job.canvas, baked.pixels()
         picture = Picture.of(slot.name, pixels)
         look = replace(
-            look_of(slot), picture=None, tile=None, alpha=picture.alpha, light=baked.light
+            look_of(slot),
+            picture=None,
+            tile=None,
+            sources=None,
+            alpha=picture.alpha,
+            light=baked.light,
         )
         if needs.reach is Reach.NOTHING:
             red, green, blue = to_linear(pixels[0, 0, :3] / 255).tolist()

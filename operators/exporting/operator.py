@@ -23,7 +23,7 @@ from .stages import Outcome, export
 _PATH: set[Any] = {"SKIP_PRESET", *RELATIVE_PATHS}
 
 
-@with_options(ExportOptions, without=("visual_scale",))
+@with_options(ExportOptions)
 class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ignore[misc]
     """Save an OBJ model that Luanti shows as Blender does, and optionally a mod around it"""
 

@@ -13,7 +13,7 @@ from ...core.codes import Code
 from ...core.files import digest_of, digest_on_disk
 from ...core.findings import Findings
 from ...core.jobs.exporting import Plan, Snapshot
-from ...core.options import ExportOptions
+from ...core.options import FROM_LUA, ExportOptions
 from ...core.text import quoted
 from ..exporters import (
     add_exporter,
@@ -156,9 +156,8 @@ def _review_other_files(
             message = f"The model has changed since {file.name}, so that is no longer written."
         else:
             message = f"The model also has the file {file.name}, which Export All keeps up to date."
-            options = options_from(
-                ExportOptions, held, visual_scale=request.options.space.visual_scale
-            )
+            of_the_mod = {name: getattr(request.options.space, name) for name in FROM_LUA}
+            options = options_from(ExportOptions, held, **of_the_mod)
             if claim and options == request.options:
                 claims[file] = replace(claim, superseded=True)
         findings.add(Code.OTHER_FILE, message, topic=file)

@@ -7,7 +7,7 @@ from typing import Any
 from bpy.types import Collection
 
 from ...core.dialects import RULES
-from ...core.options import Dialect, ExportOptions, OptionError, Output, Space, flatten
+from ...core.options import FROM_LUA, Dialect, ExportOptions, OptionError, Output, Space, flatten
 from ...core.text import identifier
 from ..exporters import exporters, file_of
 from ..identity.claims import latest_exporter, source_of
@@ -49,12 +49,14 @@ def options_for(properties: Any, scope: Scope) -> ExportOptions:
     unset = {
         name: value
         for name, value in as_imported.items()
-        if name != "visual_scale" and not properties.is_property_set(name)
+        if name not in FROM_LUA and not properties.is_property_set(name)
     }
     options = options_from(ExportOptions, properties, **unset)
     if options.space.target is not as_imported.get("target"):
         return options
-    return replace(options, space=replace(options.space, visual_scale=as_imported["visual_scale"]))
+    return replace(
+        options, space=replace(options.space, **{name: as_imported[name] for name in FROM_LUA})
+    )
 
 
 def request_for(outline: Outline, model: Collection) -> Request:

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import bpy
 
-_EXTENSION = __name__.partition(".operators.")[0]
+from ..preferences import EXTENSION
+
 _MAX_EXPORTS = 500
 _DIGITS = 16
 
@@ -48,6 +49,6 @@ class Journal:
 
 
 def _file(*, create: bool) -> Path:
-    folder = bpy.utils.extension_path_user(_EXTENSION, path="exports", create=create)
+    folder = bpy.utils.extension_path_user(EXTENSION, path="exports", create=create)
     name = hashlib.sha256(bpy.data.filepath.encode(errors="replace")).hexdigest()[:_DIGITS]
     return Path(folder, f"{name}.json")

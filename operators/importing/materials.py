@@ -1,60 +1,72 @@
 """Materials that look like the game's tiles, or like a library's entries."""
 
+import json
+import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
 from bpy.types import Image, Material
 
 from ...core.codes import Code
-from ...core.dialects import RULES
 from ...core.findings import Findings
-from ...core.jobs.importing import Imported
-from ...core.looks import Alpha
+from ...core.looks import Alpha, Look, Picture, Tile, Tint
 from ...core.lua.writer import to_lua
 from ...core.model import Slot, look_of
 from ...core.mods.tiles import as_literal
-from ...core.text import printable, quoted, shorten_apart
-from ..stored import FRAME_NODE, settings
+from ...core.text import identifier, printable, quoted, shorten_apart
+from ...core.textures.png import encode_png
+from ..materials.images import packed_image
+from ..paths import as_stored
+from ..stored import FRAME_NODE, TILE_NODE, settings
+from .tile_group import tile_group
 
 # Blender cuts a long name at its end, and may need room there for ".001".
 _NAME_BYTES = 56 if bpy.app.version < (5, 0) else 248
 
 
 def make_materials(
-    imported: Imported, made: list[Any], findings: Findings
+    slots: Sequence[Slot], are_tiles: bool, made: list[Any], findings: Findings
 ) -> list[Material | None]:
     """One new material for each slot; None for faces that have no material."""
-    slots = imported.model.slots
     names = shorten_apart([printable(slot.name) for slot in slots], _NAME_BYTES)
     materials: list[Material | None] = []
+    composed: dict[Picture, Image] = {}
     for name, slot in zip(names, slots, strict=True):
         look = look_of(slot)
-        tile = look.tile
-        if not (slot.name or tile):
+        if not (slot.name or look.tile):
             materials.append(None)
             continue
         made.append(material := bpy.data.materials.new(name or "Material"))
         materials.append(material)
-        if RULES[imported.dialect].for_the_game:
+        if are_tiles:
             settings(material).tile_number = len(materials)
         image = _load_image(slot, made, findings)
-        if tile and image and not all(image.size):
-            message = f"The texture {quoted(image.name)} is not an image that Blender can read."
-            findings.add(Code.MISSING_IMAGE, message, topic=image)
+        if look.picture and look.sources is not None:
+            image = composed[look.picture] = composed.get(look.picture) or _compose(
+                look.picture, made
+            )
         if slot.color or image:
-            _build_nodes(material, slot, image)
+            _build_nodes(material, slot, image, made)
         material.use_backface_culling = look.backface_culling
-        if tile:
-            settings(material).tile = to_lua(as_literal(tile), depth=1)
-            settings(material).image = image
-            settings(material).alpha = imported.alpha
+        if look.tile:
+            _remember_tile(material, look.tile, look, image)
     return materials
+
+
+def _remember_tile(material: Material, tile: Tile, look: Look, image: Image | None) -> None:
+    stored = settings(material)
+    stored.tile, stored.image = to_lua(as_literal(tile, with_overlay=True), depth=1), image
+    stored.alpha, stored.tint = look.alpha.name.lower(), look.tint
+    if image and look.sources is not None:
+        checksum = zlib.crc32(bytes(image.packed_file.data))
+        stored.composed = json.dumps({"crc32": checksum, "from": [*map(as_stored, look.sources)]})
 
 
 def _load_image(slot: Slot, made: list[Any], findings: Findings) -> Image | None:
     if not slot.image:
         return None
-    count = len(bpy.data.images)
+    count, is_a_tile = len(bpy.data.images), look_of(slot).tile
     try:
         image = bpy.data.images.load(str(slot.image), check_existing=True)
     except (RuntimeError, UnicodeError):
@@ -63,10 +75,21 @@ def _load_image(slot: Slot, made: list[Any], findings: Findings) -> Image | None
         return None
     if len(bpy.data.images) > count:
         made.append(image)
+        if is_a_tile:  # an opaque node shows the colours of clear pixels, which Blender would drop
+            image.alpha_mode = "CHANNEL_PACKED"
+    if is_a_tile and not all(image.size):
+        message = f"The texture {quoted(image.name)} is not an image that Blender can read."
+        findings.add(Code.MISSING_IMAGE, message, topic=image)
     return image
 
 
-def _build_nodes(material: Material, slot: Slot, image: Image | None) -> None:
+def _compose(picture: Picture, made: list[Any]) -> Image:
+    name = identifier(picture.name.replace(".png", ""))[: _NAME_BYTES - 8] or "tile"
+    made.append(image := packed_image(name, encode_png(picture.pixels)))
+    return image
+
+
+def _build_nodes(material: Material, slot: Slot, image: Image | None, made: list[Any]) -> None:
     if not material.node_tree:
         material.use_nodes = True
     tree: Any = material.node_tree
@@ -77,18 +100,35 @@ def _build_nodes(material: Material, slot: Slot, image: Image | None) -> None:
         shader.inputs["Alpha"].default_value = slot.color[3]
     if not image:
         return
-    texture = tree.nodes.active = _add_node(tree, "ShaderNodeTexImage", shader)
+    look = look_of(slot)
+    adjusting = _adjusting_node(tree, look, shader, made)
+    texture = tree.nodes.active = _add_node(tree, "ShaderNodeTexImage", adjusting or shader)
     texture.image = image
-    tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
-    if tile := look_of(slot).tile:
+    for name in ("Color", "Alpha") if adjusting else ():
+        tree.links.new(texture.outputs[name], adjusting.inputs[name])
+    tree.links.new((adjusting or texture).outputs["Color"], shader.inputs["Base Color"])
+    if tile := look.tile:
         texture.interpolation = "Closest"
-        if look_of(slot).alpha is not Alpha.OPAQUE:
-            tree.links.new(texture.outputs["Alpha"], shader.inputs["Alpha"])
+        if look.alpha is not Alpha.OPAQUE:
+            tree.links.new((adjusting or texture).outputs["Alpha"], shader.inputs["Alpha"])
         # The game has no highlights.
         shader.inputs["Roughness"].default_value = 1
         shader.inputs["Specular IOR Level"].default_value = 0
-        if tile.animation and all(image.size):
+        if tile.animation and not tile.overlay and all(image.size):
             _show_first_frame(tree, texture, *tile.frames(*image.size))
+
+
+def _adjusting_node(tree: Any, look: Look, shader: Any, made: list[Any]) -> Any:
+    """None where the image shows as it is."""
+    must_cut = look.alpha is Alpha.CLIP and look.picture and look.picture.alpha is Alpha.BLEND
+    if look.tint == Tint() and not must_cut:
+        return None
+    node = _add_node(tree, "ShaderNodeGroup", shader)
+    node.node_tree, node.name = tile_group(made), TILE_NODE
+    node.inputs["Multiply"].default_value = look.tint[:3]
+    node.inputs["Add"].default_value = look.tint[3:]
+    node.inputs["Clip"].default_value = look.alpha is Alpha.CLIP
+    return node
 
 
 def _show_first_frame(tree: Any, texture: Any, columns: int, rows: int) -> None:

@@ -20,18 +20,19 @@ from ...core.jobs.importing import Imported
 from ...core.model import Model, Progress, corners_of
 from ...core.text import printable
 from ..identity import history
-from ..identity.claims import Claim, is_model, part_names, store_claims
+from ..identity.claims import Claim, claims_of, is_model, part_names, store_claims
 from ..identity.owners import make_owner
 from ..import_records import record_import
 from ..paths import as_stored
 from ..pins import pin
-from ..stored import is_editable
+from ..stored import is_editable, settings
+from .boxes import add_boxes
 from .materials import make_materials
 from .meshes import fill_mesh, without_repeated_vertices
 
 
 def add_to_scene(
-    context: Context, imports: Sequence[Imported], progress: Progress
+    context: Context, imports: Sequence[Imported], game: str, progress: Progress
 ) -> list[Finding]:
     """Afterwards the new objects are the selection, and the last of them is active."""
     history.start()
@@ -40,25 +41,27 @@ def add_to_scene(
     try:
         for number, imported in enumerate(imports):
             own = Findings(str(imported.path))
-            _add(context, imported, made, own)
+            _add(context, imported, game, made, own)
             findings += [*imported.findings, *own]
             progress((number + 1) / len(imports))
     except BaseException:
         bpy.data.batch_remove(made)
         raise
-    _select_only(context, [block for block in made if isinstance(block, Object)])
+    _select_only(context, [block for block in made if isinstance(block, Object) and block.data])
     return findings
 
 
-def _add(context: Context, imported: Imported, made: list[Any], findings: Findings) -> None:
+def _add(
+    context: Context, imported: Imported, game: str, made: list[Any], findings: Findings
+) -> None:
     """Each new data-block goes into `made` at once, so that a failure can take it back."""
     stem = printable(imported.path.stem)
-    source, rules = as_stored(imported.path), RULES[imported.dialect]
+    source, rules = as_stored(imported.path) if imported.has_file else "", RULES[imported.dialect]
     collection = context.collection
     # A model is kept out of other models, where it would be easy to overlook.
     if not is_editable(collection) or (rules.for_the_game and _is_in_a_model(context, collection)):
         collection = context.scene.collection
-    materials = make_materials(imported, made, findings)
+    materials = make_materials(imported.model.slots, rules.for_the_game, made, findings)
     if rules.for_the_game:
         made.append(bpy.data.collections.new(stem))
         collection.children.link(made[-1])
@@ -81,17 +84,34 @@ def _add(context: Context, imported: Imported, made: list[Any], findings: Findin
     if rules.for_the_game:
         record_import(collection, source, imported)
         pin(collection, materials)
-        _claim(collection, source, imported)
+        add_boxes(collection, imported.boxes, added, made)
+        stored = settings(collection)
+        stored.definition = imported.definition.name if imported.definition else ""
+        stored.definitions, stored.game = "\n".join(map(printable, imported.choices)), game
+        if source:
+            _claim(collection, source, imported)
+
+
+def claim_textures(model: Collection, imported: Imported) -> None:
+    """Those of a definition that the model has been switched to."""
+    claims = claims_of(model)
+    if claim := claims.get(imported.path):
+        claims[imported.path] = replace(claim, textures=_texture_digests(imported) | claim.textures)
+        store_claims(model, claims.values())
 
 
 def _claim(model: Collection, source: str, imported: Imported) -> None:
-    textures = {
+    parts = [name for member in model.objects if member.data for name in part_names(member)]
+    digest = digest_on_disk(imported.path) or ""
+    store_claims(model, [Claim(source, digest, _texture_digests(imported), parts)])
+    make_owner(model)
+
+
+def _texture_digests(imported: Imported) -> dict[str, str]:
+    return {
         Path(os.path.relpath(file, imported.path.parent)).as_posix(): digest_on_disk(file) or ""
         for file in imported.own_textures
     }
-    parts = [name for member in model.objects for name in part_names(member)]
-    store_claims(model, [Claim(source, digest_on_disk(imported.path) or "", textures, parts)])
-    make_owner(model)
 
 
 def _is_in_a_model(context: Context, collection: Collection) -> bool:

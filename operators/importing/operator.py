@@ -12,19 +12,27 @@ from ...core.dialects import RULES
 from ...core.findings import Finding, ObjError
 from ...core.jobs.importing import Imported, ImportOptions, prepare_import
 from ...core.model import Progress
-from ...core.mods.lookup import Lookup
 from ...core.options import Dialect, OptionError, Target
 from ...core.text import listed, plural
 from ..paths import path_of
-from ..properties import RELATIVE_PATHS, draw_transform, enum_items, options_from, with_options
+from ..preferences import lookup_for
+from ..properties import (
+    RELATIVE_PATHS,
+    draw_transform,
+    enum_items,
+    options_from,
+    section,
+    with_options,
+)
 from ..reporting import FAILURES, progress_indicator, report_failure, report_success, stage
+from ..wording import GAME
 from .objects import add_to_scene
 
 _CHOSEN: set[Any] = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 _AUTO = ("AUTO", "Auto", "Use the size that the mod's Lua gives it in the game; else Node", 3)
 
 
-@with_options(ImportOptions, without=("follow_lua", "visual_scale"))
+@with_options(ImportOptions, without=("follow_lua",))
 class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
     """Load OBJ models with the slots, size and textures that they have in Luanti"""
 
@@ -37,6 +45,7 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
     directory: StringProperty(subtype="DIR_PATH", options={*_CHOSEN, *RELATIVE_PATHS})
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_CHOSEN)
 
+    game: StringProperty(**GAME)
     target: EnumProperty(
         name="Target",
         description="What the game uses the model as. One node becomes one Blender unit",
@@ -59,9 +68,10 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
             layout.prop(self, name)
         chosen: Any = self
         for_the_game = RULES[Dialect(chosen.dialect)].for_the_game
-        if for_the_game or chosen.tiles:
-            layout.prop(self, "tiles")
         layout.prop(self, "skip_invalid")
+        if (for_the_game or chosen.tiles) and (body := section(layout, "Textures", closed=True)):
+            for name in ("definition", "game", "tiles"):
+                body.prop(self, name)
         draw_transform(layout, self, closed=for_the_game)
 
     def execute(self, context: Context) -> set[Any]:
@@ -69,14 +79,14 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
             with progress_indicator(context) as progress:
                 # Every file is read before anything is added, so an error changes nothing.
                 imports = self._read_all(stage(progress, 0, 0.6))
-                findings = add_to_scene(context, imports, stage(progress, 0.6, 1))
+                findings = add_to_scene(context, imports, self.game, stage(progress, 0.6, 1))
         except FAILURES as error:
             return report_failure(self, error)
         report_success(self, context, f"Imported {listed(list(map(_describe, imports)))}", findings)
         return {"FINISHED"}
 
     def _read_all(self, progress: Progress) -> list[Imported]:
-        paths, options, lookup = self._paths(), self._options(), Lookup()
+        paths, options, lookup = self._paths(), self._options(), lookup_for(self.game)
         imports: list[Imported] = []
         errors: list[Finding] = []
         for number, path in enumerate(paths):

@@ -30,7 +30,9 @@ class Feed(NamedTuple):
 
 
 class Graph:
-    def __init__(self) -> None:
+    def __init__(self, passed_over: Any = None) -> None:
+        """`passed_over` is a node that is taken to hand each input on to the output of its name."""
+        self._passed_over = passed_over
         # Blender's `socket.links` goes through all the tree's links each time.
         self._links: dict[Any, dict[Any, Any]] = {}
 
@@ -46,6 +48,8 @@ class Graph:
             is_exact &= output.type == kind
             if node.type == "REROUTE":
                 inner = node.inputs[0]
+            elif node == self._passed_over:
+                inner = node.inputs[output.name]
             elif node.mute:
                 passing = (way for way in node.internal_links if way.to_socket == output)
                 inner = next((way.from_socket for way in passing), None)

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -65,6 +66,24 @@ def picture_of(image: Image, *, needs_pixels: bool = False) -> Picture:
     changed = current is None or current != on_disk
     has_gamma = encoded not in (None, current)
     return Picture(image.name, size, alpha, pixels, encoded, file, changed, has_gamma)
+
+
+def packed_image(name: str, content: bytes) -> Image:
+    """A new image that holds a file's content. Its clear pixels keep their colours."""
+    image: Any = bpy.data.images.new(name, 1, 1, alpha=True)
+    image.pack(data=content, data_len=len(content))
+    image.source, image.alpha_mode = "FILE", "CHANNEL_PACKED"
+    return image
+
+
+def read_pixels(content: bytes) -> Array | None:
+    if not content:
+        return None
+    image = packed_image("Luanti OBJ texture", content)
+    try:
+        return _pixels(image) if all(image.size) else None
+    finally:
+        bpy.data.images.remove(image)
 
 
 @contextmanager

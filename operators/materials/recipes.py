@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from bpy.types import Material
 
 from ...core.colors import DEFAULT_GREY
+from ..stored import TILE_NODE, settings
 from .graph import Feed, Graph, output_of, uses_nodes
 from .images import is_readable
 from .mappings import Texture
@@ -40,6 +41,8 @@ class Recipe:
     difference: str = ""
     """What the nearest plain thing lacks."""
     needs: Needs = field(default_factory=Needs)
+    is_tinted: bool = False
+    """Whether its image is shown through the tint of the tile that it was imported from."""
 
 
 def recipe_for(material: Material) -> Recipe:
@@ -47,7 +50,28 @@ def recipe_for(material: Material) -> Recipe:
     in_viewport = red, green, blue, alpha
     if not (uses_nodes(material) and (output := output_of(material))):
         return Recipe(Way.COLOR, in_viewport)
-    graph = Graph()
+    # An imported tile's tint goes back into the game as a part of that tile, and not as pixels.
+    if tint := _untouched_tint(material):
+        recipe = _recipe(material, output, Graph(passed_over=tint), in_viewport)
+        if recipe.way is Way.IMAGE and recipe.texture.node.image == settings(material).image:
+            return replace(recipe, is_tinted=tint.outputs[0].is_linked)
+    return _recipe(material, output, Graph(), in_viewport)
+
+
+def _untouched_tint(material: Material) -> Any:
+    node: Any = material.node_tree.nodes.get(TILE_NODE)
+    if (
+        not node
+        or node.mute
+        or len(node.inputs) != 5
+        or any(each.is_linked for each in node.inputs[2:])
+    ):
+        return None
+    values = (*node.inputs["Multiply"].default_value, *node.inputs["Add"].default_value)
+    return node if values == settings(material).tint[:] else None
+
+
+def _recipe(material: Material, output: Any, graph: Graph, in_viewport: Color) -> Recipe:
     surface = graph.feed(output.inputs["Surface"])
     needs = needs_of(graph, surface)
     _note_the_rest(material, output, needs)

@@ -7,7 +7,7 @@ from bpy.types import Collection, Context, Material
 
 from ...core.codes import Severity
 from ...core.findings import Findings, faces_at_fault
-from ...core.jobs.snippets import registration_of
+from ...core.jobs.snippets import node_box_of, registration_of
 from ...core.options import OptionError
 from ...core.text import plural
 from ..exporting.evaluation import Evaluation
@@ -40,9 +40,15 @@ class LUANTI_OBJ_OT_copy_lua(ModelAction):
     bl_idname = "luanti_obj.copy_lua"
     bl_label = "Copy Lua"
 
+    node_box: BoolProperty(
+        name="As a Node Box",
+        description="Copy only its boxes, as the node_box of a node that needs no mesh",
+        options={"SKIP_SAVE"},
+    )
+
     def act(self, context: Context, model: Collection) -> None:
         findings = Findings()
-        context.window_manager.clipboard = lua_for(context, model, findings)
+        context.window_manager.clipboard = lua_for(context, model, findings, node_box=self.node_box)
         report_success(self, context, "Copied the model's Lua", list(findings))
 
 
@@ -107,11 +113,14 @@ class LUANTI_OBJ_OT_select_finding(ModelAction):
         select_culprits(context, culprits)
 
 
-def lua_for(context: Context, model: Collection, findings: Findings) -> str:
+def lua_for(
+    context: Context, model: Collection, findings: Findings, *, node_box: bool = False
+) -> str:
     request = request_for(survey(context), model)
     planner = Planner(context, [request], overwrite=True)
     snapshot = planner.read(request, findings, for_lua=True)
-    lua = registration_of(snapshot, planner.plan(request, snapshot, findings), findings)
+    snippet = node_box_of if node_box else registration_of
+    lua = snippet(snapshot, planner.plan(request, snapshot, findings), findings)
     findings.stop_on_error()
     return lua
 

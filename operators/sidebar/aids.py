@@ -16,6 +16,7 @@ from ...core.options import OptionError, Target
 from ..exporting.request import request_for
 from ..exporting.scope import survey
 from ..exporting.stages import Planner
+from ..importing.boxes import add_box
 from ..stored import ROLES, is_editable, settings
 from .base import ModelAction, require_editable
 
@@ -67,12 +68,8 @@ Players collide with them and point at them"""
         fitted = fit_boxes(transform(plan.model, file_to_game(space)), request.options.max_boxes)
         corners = apply(inverse(to_game(space))[:3], fitted.reshape(-1, 3))
         boxes = (corners + np.array(request.scope.origin)).reshape(-1, 2, 3)
-        for first, second in boxes:
-            box = bpy.data.objects.new("Box", None)
-            box.empty_display_type = "CUBE"
-            box.location, box.scale = (first + second) / 2, np.abs(second - first) / 2
-            settings(box).role = "BOX"
-            model.objects.link(box)
+        for corners in boxes:
+            add_box(model, corners, "BOX")
         self.report({"INFO"}, f"Boxes added: {len(boxes)}")
 
 

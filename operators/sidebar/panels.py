@@ -46,6 +46,8 @@ class LUANTI_OBJ_PT_model(_Sidebar, bpy.types.Panel):
         about.label(text=model.name, icon="OUTLINER_COLLECTION", translate=False)
         if path:
             about.label(text=path.name, icon="FILE", translate=False)
+        if "\n" in (stored := settings(model)).definitions:
+            about.menu("LUANTI_OBJ_MT_definitions", text=stored.definition, translate=False)
 
         exports = layout.column(align=True)
         if path:
@@ -117,6 +119,9 @@ class LUANTI_OBJ_PT_boxes(_Sidebar, bpy.types.Panel):
             role = UILayout.enum_item_name(settings(active), "role", settings(active).role)
             column.operator_menu_enum("luanti_obj.set_role", "role", text=role)
         self.layout.operator("luanti_obj.make_boxes", icon="MOD_BUILD")
+        self.layout.operator(
+            "luanti_obj.copy_lua", text="Copy Lua as Node Box", icon="COPYDOWN"
+        ).node_box = True
         self.layout.operator("luanti_obj.add_guide", icon="CUBE")
 
 

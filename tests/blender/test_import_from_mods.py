@@ -32,7 +32,11 @@ def images(added):
 
 
 def test_tiles_come_from_the_lua_and_the_last_repeats(load, tmp_path):
-    added = load(make_game(tmp_path, 'f{mesh = "m.obj", tiles = {"a.png^[invert:r", "b.png"}}'))
+    added = load(
+        make_game(
+            tmp_path, 'f{mesh = "m.obj", tiles = {"a.png", "b.png"}, use_texture_alpha = true}'
+        )
+    )
     assert images(added) == ["a.png", "b.png", "b.png"]
     assert all(
         node.interpolation == "Closest" and node.outputs["Alpha"].links
@@ -64,7 +68,7 @@ def test_the_first_definition_with_a_literal_tile_is_taken(load, tmp_path, repor
         ("tiles = {}, visual_scale = 0.1", 0.1),
         ("textures = {}", 0.1),
         ("textures = {}, visual_size = {x = 5, y = 5}", 0.5),
-        ("textures = {}, visual_size = {x = 5, y = 1}", 0.1),
+        ("textures = {}, visual_size = {x = 5, y = 1}", 0.5),
     ],
 )
 def test_auto_gives_the_size_in_the_game_and_export_undoes_it(load, export, tmp_path, fields, size):

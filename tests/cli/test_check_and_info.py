@@ -1,6 +1,8 @@
+import json
 import os
 
 import pytest
+from luanti_obj.cli import main
 
 from support import FACE, TRIANGLE, corpus, expected, groups, write
 
@@ -87,3 +89,16 @@ def test_info_matches_the_real_loader(cli, name):
     for slot, true_slot in zip(info["slots"], truth["slots"], strict=True):
         assert list(slot) == ["name", "vertices", "triangles", "bbox", "area"]
         assert all(slot[key] == true_slot[key] for key in list(slot)[1:])
+
+
+def test_list_gives_what_mods_register(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lua = '\ncore.register_node("m:" .. "a", {drawtype = "mesh", mesh = "a.obj", tiles = {"a.png", x.y}})'
+    write(tmp_path / "m/init.lua", lua)
+    assert main(["list", "m", "--json"]) == 0
+    common = {"kind": "node", "drawtype": "mesh", "mesh": "a.obj", "tiles": ["a.png", None]}
+    common |= {"file": "m/init.lua", "line": 2}
+    assert json.loads(capsys.readouterr().out) == {"name": "m:a", **common}
+    assert main(["list", "m", "--json", "--no-run"]) == 0
+    assert json.loads(capsys.readouterr().out) == {"name": None, **common}
+    assert main(["list", "absent"]) == 1

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from luanti_obj.core.lua.tables import LuaError, read_tables
 from luanti_obj.core.lua.writer import to_lua
-from luanti_obj.core.mods.definitions import read_definitions
+from luanti_obj.core.mods.literals import read_definitions
 from luanti_obj.core.mods.tiles import Tile, parse_tiles
 from luanti_obj.core.options import OptionError
 
@@ -26,7 +26,7 @@ def tiles(source):
         "my.register{tiles={'a.png';[[b.png]],};mesh='m.obj'}",
         '\ufeffx = {["mesh"] = "m.obj", tiles = {[2] = "b.png", [1] = "a\\46png"}}',
         'x = {initial_properties = {mesh = "m.obj",\r\ntextures = {"a.png", "b.png"}}}',
-        'x = {mesh = "m.obj", tiles = {{name = "a.png"}, {image = "b.png", color = f(1, 2)}}}',
+        'x = {mesh = "m.obj", tiles = {{name = "a.png"}, {image = "b.png", scale = f(1, 2)}}}',
         '--[==[ {mesh = "m.obj", tiles = {"no.png"}} ]==]\n'
         "s = \"{mesh = 'm.obj'}\" -- }\n"
         'x = {mesh = "m.obj", tiles = {"a.png", --[[ "c.png", ]] "b.png"}}',
@@ -85,15 +85,19 @@ def test_a_mesh_that_is_computed_or_not_drawn_is_no_definition():
         ("tiles = {}, visual_scale = 0.5", "NODE", 0.5),
         ("drawtype = 'mesh', visual_scale = 1 / size", "NODE", None),
         ("textures = {}, visual_size = {x = 2, y = 2}", "ENTITY", 2),
-        ("visual = 'mesh', visual_size = {x = 2, y = 2, z = 1}", "ENTITY", None),
-        ("visual = 'mesh', visual_size = {x = -1, y = -1}", "ENTITY", None),
+        ("visual = 'mesh', visual_size = {x = 2, y = 2, z = 1}", "ENTITY", (2, 2, 1)),
+        ("visual = 'mesh', visual_size = {x = -1, y = -1}", "ENTITY", -1),
         ("visual = 'mesh', drawtype = 'front'", "ENTITY", 1),
         ("physical = true", None, 1),
     ],
 )
 def test_target_and_scale(fields, target, scale):
     [found] = definitions(f"\n\nx = {{{fields},\nmesh = 'm.obj'}}")
-    assert (found.target, found.scale, found.line) == (target, scale, 4)
+    assert (found.target, found.size, found.line) == (
+        target,
+        scale if not isinstance(scale, int | float) else (scale,) * 3,
+        4,
+    )
 
 
 def test_deep_nesting_names_the_limit():

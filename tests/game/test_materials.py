@@ -6,12 +6,10 @@ from PIL import Image
 
 import game
 import judging
+from judging import DISTANCE, SKY, cell, place_of
 from support import write
 from working import enter_collection
 
-COLUMNS, DISTANCE = 9, 9
-CELL = game.HEIGHT / (2 * DISTANCE * np.tan(game.FIELD_OF_VIEW / 2))
-SKY = 0x40 / 255
 INIT = """
 for _, file in ipairs(core.get_dir_list(core.get_modpath("g") .. "/generated")) do
     local path, name = core.get_modpath("g") .. "/generated/" .. file, file:sub(3, -5)
@@ -23,17 +21,6 @@ for _, file in ipairs(core.get_dir_list(core.get_modpath("g") .. "/generated")) 
         else core.register_entity("g:" .. prefix .. name, {initial_properties = model}) end
     end
 end""".replace("WHITE", '"[combine:1x1^[noalpha^[invert:rgb"')
-
-
-def place_of(number):
-    row, column = divmod(number, COLUMNS)
-    return column - COLUMNS // 2, 2 - row
-
-
-def cell(pixels, number):
-    x, y = place_of(number)
-    left, top = game.WIDTH / 2 + (x - 0.5) * CELL, game.HEIGHT / 2 - (y + 0.5) * CELL
-    return pixels[round(top) : round(top + CELL), round(left) : round(left + CELL)]
 
 
 @pytest.mark.parametrize(

@@ -82,14 +82,12 @@ def test_copied_lua_registers_the_model(bpy, scenes, export, addon, tmp_path, wr
     assert tiles == [f"study_chair_{name}.png" for name in ("wood", "paint", "cushion")]
 
 
-def test_the_lookup_agrees_with_a_running_server(tmp_path):
-    need(all(folder.is_dir() for folder in survey.DEBIAN_MODS), "minetest-mod-mesecons")
-    registered, found = survey.registered_and_found(tmp_path)
-    assert all(
-        any(survey.agrees(definition, entry) for entry in registered) for definition in found
-    )
-    literal = re.compile(r'^\s*mesh\s*=\s*"([^"]+)"', re.MULTILINE)
-    files = (file for folder in survey.DEBIAN_MODS for file in folder.rglob("*.lua"))
-    written = [mesh for file in files for mesh in literal.findall(file.read_text(errors="replace"))]
-    assert sorted(definition.mesh for definition in found) == sorted(written)
-    assert all(any(definition.tiles) for definition in found)
+def test_the_runner_agrees_with_a_server_on_every_definition(tmp_path):
+    need(all(folder.is_dir() for folder in survey.DEBIAN_MODS), "Debian's mesecons and xdecor")
+    theirs = survey.registered_by_a_server(tmp_path, survey.DEBIAN_MODS)
+    ours = survey.registered_by_us(tmp_path / "world/game")
+    assert len(theirs) > 1000
+    assert ours.keys() == theirs.keys()
+    assert {
+        key: wrong for key in theirs if (wrong := survey.differences(ours[key], theirs[key]))
+    } == {}

@@ -13,7 +13,7 @@ LAYERS = [
     {"geometry"},
     {"obj"},
     {"lua", "luanti", "wavefront", "corona"},
-    {"textures"},
+    {"running", "textures"},
     {"dialects", "mods"},
     {"jobs"},
     {"__init__"},
@@ -55,7 +55,7 @@ def test_the_core_imports_only_downwards():
 @pytest.mark.parametrize(
     ("package", "forbidden"),
     [
-        ("core", {"bpy", "bmesh", "mathutils", "rich", "PIL", "luanti_obj"}),
+        ("core", {"bpy", "bmesh", "mathutils", "rich", "luanti_obj"}),
         ("cli", {"bpy", "operators"}),
         ("operators", {"cli", "rich", "mapbox_earcut", "PIL", "luanti_obj", "threading"}),
     ],

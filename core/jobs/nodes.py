@@ -1,0 +1,132 @@
+"""Importing a node or an entity by its name, and listing what mods register."""
+
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+
+from ..codes import Code
+from ..findings import Findings
+from ..geometry.cuboids import cuboids
+from ..geometry.parts import drop_unused
+from ..geometry.space import from_file
+from ..model import Progress, no_progress
+from ..mods import layout
+from ..mods.definitions import WHOLE_NODE, Definition
+from ..mods.lookup import Lookup
+from ..options import Dialect, OptionError, Target
+from ..text import listed, quoted
+from .importing import Imported, ImportOptions, boxes_of, prepare_import
+from .wearing import repeated, tiles_for, wearing
+
+_CUBES = ("normal", "allfaces", "allfaces_optional", "liquid")
+_GLASS = ("glasslike", "glasslike_framed_optional")
+"""Cubes that show their first tile on every side."""
+
+
+def mods_at(path: Path) -> list[Path]:
+    """The mods in a folder; else the one that the path lies in."""
+    path = layout.absolute(path)
+    inside = list(layout.mods_under(path))
+    return inside or [*filter(layout.is_mod, path.parents)][:1]
+
+
+def registered_in(path: Path, lookup: Lookup, findings: Findings) -> list[Definition]:
+    """Without running, only the tables that name a mesh are found, and they have no names."""
+    if not (mods := mods_at(path)):
+        findings.refuse(Code.CANNOT_READ, f"There is no mod at {path}.")
+    found: list[Definition] = []
+    for mod in mods:
+        name, registry = lookup.survey.info(mod).name, lookup.registry(mod)
+        if registry:
+            registry.report(name, findings)
+        found += registry.of_mod(name) if registry else lookup.tables_in(mod, findings)
+    return found
+
+
+def can_import(definition: Definition) -> bool:
+    if definition.drawtype == "mesh":
+        return definition.mesh.lower().endswith(".obj")
+    return definition.target is Target.NODE and definition.drawtype in (*_CUBES, *_GLASS, "nodebox")
+
+
+def importable_names(folder: Path, lookup: Lookup, findings: Findings) -> list[str]:
+    _require_running(lookup)
+    names = sorted(
+        {each.name for each in registered_in(folder, lookup, findings) if can_import(each)}
+    )
+    if not names:
+        raise OptionError(f"{folder.name} registers nothing that is an OBJ, a node box or a cube")
+    return names
+
+
+def prepare_node(
+    folder: Path,
+    name: str,
+    options: ImportOptions,
+    lookup: Lookup,
+    progress: Progress = no_progress,
+) -> Imported:
+    """Raises `ObjError` or `OptionError`."""
+    findings = Findings()
+    definition, mod = _find(folder, name.strip().strip("\"'").lstrip(":"), lookup, findings)
+    if not can_import(definition):
+        what = (
+            quoted(definition.mesh)
+            if definition.mesh
+            else f"the kind {quoted(definition.drawtype)}"
+        )
+        raise OptionError(
+            f"{definition.name} is drawn with {what}, not an OBJ, a node box or a cube"
+        )
+    if definition.mesh:
+        if not (file := lookup.media_file(definition.mesh, mod)):
+            findings.refuse(Code.MISSING_MESH, f"No mod here has {quoted(definition.mesh)}.")
+        return prepare_import(file, options, lookup, progress, definition)
+
+    is_node_box = definition.drawtype == "nodebox"
+    boxes = definition.drawn_boxes if is_node_box else (WHOLE_NODE,)
+    if not boxes or not (model := drop_unused(cuboids(boxes))).face_count:
+        findings.refuse(Code.NO_GEOMETRY, f"{definition.name} has no boxes, or they are not known.")
+    if definition.size and definition.drawtype not in ("normal", "liquid"):
+        model = replace(model, positions=model.positions * definition.size[0])
+    tiles = tiles_for(6, definition, findings)
+    tiles = repeated(tiles[:1], 6) if definition.drawtype in _GLASS else tiles
+    if any(tile and tile.extras.get("scale", 1) not in (0, 1) for tile in tiles):
+        message = "A tile is spread over several nodes in the game, and is shown whole here."
+        findings.add(Code.COMPUTED_IN_LUA, message, topic="spread")
+    near = mod / "models" / f"{definition.name.replace(':', '_')}.obj"
+    model = replace(model, slots=wearing(model.slots, tiles, definition, near, lookup, findings))
+    space = options.space
+    return Imported(
+        near,
+        Dialect.LUANTI,
+        from_file(model, space),
+        space,
+        "",
+        list(findings),
+        definition,
+        boxes=boxes_of(definition, space),
+        has_file=False,
+    )
+
+
+def _require_running(lookup: Lookup) -> None:
+    if not lookup.runs:
+        raise OptionError(
+            "Names are known only by running a mod; turn on Run Mods in the add-on's preferences"
+        )
+
+
+def _find(folder: Path, name: str, lookup: Lookup, findings: Findings) -> tuple[Definition, Path]:
+    _require_running(lookup)
+    own = registered_in(folder, lookup, findings)
+    mod = mods_at(folder)[0]
+    registry = lookup.registry(mod)
+    named = [each for each in own if name in (each.name, each.name.partition(":")[2])]
+    named = named or (registry.named(name) if registry else [])
+    if not named:
+        alike = get_close_matches(name, [each.name for each in own], 3)
+        hint = f"; it has {listed(alike)}" if alike else ""
+        raise OptionError(f"{folder.name} registers no node or entity named {quoted(name)}{hint}")
+    chosen = max(named, key=can_import)
+    return chosen, next(filter(layout.is_mod, chosen.file.parents), mod)

@@ -1,0 +1,128 @@
+"""Putting a definition's tiles on a model's slots."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from ..codes import Code, Severity
+from ..findings import Findings
+from ..looks import Alpha, Look, Picture, Tile, alpha_of
+from ..model import Slot
+from ..mods import layout
+from ..mods.definitions import Definition
+from ..mods.lookup import Lookup
+from ..mods.painting import MissingTextureError, Painter
+from ..text import listed, quoted
+from ..textures.expressions import TextureError
+from ..textures.png import may_have_alpha
+
+
+def tiles_for(count: int, definition: Definition, findings: Findings) -> list[Tile | None]:
+    """One for each slot. As in the game, the last serves the slots that have none."""
+    tiles = list(definition.tiles) if definition.tiles_counted else [*definition.tiles, None]
+    tiles = repeated(tiles, count)
+    if blank := [str(number) for number, tile in enumerate(tiles, 1) if not tile]:
+        which = f"Tile {listed(blank)} is" if any(tiles) else "The textures are"
+        when = (
+            "not known before the game is played"
+            if definition.name
+            else "computed when the mod runs"
+        )
+        message = f"{which} {when}, and so left blank."
+        findings.add(Code.COMPUTED_IN_LUA, message, definition.line, file=str(definition.file))
+    return tiles
+
+
+def repeated(tiles: Sequence[Tile | None], count: int) -> list[Tile | None]:
+    return [*tiles, *[tiles[-1] if tiles else None] * count][:count]
+
+
+def wearing(
+    slots: Sequence[Slot],
+    tiles: Sequence[Tile | None],
+    definition: Definition | None,
+    near: Path,
+    lookup: Lookup,
+    findings: Findings,
+) -> tuple[Slot, ...]:
+    """The slots with their tiles, whose textures are those that the model at `near` would get.
+
+    A tile that is one file, tinted or not, is the slot's `image`; any other is its look's picture.
+    """
+    alpha = definition.alpha if definition else Alpha.CLIP
+    by_text = {repr(tile): tile for tile in tiles if tile}
+
+    @cache
+    def shown(text: str) -> tuple[Path | None, Look]:
+        tile, painter = by_text[text], lookup.painter(near)
+        try:
+            tile = painter.colored(tile, definition) if definition else tile
+            return (
+                _shown(tile, alpha, painter, lookup) if tile.expression else (None, Look(tile=tile))
+            )
+        except TextureError as error:
+            report_texture(tile, error, definition, near, lookup, findings)
+            return None, Look(tile=tile)
+        finally:
+            report_skipped(painter, definition, findings)
+
+    result = []
+    for slot, tile in zip(slots, tiles, strict=True):
+        image, look = shown(repr(tile)) if tile else (None, Look())
+        culling = bool(definition and definition.backface_culling)
+        if tile and tile.backface_culling is not None:
+            culling = tile.backface_culling
+        look = replace(look, backface_culling=culling, alpha=alpha)
+        result.append(replace(slot, image=image or (None if tile else slot.image), _look=look))
+    return tuple(result)
+
+
+def _shown(tile: Tile, alpha: Alpha, painter: Painter, lookup: Lookup) -> tuple[Path | None, Look]:
+    if not (tinted := painter.tinted_file(tile)):
+        picture = Picture.of(tile.expression, painter.pixels(tile, alpha))
+        return None, Look(picture=picture, tile=tile, sources=tuple(painter.sources))
+    file, tint = tinted
+    # Only a cut-out needs to know whether any pixel is partly clear.
+    must_look = alpha is Alpha.CLIP and may_have_alpha(lookup.images.content(file))
+    pixels = lookup.images.pixels(file) if must_look else None
+    own_alpha = Alpha.OPAQUE if pixels is None else alpha_of(pixels[..., 3])
+    return file, Look(picture=Picture(file.name, alpha=own_alpha, file=file), tile=tile, tint=tint)
+
+
+def report_texture(
+    tile: Tile,
+    error: TextureError,
+    definition: Definition | None,
+    near: Path,
+    lookup: Lookup,
+    findings: Findings,
+) -> None:
+    line, file = (definition.line, str(definition.file)) if definition else (None, None)
+    message = f"The tile {quoted(tile.expression)} {error}."
+    if not isinstance(error, MissingTextureError):
+        findings.add(Code.BAD_TEXTURE, message, line, file=file, topic=tile.expression)
+        return
+    name, mod = error.name, layout.mod_around(near)
+    if name == tile.expression and not error.is_built_in:
+        message = f"The texture {quoted(name)} is not in this mod or its neighbours."
+    known = lookup.all_media(mod) if mod else {}
+    alike = [each for each in known if each.lower() in (name.lower(), f"{name.lower()}.png")]
+    absent = sorted(lookup.absent_dependencies(mod)) if mod else []
+    remedy, is_in_doubt = None, error.is_built_in
+    if alike and alike != [name]:
+        remedy = f"The game takes a name as it is written, so write {quoted(alike[0])}."
+    elif absent:
+        remedy = f"It may be in {listed(absent)}; give the game's folder as Game (--game)."
+        is_in_doubt = True
+    severity = Severity.NOTE if is_in_doubt else None
+    findings.add(
+        Code.MISSING_IMAGE, message, line, file=file, topic=name, remedy=remedy, severity=severity
+    )
+
+
+def report_skipped(painter: Painter, definition: Definition | None, findings: Findings) -> None:
+    line, file = (definition.line, str(definition.file)) if definition else (None, None)
+    for part in painter.skipped:
+        message = f"The game cannot apply the modifier {quoted(part)}, and goes on without it."
+        findings.add(Code.BAD_TEXTURE, message, line, file=file, topic=part)

@@ -1,0 +1,66 @@
+"""Tables with a literal `mesh`, found by reading a mod's Lua without running it."""
+
+import re
+from bisect import bisect
+from pathlib import Path
+
+from ..lua.tables import COMPUTED, Table, read_tables
+from ..options import Target
+from .definitions import Definition, Fields, definition_of
+
+# How many uses of a table's variable to look through for one that changes it.
+_USES_TO_FOLLOW = 200
+_VARIABLE = re.compile(rb"""(?<![\w.:"'])[A-Za-z_]\w*+(?!["'])""")
+_CHANGE = re.compile(
+    rb"""(?:\.initial_properties)?(?:\.|\[["'])(\w++)(?:["']\])?"""
+    rb"(?:\s*+\[[^\]]*+\]|\.\w++)*+\s*+(?:=(?!=)|(?P<argument>,))"
+)
+
+
+def read_definitions(source: bytes, file: Path) -> list[Definition]:
+    """In the order in which they stand. Raises `LuaError`."""
+    tables = [table for table in read_tables(source) if isinstance(table.fields.get("mesh"), str)]
+    uses = _uses_of({table.variable for table in tables}, source)
+    definitions = []
+    line, counted = 1, 0
+    for table in sorted(tables, key=lambda table: table.offsets["mesh"]):
+        field_start = max(source.rfind(b"mesh", counted, table.offsets["mesh"]), counted)
+        line, counted = line + source.count(b"\n", counted, field_start), field_start
+        fields = table.fields | dict.fromkeys(
+            _changed_later(table, uses[table.variable], source), COMPUTED
+        )
+        if (definition := definition_of(fields, _target(fields), file, line)).mesh:
+            definitions.append(definition)
+    return definitions
+
+
+def _target(fields: Fields) -> Target | None:
+    # Mob libraries have a `drawtype` of their own, and nodes sometimes a stray `visual`.
+    if "tiles" in fields:
+        return Target.NODE
+    if "visual" in fields or ("textures" in fields and "drawtype" not in fields):
+        return Target.ENTITY
+    return Target.NODE if "drawtype" in fields else None
+
+
+def _uses_of(variables: set[bytes | None], source: bytes) -> dict[bytes | None, list[int]]:
+    """Where each of the variables is named."""
+    uses: dict[bytes | None, list[int]] = {variable: [] for variable in variables}
+    for name in _VARIABLE.finditer(source) if any(variables) else []:
+        if name[0] in uses:
+            uses[name[0]].append(name.start())
+    return uses
+
+
+def _changed_later(table: Table, uses: list[int], source: bytes) -> list[str]:
+    """The fields that statements change before the table's variable is first passed on."""
+    changed = []
+    first = bisect(uses, table.end - 1)
+    for start in uses[first : first + _USES_TO_FOLLOW]:
+        end = start + len(table.variable or b"")
+        if source[end : end + 1] not in b".:[":
+            break
+        change = _CHANGE.match(source, end)
+        if change and (not change["argument"] or source.endswith(b"insert(", 0, start)):
+            changed.append(change[1].decode())
+    return changed

@@ -1,0 +1,132 @@
+"""What the game makes of a tile: its expression, its colour and its overlay."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Array
+from ..files import read_limited
+from ..limits import MAX_FILE_BYTES
+from ..looks import Alpha, PixelReader, Tile, Tint
+from ..text import quoted
+from ..textures import pixel_math, png
+from ..textures.color_strings import Rgba, parse_color
+from ..textures.expressions import Composer, TextureError
+from .definitions import Definition
+from .tiles import color_of
+
+_WHITE = (255, 255, 255, 255)
+_TINTED = re.compile(r"([\w.-]+)(?:\^\[(multiply|colorize):([#\w]+)(?::(\d{1,3}))?)?")
+_BLANK = "blank.png"
+_OF_THE_ENGINE = {
+    *("air", "bubble", "crack_anylength", "halo", "heart", "ignore", "logo", "no_texture"),
+    *("no_texture_airlike", "player", "player_back", "smoke_puff", "unknown_item"),
+    *("unknown_node", "unknown_object", "wieldhand"),
+}
+
+
+class MissingTextureError(TextureError):
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.is_built_in = name.removesuffix(".png") in _OF_THE_ENGINE
+        lack = "only the game itself has" if self.is_built_in else "no mod here has"
+        super().__init__(f"needs {quoted(name)}, which {lack}")
+
+
+class Images:
+    """Reads each file once."""
+
+    def __init__(self, read_pixels: PixelReader) -> None:
+        self.read_pixels = read_pixels
+        self.content = cache(content_of)
+        self.pixels = cache(self._pixels)
+
+    def _pixels(self, file: Path) -> Array | None:
+        pixels = self.read_pixels(content) if (content := self.content(file)) else None
+        if pixels is None or not (power := png.correction_of(content)):
+            return pixels
+        return pixel_math.with_rgb(pixels, (pixels[..., :3] / 255) ** power * 255 + 0.5)
+
+
+class Painter:
+    """Its methods raise `TextureError`."""
+
+    def __init__(self, find: Callable[[str], Path | None], images: Images) -> None:
+        self._find, self._images = find, images
+        self.sources: dict[Path, None] = {}
+        """The files that were drawn on."""
+        self.skipped: list[str] = []
+
+    def tinted_file(self, tile: Tile) -> tuple[Path, Tint] | None:
+        """If the tile is no more than that, so that Blender can show the very file."""
+        parts = None if tile.overlay else _TINTED.fullmatch(tile.expression)
+        file = parts and self._find(parts[1])
+        if not (parts and file) or png.correction_of(self._images.content(file)):
+            return None
+        _, modifier, text, ratio = parts.groups()
+        color = parse_color(text) if modifier else _WHITE
+        if not color or (modifier == "colorize" and color[3] < 255):
+            return None
+        own, outer = np.array(color[:3]) / 255, np.array(_color(tile)[:3]) / 255
+        share = min(int(ratio or 255) / 255, 1)
+        factor, offset = (1 - share, own * share) if modifier == "colorize" else (own, 0)
+        return file, Tint(*(factor * outer).tolist(), *(offset * outer).tolist())
+
+    def pixels(self, tile: Tile, alpha: Alpha) -> Array:
+        """With all its frames; with an overlay, which may have others, only the first."""
+        base = pixel_math.multiplied(self._composed(tile.expression), _color(tile))
+        if not tile.overlay:
+            return base
+        top = first_frame(self.pixels(tile.overlay, alpha), tile.overlay)
+        if alpha is not Alpha.BLEND:
+            top = pixel_math.with_alpha(top, 255 * (top[..., 3] > 127))
+        return pixel_math.blit(*pixel_math.matched(first_frame(base, tile), top))
+
+    def colored(self, tile: Tile, definition: Definition) -> Tile:
+        """The tile with the colour that its node gives it when placed, unless it has its own."""
+        color = definition.color
+        if definition.palette:
+            color = "#{:02x}{:02x}{:02x}".format(*self._composed(definition.palette)[0, 0])
+        if color is None or (color_of(color) or _WHITE)[:3] == _WHITE[:3]:
+            return tile
+        overlay = tile.overlay and replace(
+            tile.overlay, extras={"color": color, **tile.overlay.extras}
+        )
+        return replace(tile, extras={"color": color, **tile.extras}, overlay=overlay)
+
+    def _composed(self, expression: str) -> Array:
+        composer = Composer(self._image_named, self._images.read_pixels)
+        pixels = composer.compose(expression)
+        self.skipped += composer.skipped
+        return pixels
+
+    def _image_named(self, name: str) -> Array:
+        if not (file := self._find(name)):
+            if name == _BLANK:
+                return pixel_math.filled(1, 1)
+            raise MissingTextureError(name)
+        if (pixels := self._images.pixels(file)) is None:
+            raise TextureError(f"needs {quoted(name)}, which is no image that can be read")
+        self.sources[file] = None
+        return pixels
+
+
+def first_frame(pixels: Array, tile: Tile) -> Array:
+    height, width, _ = pixels.shape
+    columns, rows = tile.frames(width, height)
+    return pixels[: max(height // rows, 1), : max(width // columns, 1)]
+
+
+def _color(tile: Tile) -> Rgba:
+    return color_of(tile.extras.get("color")) or _WHITE
+
+
+def content_of(file: Path) -> bytes:
+    with suppress(OSError):
+        return read_limited(file, MAX_FILE_BYTES)
+    return b""

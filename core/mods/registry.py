@@ -1,0 +1,112 @@
+"""What a set of mods registers when it is run."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..codes import Code
+from ..findings import Findings
+from ..limits import MAX_MOD_MEMORY, MAX_MOD_SECONDS
+from ..lua.tables import COMPUTED, Table, Value
+from ..options import Target
+from ..running.runner import UNKNOWN, Problem, run_mods
+from ..text import quoted
+from .definitions import Definition, definition_of
+from .surroundings import Surroundings
+
+_MESH_KEY, _FILE_KEY = b'"mesh":"', b'"file":"/mods/'
+_STOPS = {
+    "time": f"ran for over {MAX_MOD_SECONDS} seconds",
+    "memory": f"took over {MAX_MOD_MEMORY >> 20} MiB of memory",
+    "crash": "crashed Lua",
+}
+
+
+class Registry:
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._mods = {name: mod.folder for name, mod in surroundings.mods.items()}
+        game = surroundings.game.name if surroundings.game else ""
+        self._run = run_mods(self._mods, surroundings.settings, game)
+        self._parsed = cache(self._parse)
+        self._index = cache(self._lines_by)
+        self._failed = {problem.mod for problem in self._run.problems if problem.kind != "outside"}
+
+    def using(self, mesh: str) -> list[Definition]:
+        lines = self._index(_MESH_KEY, b'"').get(mesh.encode(errors="replace"), [])
+        return [each for each in self._definitions(lines) if each.mesh == mesh]
+
+    def of_mod(self, name: str, *, with_mesh: bool = False) -> list[Definition]:
+        """Those that its code registers, in that order."""
+        lines = self._index(_FILE_KEY, b"/").get(name.encode(errors="replace"), [])
+        return list(
+            self._definitions([each for each in lines if not with_mesh or _MESH_KEY in each])
+        )
+
+    def named(self, name: str) -> list[Definition]:
+        return list(
+            self._definitions(
+                self._index(b'{"name":"', b'"').get(name.encode(errors="replace"), [])
+            )
+        )
+
+    def ran_whole(self, mod: str) -> bool:
+        return self._failed.isdisjoint(("", mod))
+
+    def report(self, mod: str, findings: Findings) -> None:
+        """The mod's own problems, and those of any mod that had to be stopped."""
+        for problem in self._run.problems:
+            if problem.kind != "error" or problem.mod == mod:
+                self._report(problem, findings)
+
+    def _report(self, problem: Problem, findings: Findings) -> None:
+        name, text = f"The mod {quoted(problem.mod)}", problem.text.replace(UNKNOWN, "?")
+        file = str(self._mods[problem.mod] / "init.lua") if problem.mod in self._mods else None
+        if problem.kind == "error":
+            message = (
+                f"{name} met an error here, though the game may not: {text.replace('/mods/', '')}."
+            )
+            findings.add(Code.MOD_FAILED, message, file=file)
+            return
+        if not problem.mod:
+            message = f"The mods could not be run ({text or problem.kind}), so they are only read."
+        elif problem.kind == "outside":
+            message = f"{name} tried to {text}, which is outside the mods and was not allowed."
+        else:
+            message = f"{name} {_STOPS[problem.kind]}, and was stopped."
+        findings.add(Code.MOD_STOPPED, message, file=file, topic=problem.kind)
+
+    def _lines_by(self, key: bytes, end: bytes) -> dict[bytes, list[bytes]]:
+        """By the text that follows a key. That is far quicker than parsing them all."""
+        index: dict[bytes, list[bytes]] = {}
+        for line in self._run.lines:
+            if (start := line.find(key)) >= 0:
+                start += len(key)
+                index.setdefault(line[start : line.find(end, start)], []).append(line)
+        return index
+
+    def _definitions(self, lines: list[bytes]) -> Iterator[Definition]:
+        return filter(None, map(self._parsed, lines))
+
+    def _parse(self, line: bytes) -> Definition | None:
+        with suppress(ValueError, LookupError):  # a mod can give its code any name
+            fields = json.loads(line.decode(errors="replace"), parse_int=float)
+            _, _, mod, *inner = fields["file"].replace("\\", "/").split("/")
+            place = Path(self._mods[mod], *inner), int(fields["line"])
+            values: dict[str | float, Value] = {key: _value(item) for key, item in fields.items()}
+            name = fields["name"].replace(UNKNOWN, "?")
+            return definition_of(values, Target(fields["kind"]), *place, name)
+        return None
+
+
+def _value(parsed: Any) -> Value:
+    if not isinstance(parsed, dict):
+        return COMPUTED if isinstance(parsed, str) and UNKNOWN in parsed else parsed
+    table = Table()
+    for key, item in parsed.items():
+        table.fields[float(key) if key.isdecimal() else key] = _value(item)
+    # The engine closes up the holes in a list, in an order that cannot be relied on.
+    table.open_ended = sum(map(str.isdecimal, parsed)) > len(table.items())
+    return table

@@ -1,0 +1,176 @@
+"""The mods that load together with a mod: its neighbours and its game, in the engine's order."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from . import installations, layout
+from .layout import ModInfo
+
+# The engine's own defaults, for the settings that mods read as they load.
+_SETTINGS = {
+    "mg_name": "v7",
+    "mg_flags": "caves, dungeons, light, decorations, biomes, ores",
+    "seed": "0",
+    "chunksize": "5",
+    "water_level": "1",
+    "mapgen_limit": "31007",
+    "time_speed": "72",
+    "enable_damage": "true",
+    "enable_pvp": "true",
+    "creative_mode": "false",
+    "movement_gravity": "9.81",
+    "default_stack_max": "99",
+    "active_block_range": "4",
+    "active_object_send_range_blocks": "8",
+    "max_block_generate_distance": "10",
+    "max_block_send_distance": "12",
+    "max_objects_per_block": "256",
+    "dedicated_server_step": "0.09",
+    "language": "",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    mods: Mapping[str, ModInfo]
+    """In the order in which they load."""
+    game: Path | None = None
+
+    @property
+    def settings(self) -> dict[str, str]:
+        return _SETTINGS | (layout.read_conf(self.game / "minetest.conf") if self.game else {})
+
+    def absent_for(self, mod: ModInfo) -> set[str]:
+        """What the mod cannot do without, directly or through others, and is not here."""
+        return _needed([mod], self.mods, with_optional=False) - self.mods.keys()
+
+
+class Survey:
+    """Finds mods' surroundings, and reads each folder once."""
+
+    def __init__(self, game: Path | None = None, usual_game: Path | None = None) -> None:
+        """`game` is taken for every mod; `usual_game` for those that lie in no game or world."""
+        self.info = cache(layout.info_of)
+        self._game, self._usual_game = game, usual_game
+        self._mods_in = cache(self._read_mods)
+        self._made = cache(self._make)
+        self._best_game = cache(self._choose_game)
+        self.games_near = cache(_games_near)
+
+    def around(self, folder: Path) -> Surroundings:
+        """`folder` is a mod, a modpack, a folder of mods or a game."""
+        top = folder / "mods" if layout.is_game(folder) else layout.top_of(folder)
+        near = self._mods_in(top)
+        own = [mod for mod in near.values() if mod.folder.is_relative_to(folder)]
+        # Of two mods of one name the engine loads one, and it must be ours.
+        is_shadowed = not own and layout.is_mod(folder)
+        own = [self.info(folder)] if is_shadowed else own
+        extra = [*own] if is_shadowed else []
+        game = self._game or self._game_of(top) or self._best_game(top, _entry_of(folder, top))
+        known = {**self._game_mods(game), **near}
+        if _needed(own, known, with_optional=False) - known.keys() and top.name != "mods":
+            siblings = self._siblings(top)
+            extra += [
+                siblings[n]
+                for n in sorted(_needed(own, siblings | known))
+                if n in siblings.keys() - known.keys()
+            ]
+        return self._made(top, game, tuple(extra))
+
+    def _make(self, top: Path, game: Path | None, extra: tuple[ModInfo, ...]) -> Surroundings:
+        of_game = self._game_mods(game)
+        mods = of_game | self._mods_in(top) | {mod.name: mod for mod in extra}
+        conf = layout.read_conf(game / "game.conf") if game else {}
+        ranked = [*sorted(of_game), *sorted(mods.keys() - of_game.keys())]
+        order = _load_order([mods[name] for name in ranked])
+        order.sort(
+            key=lambda mod: (mod.name == conf.get("last_mod")) - (mod.name == conf.get("first_mod"))
+        )
+        return Surroundings({mod.name: mod for mod in order}, game)
+
+    def _read_mods(self, top: Path) -> dict[str, ModInfo]:
+        # Of two with one name, that which is less deep in modpacks counts.
+        found = sorted(layout.mods_under(top), key=lambda folder: len(folder.parts), reverse=True)
+        return {mod.name: mod for mod in map(self.info, found)}
+
+    def _game_mods(self, game: Path | None) -> dict[str, ModInfo]:
+        return self._mods_in(game / "mods") if game else {}
+
+    def _game_of(self, top: Path) -> Path | None:
+        if top.name == "worldmods":
+            name = layout.read_conf(top.parent / "world.mt").get("gameid", "")
+            named = (
+                game
+                for game in self.games_near(top)
+                if name in (game.name, game.name.removesuffix("_game"))
+            )
+            return top.parent / "game" if layout.is_game(top.parent / "game") else next(named, None)
+        return top.parent if top.name == "mods" and layout.is_game(top.parent) else None
+
+    def _choose_game(self, top: Path, pack: Path) -> Path | None:
+        """The one that supplies most of what a pack's mods need; then, of what they can use."""
+        near, own = self._mods_in(top), self._mods_in(pack).values()
+        hard, every = (_needed(own, near, with_optional=way) - near.keys() for way in (False, True))
+        best, best_score = self._usual_game, (0, 0)
+        for game in filter(None, [self._usual_game, *self.games_near(top)] if every else ()):
+            supplied = self._game_mods(game).keys()
+            if (score := (len(hard & supplied), len(every & supplied))) > best_score:
+                best, best_score = game, score
+        return best
+
+    def _siblings(self, top: Path) -> dict[str, ModInfo]:
+        """Outside any `mods` folder, people keep what a mod depends on beside it."""
+        beside = (
+            each for each in _folders_in(top.parent) if layout.is_mod(each) or layout.is_pack(each)
+        )
+        return {name: mod for each in beside for name, mod in self._mods_in(each).items()}
+
+
+def _entry_of(folder: Path, top: Path) -> Path:
+    """The outermost modpack around a mod, or else the mod."""
+    is_within_mods = folder != top and folder.is_relative_to(top) and not layout.is_pack(top)
+    return top / folder.relative_to(top).parts[0] if is_within_mods else top
+
+
+def _games_near(top: Path) -> list[Path]:
+    places = [parent / "games" for parent in top.parents[:3]]
+    places += [top.parent, *installations.game_folders()]
+    return [game for place in places for game in _folders_in(place) if layout.is_game(game)]
+
+
+def _folders_in(folder: Path) -> list[Path]:
+    with suppress(OSError):
+        return sorted(Path(entry.path) for entry in os.scandir(folder) if entry.is_dir())
+    return []
+
+
+def _needed(
+    mods: Iterable[ModInfo], known: Mapping[str, ModInfo], *, with_optional: bool = True
+) -> set[str]:
+    pending, names = list(mods), set[str]()
+    for mod in pending:
+        wanted = (mod.depends | mod.optional if with_optional else mod.depends) - names
+        names |= wanted
+        pending += [known[name] for name in wanted if name in known]
+    return names
+
+
+def _load_order(mods: list[ModInfo]) -> list[ModInfo]:
+    """As the engine has it, a stack of the mods that are ready. Some mods count on that."""
+    present = {mod.name for mod in mods}
+    waiting = {mod: set((mod.depends | mod.optional) & present) for mod in mods}
+    dependents: dict[str, list[ModInfo]] = {}
+    for mod, names in waiting.items():
+        for name in names:
+            dependents.setdefault(name, []).append(mod)
+    ready, order = [mod for mod in mods if not waiting[mod]], []
+    while ready:
+        order.append(loaded := ready.pop())
+        for mod in dependents.get(loaded.name, ()):
+            waiting[mod].remove(loaded.name)
+            ready += [] if waiting[mod] else [mod]
+    return [*order, *(mod for mod in mods if waiting[mod])]

@@ -1,0 +1,1 @@
+"""Running mods' Lua, confined in a child process, to learn what they register."""

@@ -1,0 +1,257 @@
+-- A stand-in for the engine: it keeps what is registered, and has no world and no players.
+local host = ...
+local core, json, UNKNOWN = core, host.json, host.UNKNOWN
+local next, rawget, rawset, type = next, rawget, rawset, type
+local function nothing() end
+local function constant(value) return function() return value end end
+local function words(text) return text:gmatch("%S+") end
+
+local NODE_FIELDS = {
+	"drawtype", "mesh", "tiles", "overlay_tiles", "color", "palette", "paramtype", "paramtype2",
+	"use_texture_alpha", "visual_scale", "light_source", "leveled", "node_box", "collision_box",
+	"selection_box",
+}
+local ENTITY_FIELDS = {
+	"visual", "mesh", "textures", "visual_size", "use_texture_alpha", "backface_culling", "glow",
+	"collisionbox", "selectionbox",
+}
+
+---- What is reported
+
+local described, order = {}, {}
+
+-- The engine reads a node's table at once, and mods often change and reuse it afterwards.
+local function describe(key, heading, fields, source, fallback)
+	local parts = {heading}
+	for index = 1, #fields do
+		local field = fields[index]
+		local value = rawget(source, field)
+		if value == nil and fallback then value = source[field] end
+		if value == nil and fallback then value = fallback[field] end
+		if value ~= nil then parts[#parts + 1] = '"' .. field .. '":' .. json(value) end
+	end
+	if described[key] == nil then order[#order + 1] = key end
+	described[key] = parts
+end
+
+local function heading_for(name, kind)
+	local file, line = host.place()
+	return ('"name":%s,"kind":"%s","file":%s,"line":%d'):format(json(name), kind, json(file), line)
+end
+
+local concat = table.concat
+function host.descriptions()
+	local lines = {}
+	for _, key in next, order do
+		if described[key] then lines[#lines + 1] = "{" .. concat(described[key], ",") .. "}" end
+	end
+	return lines
+end
+
+---- Items and entities
+
+for kind in words("items nodes craftitems tools aliases entities privileges chatcommands") do
+	core["registered_" .. kind] = {}
+end
+local items, aliases, headings = core.registered_items, core.registered_aliases, {}
+local by_type = {node = core.registered_nodes, craft = core.registered_craftitems, tool = core.registered_tools}
+for _, registry in next, {items, by_type.node, by_type.craft, by_type.tool} do
+	setmetatable(registry, {__index = function(_, name) return rawget(registry, aliases[name]) end})
+end
+
+local function defaults(extra)
+	extra.description, extra.groups, extra.inventory_image, extra.wield_image = "", {}, "", ""
+	extra.stack_max, extra.on_place, extra.on_drop = extra.stack_max or 99, nothing, nothing
+	extra.wield_scale = vector.new(1, 1, 1)
+	return extra
+end
+core.nodedef_default = defaults({
+	type = "node", drawtype = "normal", visual_scale = 1, paramtype = "none", paramtype2 = "none",
+	walkable = true, pointable = true, diggable = true, climbable = false, buildable_to = false,
+	is_ground_content = true, sunlight_propagates = false, floodable = false, liquidtype = "none",
+	liquid_alternative_source = "", liquid_alternative_flowing = "", liquid_viscosity = 0,
+	drowning = 0, light_source = 0, damage_per_second = 0, selection_box = {type = "regular"},
+	on_punch = nothing, on_dig = nothing,
+})
+core.craftitemdef_default, core.noneitemdef_default = defaults({type = "craft"}), defaults({type = "none"})
+core.tooldef_default = defaults({type = "tool", stack_max = 1})
+local default_of = {node = core.nodedef_default, craft = core.craftitemdef_default, tool = core.tooldef_default}
+
+local function describe_node(definition)
+	if definition.type == "node" and headings[definition.name] then
+		describe("node " .. definition.name, headings[definition.name], NODE_FIELDS, definition)
+	end
+end
+
+function core.register_item(name, definition)
+	if host.is_absent(definition) then return end
+	name = tostring(name):gsub("^:", "")
+	definition.name, definition.mod_origin = name, host.loading or "??"
+	if definition.drawtype == "nodebox" and not rawget(definition, "selection_box") then
+		rawset(definition, "selection_box", definition.node_box)
+	end
+	-- As in the engine, a registered table takes no new fields.
+	setmetatable(definition, {__index = default_of[definition.type] or core.noneitemdef_default, __newindex = nothing})
+	items[name], aliases[name] = definition, nil
+	if by_type[definition.type] then by_type[definition.type][name] = definition end
+	headings[name] = definition.type == "node" and host.blamed() ~= "" and heading_for(name, "node")
+	describe_node(definition)
+end
+
+for kind, suffix in next, {node = "node", craft = "craftitem", tool = "tool"} do
+	core["register_" .. suffix] = function(name, definition)
+		definition.type = kind
+		core.register_item(name, definition)
+	end
+end
+
+function core.override_item(name, changes, removed)
+	local definition = items[name]
+	if host.is_absent(definition) then return end
+	for field, value in pairs(changes) do rawset(definition, field, value) end
+	for _, field in ipairs(removed or {}) do rawset(definition, field, nil) end
+	describe_node(definition)
+end
+
+function core.unregister_item(name)
+	items[name], by_type.node[name], by_type.craft[name], by_type.tool[name] = nil
+	if described["node " .. name] then described["node " .. name] = false end
+end
+
+function core.register_alias(name, target)
+	if not items[name] then aliases[name] = target end
+end
+
+function core.register_alias_force(name, target)
+	core.unregister_item(name)
+	aliases[name] = target
+end
+
+-- An entity's table is read when one is spawned, so it is described once all mods have run.
+host.entities = {}
+function core.register_entity(name, definition)
+	name = tostring(name):gsub("^:", "")
+	definition.name, definition.mod_origin, definition.__index = name, host.loading or "??", definition
+	core.registered_entities[name] = definition
+	local heading = heading_for(name, "entity")
+	host.entities[#host.entities + 1] = {mod = host.blamed(), describe = function()
+		local final = core.registered_entities[name]
+		if final then describe("entity " .. name, heading, ENTITY_FIELDS, final.initial_properties or final, final) end
+	end}
+end
+
+for name, kind in next, {air = "node", ignore = "node", unknown = "none", [""] = "none"} do
+	local is_node = kind == "node"
+	local drawn = is_node and {drawtype = "airlike", walkable = false, pointable = false, buildable_to = true} or {}
+	drawn.type, drawn.groups = kind, {not_in_creative_inventory = 1}
+	core.register_item(name, drawn)
+end
+
+for name in words("__builtin:item __builtin:falling_node") do
+	core.registered_entities[name] = {name = name, initial_properties = {}, on_step = nothing}
+end
+
+function core.get_item_group(name, group) return items[name] and items[name].groups[group] or 0 end
+core.get_node_group = core.get_item_group
+function core.itemstring_with_color(item) return ItemStack(item):to_string() end
+core.itemstring_with_palette = core.itemstring_with_color
+
+---- Whatever else is registered or numbered
+
+local function numbering(first)
+	local numbers, names = {}, {}
+	return function(name)
+		if not numbers[name] then
+			names[#names + 1] = name
+			numbers[name] = #names + first
+		end
+		return numbers[name]
+	end, function(number) return names[number - first] or "unknown" end
+end
+core.get_content_id, core.get_name_from_content_id = numbering(127)
+core.get_biome_id, core.get_biome_name = numbering(0)
+core.get_decoration_id, core.raillike_group = numbering(0), (numbering(0))
+
+for kind in words("biome ore decoration schematic abm lbm") do
+	local registry = {}
+	core["registered_" .. kind .. "s"], core["clear_registered_" .. kind .. "s"] = registry, nothing
+	core["register_" .. kind] = function(definition)
+		local is_named = kind ~= "abm" and kind ~= "lbm" and definition.name
+		registry[is_named or #registry + 1] = definition
+		return #registry + 1
+	end
+end
+
+function core.register_chatcommand(name, definition) core.registered_chatcommands[name] = definition end
+function core.register_privilege(name, definition) core.registered_privileges[name] = definition end
+for name in words("interact shout privs server give teleport fly fast noclip settime debug") do
+	core.register_privilege(name, {})
+end
+
+host.when_loaded = {}
+function core.register_on_mods_loaded(action)
+	host.when_loaded[#host.when_loaded + 1] = {mod = host.blamed(), action = action}
+end
+
+-- Other callbacks never run. Any other name is absent, so that `if core.name then` still works.
+setmetatable(core, {__index = function(_, name)
+	if type(name) ~= "string" then return nil end
+	if name:find("^registered_") then core[name] = {} elseif name:find("^register_") then core[name] = nothing end
+	return rawget(core, name)
+end})
+
+for name in words([[add_entity add_item add_node add_particle add_particlespawner bulk_set_node
+	bulk_swap_node calculate_knockback chat_send_all chat_send_player check_for_falling
+	check_player_privs check_single_for_falling clear_craft close_formspec debug dig_node
+	do_item_eat dynamic_add_media emerge_area forceload_block generate_ores get_all_craft_recipes
+	get_mapgen_object get_natural_light get_node_boxes get_node_drops get_node_light
+	get_node_or_nil get_node_raw get_player_by_name get_player_information
+	get_player_window_information handle_async handle_node_drops hud_replace_builtin ipc_get ipc_set
+	is_area_protected is_creative_enabled is_player is_protected item_drop item_pickup item_place
+	item_place_node item_secondary_use load_area log node_dig node_punch objects_in_area
+	objects_inside_radius override_chatcommand place_node place_schematic record_protection_violation
+	remove_node request_http_api request_insecure_environment rotate_and_place rotate_node
+	send_join_message set_gen_notify set_mapgen_setting_noiseparams set_node set_noiseparams
+	show_death_screen show_formspec sound_play swap_node unregister_biome unregister_chatcommand]]) do
+	core[name] = nothing
+end
+for name in words([[colorspec_to_bytes colorspec_to_table compress decompress decode_base64
+	encode_base64 encode_png get_translated_string serialize serialize_schematic sha1 sha256
+	strip_colors strip_escapes wrap_text write_json hypertext_escape]]) do
+	core[name] = constant(UNKNOWN)
+end
+for name in words("get_connected_players get_objects_inside_radius find_nodes_in_area get_gen_notify") do
+	core[name] = function() return {} end
+end
+
+function core.after() return {cancel = nothing} end
+function core.get_craft_recipe() return {width = 0} end
+function core.get_craft_result() return {item = ItemStack(), time = 0, replacements = {}}, {items = {}} end
+function core.read_schematic() return {size = vector.zero(), data = {}, yslice_prob = {}} end
+function core.get_mapgen_edges() return vector.new(-30912, -30912, -30912), vector.new(30927, 30927, 30927) end
+function core.get_mapgen_chunksize() return vector.new(5, 5, 5) end
+function core.get_mapgen_params() return {mgname = "v7", seed = 0, water_level = 1, chunksize = 5, flags = ""} end
+function core.get_mapgen_setting_noiseparams()
+	return {offset = 0, scale = 1, spread = vector.new(250, 250, 250), seed = 0, octaves = 3, persistence = 0.6}
+end
+core.get_noiseparams, core.item_eat = core.get_mapgen_setting_noiseparams, constant(nothing)
+core.get_us_time, core.get_gametime, core.is_singleplayer = constant(0), nothing, constant(false)
+
+---- Mods, and the engine itself
+
+local paths, names = {}, {}
+for index, name in ipairs(host.mods) do paths[name], names[index] = "/mods/" .. name, name end
+table.sort(names)
+function core.get_modpath(name) return paths[name] end
+function core.get_modnames() return table.copy(names) end
+function core.get_current_modname() return host.loading end
+function core.get_game_info() return {id = host.game, title = host.game, author = "", path = "/world/game"} end
+function core.get_version() return {project = "Luanti", string = "5.18.0", proto_min = 37, proto_max = 51} end
+core.get_worldpath, core.get_mod_data_path = constant("/world"), constant("/world/data")
+
+core.features, core.has_feature = setmetatable({}, {__index = constant(true)}), constant(true)
+core.luaentities, core.object_refs, core.callback_origins = {}, {}, {}
+core.LIGHT_MAX, core.MAP_BLOCKSIZE, core.MAX_MAP_GENERATION_LIMIT = 14, 16, 31007
+core.CONTENT_UNKNOWN, core.CONTENT_AIR, core.CONTENT_IGNORE = 125, 126, 127
+core.PLAYER_MAX_HP_DEFAULT, core.PLAYER_MAX_BREATH_DEFAULT = 20, 10
+DIR_DELIM, INIT, PLATFORM = "/", "game", "Linux"

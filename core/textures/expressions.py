@@ -1,0 +1,235 @@
+"""Making the texture that an expression such as `a.png^(b.png^[invert:r)` names."""
+
+import base64
+import binascii
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from ..arrays import Array
+from ..limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH, MAX_EXPRESSION_PIXELS
+from ..looks import PixelReader
+from . import pixel_math as math
+from .color_strings import Rgba, parse_color
+
+_STRUCTURE = re.compile(r"(?<!\\)[()^]")
+_COLON = re.compile(r"(?<!\\):")
+_NUMBER = re.compile(r"\s*([-+]?\d{1,9})")
+_TURNS = re.compile(r"[0-7]|i|r90|r180|r270|fx|fy")
+_TURN_NUMBERS = {"i": 0, "r90": 1, "r180": 2, "r270": 3, "fx": 4, "fy": 6}
+
+
+class TextureError(ValueError):
+    """An expression gives no texture. The message is the end of a sentence about it."""
+
+
+class _SkippedError(Exception):
+    """The game logs an error for this modifier, and goes on without it."""
+
+
+class Composer:
+    def __init__(self, image_named: Callable[[str], Array], read_pixels: PixelReader) -> None:
+        self._image_named, self._read_pixels = image_named, read_pixels
+        self._depth = self._pixels_made = 0
+        self.skipped: list[str] = []
+        """The modifiers that the game cannot apply."""
+
+    def compose(self, expression: str) -> Array:
+        """Raises `TextureError`."""
+        if len(expression) > MAX_EXPRESSION_LENGTH:
+            raise TextureError(f"is longer than the limit of {MAX_EXPRESSION_LENGTH:,} letters")
+        if self._depth > MAX_EXPRESSION_DEPTH:
+            raise TextureError(f"is nested deeper than the limit of {MAX_EXPRESSION_DEPTH}")
+        self._depth += 1
+        base = None
+        for part in filter(None, split_parts(expression)):
+            base = self._apply(base, part)
+            self._spend(0 if base is None else base.size // 4)
+        self._depth -= 1
+        if base is None:
+            raise TextureError("names no image")
+        return base
+
+    def _apply(self, base: Array | None, part: str) -> Array | None:
+        if part.startswith("(") and part.endswith(")"):
+            inner = self.compose(part[1:-1])
+            return inner if base is None else math.blit(base, inner)  # a group is not scaled
+        if not part.startswith("["):
+            return _stacked(base, self._image_named(part))
+        try:
+            return self._modified(base, part)
+        except _SkippedError:
+            self.skipped.append(part)
+            return base
+
+    def _modified(self, base: Array | None, part: str) -> Array:
+        name, *words = _COLON.split(part[1:])
+        words += [""] * 3
+        if name.startswith("combine"):
+            return self._combined(base, words[0], words[1:-3])
+        if name.startswith("inventorycube") and base is None:
+            sides = [*part.replace("&", "^").split("{")[1:], "", "", ""][:3]
+            return math.inventory_cube(*map(self.compose, sides))
+        if name == "fill":
+            return self._filled(base, words)
+        if name == "png":
+            return _stacked(base, self._decoded(words[0]))
+        if name == "lowpart":
+            top = self._argument(words[1])
+            first, count = (
+                len(top) * (100 - (share := _number(words[0], 0, 100))) // 100,
+                len(top) * share // 100 + 1,
+            )
+            base = math.filled(top.shape[1], len(top)) if base is None else base
+            return math.blit(base, top[first:][:count], 0, first)
+        if base is None:
+            raise _SkippedError
+        if name in ("mask", "overlay", "hardlight"):
+            base, other = math.matched(base, self._argument(words[0]))
+            if name == "mask":
+                return base & other
+            return math.overlaid(*((base, other) if name == "overlay" else (other, base)))
+        if name.startswith("crack"):
+            *tiles, frames, stage = (_number(word) for word in words[: 3 if words[2] else 2])
+            crack = self._image_named("crack_anylength.png") if stage >= 0 else None
+            details = stage, next(iter(tiles), 1), frames, name == "cracko"
+            return base if crack is None else math.cracked(base, crack, *details)
+        if name.startswith("resize"):
+            return math.scaled(base, *self._size(words[0]))
+        return (
+            _cut(base, name, words)
+            if name in ("sheet", "verticalframe")
+            else _filtered(base, name, words)
+        )
+
+    def _combined(self, base: Array | None, size: str, entries: list[str]) -> Array:
+        base = math.filled(*self._size(size)) if base is None else base
+        for entry in filter(None, entries):
+            place, _, source = entry.partition("=")
+            x, y = _pair(place, ",")
+            if source and x <= base.shape[1] and y <= base.shape[0]:
+                base = math.blit(base, self._argument(source), x, y)
+                self._spend(base.size // 4)
+        return base
+
+    def _filled(self, base: Array | None, words: list[str]) -> Array:
+        has_place = "," in words[1]
+        patch = math.filled(*self._size(words[0]), _color(words[1 + has_place]))
+        x, y = _pair(words[1], ",") if has_place else (0, 0)
+        if base is not None and not (0 <= x < base.shape[1] and 0 <= y < base.shape[0]):
+            raise _SkippedError
+        return patch if base is None else math.blit(base, patch, x, y)
+
+    def _decoded(self, text: str) -> Array:
+        try:
+            pixels = self._read_pixels(base64.b64decode(text + "=" * (-len(text) % 4)))
+        except (binascii.Error, ValueError):
+            pixels = None
+        if pixels is None:
+            raise _SkippedError
+        return pixels
+
+    def _argument(self, escaped: str) -> Array:
+        return self.compose(re.sub(r"\\(.)", r"\1", escaped, flags=re.DOTALL))
+
+    def _size(self, text: str) -> tuple[int, int]:
+        width, height = _pair(text, "x")
+        if width < 1 or height < 1:
+            raise _SkippedError
+        self._spend(4 * width * height)
+        return width, height
+
+    def _spend(self, pixels: int) -> None:
+        # A step costs about as much as a few thousand pixels do, however small its picture.
+        self._pixels_made += pixels + 4096
+        if self._pixels_made > MAX_EXPRESSION_PIXELS:
+            raise TextureError(f"takes more than the limit of {MAX_EXPRESSION_PIXELS:,} pixels")
+
+
+def split_parts(expression: str) -> list[str]:
+    """At each `^` that is neither escaped nor in brackets."""
+    parts, start, depth = [], 0, 0
+    for mark in _STRUCTURE.finditer(expression):
+        depth += (mark[0] == "(") - (mark[0] == ")")
+        if depth < 0:
+            break
+        if mark[0] == "^" and not depth:
+            parts.append(expression[start : mark.start()])
+            start = mark.end()
+    if depth:
+        raise TextureError("has a bracket without its partner")
+    return [*parts, expression[start:]]
+
+
+def _stacked(base: Array | None, top: Array) -> Array:
+    return top if base is None else math.blit(*math.matched(base, top))
+
+
+def _cut(base: Array, name: str, words: list[str]) -> Array:
+    if name == "sheet":
+        (columns, rows), (x, y) = _pair(words[0], "x"), _pair(words[1], ",")
+    else:
+        columns, rows, x = 1, max(_number(words[0]), 1), 0
+        y = index if 0 <= (index := _number(words[1])) < rows else rows - 1
+    if not (0 <= x < columns and 0 <= y < rows):
+        raise _SkippedError
+    width, height = max(base.shape[1] // columns, 1), max(base.shape[0] // rows, 1)
+    piece = base[y * height :, x * width :][:height, :width]
+    return piece if piece.size else math.filled(width, height)
+
+
+def _filtered(base: Array, name: str, words: list[str]) -> Array:
+    """The modifiers that need nothing but the picture so far."""
+    first, second, third, *_ = words
+    if name.startswith("transform"):
+        return _turned(base, name.removeprefix("transform").lower())
+    match name:
+        case "brighten":
+            return math.with_rgb(base, 127.5 + 0.5 * base[..., :3])
+        case "noalpha":
+            return math.with_alpha(base, 255)
+        case "makealpha":
+            color = [_number(word) for word in f"{first},,".split(",")[:3]]
+            return math.with_alpha(base, base[..., 3] * (base[..., :3] != color).any(axis=-1))
+        case "opacity":
+            return math.with_alpha(base, base[..., 3].astype(int) * _number(first, 0, 255) // 255)
+        case "invert":
+            return base ^ np.array([255 * (channel in first) for channel in "rgba"], np.uint8)
+        case "multiply" | "screen":
+            return (math.multiplied if name == "multiply" else math.screened)(base, _color(first))
+        case "colorize":
+            ratio = _number(second, 0, 255) if second.isdecimal() else None
+            return math.colorized(base, _color(first), ratio, keeps_alpha=second == "alpha")
+        case "contrast":
+            return math.contrasted(base, _number(first, -127, 127), _number(second, -127, 127))
+        case "hsl" | "colorizehsl":
+            saturation = _number(second, -100, 1000) if second or name == "hsl" else 50
+            amounts = _number(first, -180, 360), saturation, _number(third, -100, 100)
+            return math.shifted(base, *amounts, colorize=name != "hsl")
+    raise _SkippedError
+
+
+def _turned(base: Array, text: str) -> Array:
+    start = 0
+    while found := _TURNS.match(text, start):
+        number, start = int(_TURN_NUMBERS.get(found[0], found[0])), found.end()
+        base = np.rot90(base[:, ::-1] if number > 3 else base, number % 4)
+    return base
+
+
+def _number(text: str, low: int = -(1 << 31), high: int = 1 << 31) -> int:
+    """As C's `atoi` reads it."""
+    found = _NUMBER.match(text)
+    return min(max(int(found[1]) if found else 0, low), high)
+
+
+def _pair(text: str, separator: str) -> tuple[int, int]:
+    first, _, second = text.partition(separator)
+    return _number(first), _number(second)
+
+
+def _color(text: str) -> Rgba:
+    if color := parse_color(text):
+        return color
+    raise _SkippedError

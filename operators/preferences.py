@@ -1,0 +1,57 @@
+"""The user's own settings, which hold for every .blend file."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import AddonPreferences, Context
+
+from ..core.mods.layout import is_game
+from ..core.mods.lookup import Lookup
+from ..core.running.runner import can_run
+from .materials.images import read_pixels
+from .paths import path_of
+
+EXTENSION = __name__.partition(".operators.")[0]
+
+
+class LUANTI_OBJ_Preferences(AddonPreferences):
+    bl_idname = EXTENSION
+
+    run_mods: BoolProperty(
+        name="Run Mods",
+        description="On import, run a mod's Lua to learn its textures. It is confined: it can read "
+        "the mods, and change nothing. Off only reads the Lua, and finds fewer textures",
+        default=True,
+    )
+    game: StringProperty(
+        name="Game",
+        description="The folder of the game that your mods are for, if it is not found by itself",
+        subtype="DIR_PATH",
+    )
+
+    def draw(self, _context: Context) -> None:
+        layout = self.layout
+        layout.use_property_split = True
+        layout.prop(self, "run_mods")
+        if not can_run():
+            layout.label(
+                text="This build has no Lua for this system, so mods are only read", icon="ERROR"
+            )
+        layout.prop(self, "game")
+        if self.game and not is_game(path_of(self.game)):
+            layout.label(text="That folder has no game.conf", icon="ERROR")
+
+
+def preferences() -> Any:
+    return bpy.context.preferences.addons[EXTENSION].preferences
+
+
+def lookup_for(game: str) -> Lookup:
+    """`game` is the operator's own option. The preference serves only where no game is found."""
+    chosen, usual = preferences(), None
+    if chosen.game and is_game(path_of(chosen.game)):
+        usual = path_of(chosen.game)
+    return Lookup(
+        path_of(game) if game else None, usual, run=chosen.run_mods, read_pixels=read_pixels
+    )
