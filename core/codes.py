@@ -99,7 +99,7 @@ class Code(Enum):
         "Set Target (--target) to what the model is, or rescale it with `luanti-obj convert "
         "--from-target`.",
     )
-    OVERHANG = WARNING, "Make it smaller, divide it among several nodes, or use an entity."
+    OVERHANG = WARNING, "Make it smaller, or set its Target to Structure or Entity."
 
     # Corona
     CORONA_NEGATIVE_INDEX = ERROR, "Count from 1; `luanti-obj convert --to corona` does."
@@ -119,6 +119,10 @@ class Code(Enum):
     TILES_SHIFT = WARNING, "Give the material a face, or correct the tile order or the Lua."
     SPACE_DIFFERS = WARNING, "Change the mod's Lua to match, or export with the imported options."
     FLOATS = NOTE, "Set Origin to Floor if it should stand on the ground."
+    BURIED = NOTE, "Press Set Origin in the Luanti sidebar to stand it on the ground."
+    OFF_NODE = WARNING, "Press Set Origin in the Luanti sidebar to put its node under it."
+    TOO_MANY_PARTS = ERROR, "Make it smaller, or divide it among several collections."
+    SAME_NAME = ERROR, "Rename one of them."
     MATERIAL_DIFFERS = WARNING, "Write Mod, with Bake set to Auto, would mend that."
     NOT_IN_THE_GAME = NOTE, "Nothing needs doing, unless you want to paint that into the colours."
     SLOTS_MERGED = NOTE, "Nothing needs doing; they look the same as before."
@@ -137,7 +141,7 @@ class Code(Enum):
     BAD_LEDGER = ERROR, "Restore it, or delete it to have every file count as your own."
     NOT_IN_MOD = ERROR, "Export to a path such as mymod/models/mymod_chair.obj."
     FILE_KEPT = WARNING, "Delete or rename the file to have it written again."
-    ADD_TO_INIT = NOTE, "Add those lines to init.lua; Copy Lua in the sidebar copies them."
+    ADD_TO_INIT = NOTE, "Press Copy Lua in the sidebar, and paste that into init.lua."
     DEPENDS_ON_MOD = NOTE, "List that mod under `depends` in mod.conf."
     BOX_TOO_LARGE = WARNING, "Mark smaller objects as its boxes in the Luanti sidebar."
     MOD_FAILED = NOTE, "If a tile is blank, give the game's folder as Game (--game), or use Tiles."

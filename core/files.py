@@ -122,6 +122,11 @@ class Replacement:
             self._put_back(before)
             findings.refuse(Code.CANNOT_WRITE, f"Cannot write {path}: {error.strerror}.")
 
+    def remove(self, path: Path) -> None:
+        """One that cannot be removed only stays."""
+        with suppress(OSError):
+            self._replaced.append((path, path.replace(self._spare_beside(path))))
+
     def _spare_beside(self, path: Path) -> Path:
         self._spare.append(path.with_name(f".luanti_obj-{secrets.token_hex(4)}.tmp"))
         return self._spare[-1]

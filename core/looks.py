@@ -97,6 +97,9 @@ class Picture:
     has_gamma: bool = False
     """Whether that file asks for a correction that the game makes and Blender does not."""
 
+    thumbnail: Array | None = None
+    """A small copy of pixels that were not kept."""
+
     @classmethod
     def of(cls, name: str, pixels: Array) -> Self:
         return cls(name, (pixels.shape[1], pixels.shape[0]), alpha_of(pixels[..., 3]), pixels)
@@ -134,7 +137,7 @@ class Look:
     members: tuple[str, ...] = ()
     """The names of the slots that were merged into it."""
     tint: Tint = field(default_factory=Tint)
-    """What its tile does to its picture, on import."""
+    """What its tile does to its picture."""
     sources: tuple[Path, ...] | None = None
     """If its picture is all that its tile makes, the files that went into that."""
 

@@ -34,6 +34,7 @@ class Target(_Choice):
     NODE = "NODE"
     ENTITY = "ENTITY"
     BOTH = "BOTH"
+    STRUCTURE = "STRUCTURE"
 
 
 class Groups(_Choice):

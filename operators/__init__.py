@@ -10,8 +10,10 @@ from .exporting.operator import EXPORT_SCENE_OT_luanti_obj
 from .identity import history
 from .importing.node_operator import IMPORT_SCENE_OT_luanti_node, LUANTI_OBJ_PG_name
 from .importing.operator import IMPORT_SCENE_OT_luanti_obj
+from .modding.operator import LUANTI_OBJ_OT_export_mod
+from .modding.trial import LUANTI_OBJ_OT_try_in_game
 from .preferences import LUANTI_OBJ_Preferences
-from .sidebar import actions, again, aids, analysis, definitions, panels
+from .sidebar import actions, again, aids, analysis, definitions, panels, traits
 
 _MENU_LABEL = "Luanti OBJ (.obj)"
 _PRESETS_PARENT = str(Path(__file__).parent.parent)
@@ -43,7 +45,10 @@ _CLASSES = (
     again.LUANTI_OBJ_OT_export_again,
     *aids.CLASSES,
     *definitions.CLASSES,
+    LUANTI_OBJ_OT_export_mod,
+    LUANTI_OBJ_OT_try_in_game,
     *panels.CLASSES,
+    *traits.CLASSES,
 )
 _HANDLERS = (*analysis.HANDLERS.items(), *history.HANDLERS.items())
 
@@ -55,6 +60,7 @@ def _import_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
 
 def _export_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     menu.layout.operator(EXPORT_SCENE_OT_luanti_obj.bl_idname, text=_MENU_LABEL)
+    menu.layout.operator(LUANTI_OBJ_OT_export_mod.bl_idname, text="Luanti Mod")
 
 
 def register() -> None:

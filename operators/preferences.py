@@ -1,11 +1,13 @@
 """The user's own settings, which hold for every .blend file."""
 
+from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import AddonPreferences, Context
 
+from ..core.mods.installations import find_mods_folder, find_program
 from ..core.mods.layout import is_game
 from ..core.mods.lookup import Lookup
 from ..core.running.runner import can_run
@@ -29,10 +31,27 @@ class LUANTI_OBJ_Preferences(AddonPreferences):
         description="The folder of the game that your mods are for, if it is not found by itself",
         subtype="DIR_PATH",
     )
+    program: StringProperty(
+        name="Luanti",
+        description="Luanti's program, for Try in Game, if it is not found by itself",
+        subtype="FILE_PATH",
+    )
+    mods: StringProperty(
+        name="Mods Folder",
+        description="Where Export Mod puts a new mod, if Luanti's folder is not found by itself",
+        subtype="DIR_PATH",
+    )
 
     def draw(self, _context: Context) -> None:
         layout = self.layout
         layout.use_property_split = True
+        program, mods = luanti_program(), mods_folder()
+        layout.prop(self, "program", placeholder=" ".join(program or ["Not found"]))
+        if self.program and not program:
+            layout.label(text="Luanti is not there", icon="ERROR")
+        layout.prop(self, "mods", placeholder=str(mods or "Not found"))
+        if self.mods and not path_of(self.mods).is_dir():
+            layout.label(text="That folder does not exist", icon="ERROR")
         layout.prop(self, "run_mods")
         if not can_run():
             layout.label(
@@ -45,6 +64,14 @@ class LUANTI_OBJ_Preferences(AddonPreferences):
 
 def preferences() -> Any:
     return bpy.context.preferences.addons[EXTENSION].preferences
+
+
+def luanti_program() -> list[str] | None:
+    return find_program(path_of(chosen) if (chosen := preferences().program) else None)
+
+
+def mods_folder() -> Path | None:
+    return path_of(chosen) if (chosen := preferences().mods) else find_mods_folder(luanti_program())
 
 
 def lookup_for(game: str) -> Lookup:

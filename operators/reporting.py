@@ -28,6 +28,7 @@ _NOTES_TO_SHOW = {
         (
             Code.ADD_TO_INIT,
             Code.FLOATS,
+            Code.BURIED,
             Code.OTHER_FILE,
             Code.UNUSED_MODEL,
             Code.COMPUTED_IN_LUA,

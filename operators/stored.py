@@ -11,7 +11,9 @@ import bpy
 from bpy.types import Collection, Image, Material, Object, PropertyGroup
 
 from ..core.looks import Tint
-from ..core.options import Dialect, Space
+from ..core.luanti.limits import MAX_LIGHT
+from ..core.options import Dialect, Origin, Space, Target
+from ..core.traits import Placement
 from .properties import enum_items, with_options
 
 FORMAT = 2
@@ -22,6 +24,7 @@ ROLES = [
     ("SELECTION", "Selection Box", "Its bounds can be pointed at; it is not drawn", 3),
     ("GUIDE", "Guide", "It is never exported", 4),
 ]
+AUTO = ("AUTO", "Auto", "Choose by how large the model is, and where it stands", 99)
 COLLISION_ROLES = ("BOX", "COLLISION")
 SELECTION_ROLES = ("BOX", "SELECTION")
 FRAME_NODE = "Luanti First Frame"
@@ -78,6 +81,13 @@ class LUANTI_OBJ_PG_pin(PropertyGroup):
     )
 
 
+@_typed
+class LUANTI_OBJ_PG_variant(PropertyGroup):
+    material: Material | None = _props.PointerProperty(
+        name="Material", description="What this variant is made of", type=Material
+    )
+
+
 class _Pins(Protocol):
     def __iter__(self) -> Iterator[LUANTI_OBJ_PG_pin]: ...
     def __len__(self) -> int: ...
@@ -100,12 +110,45 @@ class LUANTI_OBJ_PG_model(HowImported, PropertyGroup):
     definitions: str = _props.StringProperty(description="All that use its file, one a line")
     game: str = _props.StringProperty(description="The game that was given for its import")
     is_copy: bool = _props.BoolProperty(description="Its paths are another collection's")
+    description: str = _props.StringProperty(
+        name="Description", description="What players see it called. Empty uses its name"
+    )
+    placement: str = _props.EnumProperty(name="Placement", items=enum_items(Placement))
+    is_solid: bool = _props.BoolProperty(
+        name="Solid", description="Players cannot walk through it", default=True
+    )
+    light: int = _props.IntProperty(
+        name="Light",
+        description="How brightly it shines. 0 follows its materials' emission",
+        min=0,
+        max=MAX_LIGHT,
+    )
+    first_target: str = _props.EnumProperty(
+        name="Target", items=[AUTO, *enum_items(Target)], default="AUTO"
+    )
+    first_origin: str = _props.EnumProperty(
+        name="Origin", items=[AUTO, *enum_items(Origin)], default="AUTO"
+    )
+    """These two count until it has an exporter."""
+    varied: Material | None = _props.PointerProperty(
+        name="Varied", description="The material that its variants replace", type=Material
+    )
+    variants: Any = _props.CollectionProperty(type=LUANTI_OBJ_PG_variant)
+    named_as: str = _props.StringProperty(description="The name that it had at the last Export Mod")
+    mod: str = _props.StringProperty(description="Of a scene: the folder of its last Export Mod")
+    roll: str = _props.StringProperty(description="Of a scene: its models in each mod, as JSON")
     ignored_offset: Sequence[float] = _props.FloatVectorProperty(
         description="An Instance Offset that is older than its use as the origin"
     )
 
 
-CLASSES = (LUANTI_OBJ_PG_object, LUANTI_OBJ_PG_material, LUANTI_OBJ_PG_pin, LUANTI_OBJ_PG_model)
+CLASSES = (
+    LUANTI_OBJ_PG_object,
+    LUANTI_OBJ_PG_material,
+    LUANTI_OBJ_PG_pin,
+    LUANTI_OBJ_PG_variant,
+    LUANTI_OBJ_PG_model,
+)
 _OWNERS: dict[Any, Any] = {
     bpy.types.Object: LUANTI_OBJ_PG_object,
     bpy.types.Material: LUANTI_OBJ_PG_material,

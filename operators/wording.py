@@ -4,6 +4,7 @@ from typing import Any
 
 from ..core.limits import MAX_PRECISION
 from ..core.options import Axis, Bake, Boxes, Dialect, Groups, Origin, Target
+from ..core.traits import Placement
 
 
 def _option(name: str, description: str, **details: Any) -> dict[str, Any]:
@@ -114,6 +115,10 @@ CHOICES: dict[type, dict[Any, tuple[str, str]]] = {
         Target.NODE: ("Node", "The game shows 1 unit of the file as one node"),
         Target.ENTITY: ("Entity", "The game shows 10 units of the file as one node"),
         Target.BOTH: ("Both", "An entity's file that a node can also use, with visual_scale = 0.1"),
+        Target.STRUCTURE: (
+            "Structure",
+            "Many nodes that are placed and dug as one, for a building",
+        ),
     },
     Origin: {
         Origin.CENTER: ("Center", "Blender's origin is the center of the node or entity"),
@@ -129,6 +134,11 @@ CHOICES: dict[type, dict[Any, tuple[str, str]]] = {
             "g + usemtl",
             "Also name the material, for other tools. The game sees the same",
         ),
+    },
+    Placement: {
+        Placement.FACING: ("Facing the Player", "Its -Y side turns to the player who places it"),
+        Placement.WALL: ("On a Wall", "Its +Y side goes against the wall, and it stays upright"),
+        Placement.FIXED: ("Fixed", "It always stands as it does in Blender"),
     },
     Bake: {
         Bake.AUTO: ("Auto", "Bake and merge only what the game could not otherwise show"),

@@ -1,6 +1,9 @@
 """Things that a person does in Blender, for tests that tell a story."""
 
 import numpy as np
+from luanti_obj.core.findings import Findings
+from luanti_obj.core.jobs.nodes import registered_in
+from luanti_obj.core.mods.lookup import Lookup
 from PIL import Image
 
 from support import write
@@ -89,3 +92,34 @@ def bring_in(bpy, blend, name, *, link):
     bpy.context.scene.collection.children.link(collection)
     bpy.context.view_layer.objects.active = collection.objects[0]
     return collection
+
+
+def registered(mod):
+    return {each.name: each for each in registered_in(mod, Lookup(), Findings())}
+
+
+def hut(bpy):
+    """Five nodes wide, six deep and four high, with a door in the middle of its -Y wall."""
+    import scenes
+
+    enter_collection(bpy, "Hut")
+    stone = scenes.textured("Stone", np.random.default_rng(1).uniform(0.4, 0.9, (2, 2, 3)))
+    for name, low, high in (
+        ("Left", (-2.5, -2.5, 0), (-2.25, 3.5, 3)),
+        ("Right", (2.25, -2.5, 0), (2.5, 3.5, 3)),
+        ("Back", (-2.25, 3.25, 0), (2.25, 3.5, 3)),
+        ("Front left", (-2.25, -2.5, 0), (-0.5, -2.25, 3)),
+        ("Front right", (0.5, -2.5, 0), (2.25, -2.25, 3)),
+        ("Lintel", (-0.5, -2.5, 2), (0.5, -2.25, 3)),
+        ("Roof", (-2.5, -2.5, 3), (2.5, 3.5, 4)),
+    ):
+        mesh = scenes.box(name, low, high, stone).data
+        for face in mesh.polygons:  # the texture repeats at every node
+            axes = [axis for axis in range(3) if abs(face.normal[axis]) < 0.5]
+            for corner in face.loop_indices:
+                point = mesh.vertices[mesh.loops[corner].vertex_index].co
+                mesh.uv_layers[0].data[corner].uv = [
+                    point[axis] + 0.5 * (axis < 2) for axis in axes
+                ]
+    for vertex in bpy.data.objects["Roof"].data.vertices:
+        vertex.co.x *= 0.3 if vertex.co.z > 3.5 else 1

@@ -23,7 +23,17 @@ import extension
 from racing import Call, Time, race, show, silence
 
 CORPUS = Path(os.environ.get("LUANTI_OBJ_CORPUS", extension.ROOT.parent / "shared" / "corpus"))
-PARTS = ("import", "export", "parse", "forms", "corpus", "models", "materials", "mods")
+PARTS = (
+    "import",
+    "export",
+    "parse",
+    "forms",
+    "corpus",
+    "models",
+    "materials",
+    "mods",
+    "structures",
+)
 bpy: Any = None
 
 
@@ -201,6 +211,8 @@ def main() -> None:
             importlib.import_module("benchmark_mods").run_first_import(
                 folder, 2 * options.rounds + 1
             )
+        if "structures" in options.parts:
+            importlib.import_module("benchmark_mods").run_structures(folder, options.rounds)
         if "materials" in options.parts:
             materials = importlib.import_module("benchmark_materials")
             materials.run_baking(folder, 2 * options.rounds + 1)

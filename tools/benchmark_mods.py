@@ -1,5 +1,6 @@
 """The benchmark's parts about whole mods."""
 
+import math
 import subprocess
 from functools import partial
 from pathlib import Path
@@ -61,6 +62,37 @@ def run_first_import(folder: Path, rounds: int) -> None:
         "server": partial(subprocess.run, [game.SERVER, *arguments], **quietly),
     }
     show(f"import from {len(mods)} mods", race(calls, rounds, _clear))
+
+
+def run_structures(folder: Path, rounds: int) -> None:
+    export = partial(bpy.ops.export_scene.luanti_obj, filepath=str(folder / "s/models/s_it.obj"))
+    cpu = {}
+    for side in (6, 19):
+        with silence():
+            _clear()
+            bpy.ops.mesh.primitive_grid_add(
+                x_subdivisions=8 * side, y_subdivisions=8 * side, size=side
+            )
+            for vertex in bpy.context.object.data.vertices:
+                vertex.co.z = 0.3 * math.sin(vertex.co.x * 1.3) * math.cos(vertex.co.y * 0.7)
+        calls = {
+            "ours": partial(export, target="STRUCTURE"),
+            "uncut": partial(export, target="ENTITY"),
+        }
+        show(f"structure of {side * side} nodes", times := race(calls, rounds))
+        cpu[side] = times["ours"].cpu
+    print(f"structure, ten times the model: {cpu[19] / cpu[6]:.1f}")
+    for triangles in (8_000, 80_000):
+        with silence():
+            _clear()
+            bpy.ops.mesh.primitive_cylinder_add(
+                vertices=triangles // 4, radius=0.7, rotation=(0.6, 0.4, 0)
+            )
+        calls = {
+            kind: partial(export, write_mod=True, boxes=boxes)
+            for kind, boxes in (("ours", "FIT"), ("bounds", "BOUNDS"))
+        }
+        show(f"fitted cylinder {triangles:,}", race(calls, rounds))
 
 
 def _furniture_mod(folder: Path) -> Path:

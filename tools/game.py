@@ -55,9 +55,13 @@ local function when_emerged(action)
 end
 """
 _ASK = """
-core.after(0, when_emerged, function()
-    core.safe_file_write(core.get_worldpath() .. "/answer.json", core.write_json(stage()))
+function answer(value)
+    core.safe_file_write(core.get_worldpath() .. "/answer.json", core.write_json(value))
     core.request_shutdown()
+end
+core.after(0, when_emerged, function()
+    local value = stage()
+    if value ~= nil then answer(value) end
 end)
 """
 _LOOK = """
@@ -94,7 +98,10 @@ XVFB = find_program("Xvfb")
 
 
 def ask_server(folder: Path, mods: Sequence[Path], stage: str) -> tuple[Any, str]:
-    """What the Lua statements `stage` return on a server with these mods, and the server's log."""
+    """What the Lua statements `stage` return on a server with these mods, and the server's log.
+
+    Statements that need time return nothing, and call `answer` later.
+    """
     arguments = make_world(
         folder, mods, f"local function stage()\n{stage}\nend{_WHEN_EMERGED}{_ASK}"
     )

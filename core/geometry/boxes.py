@@ -8,7 +8,7 @@ from ..arrays import Floats, Ints, Mask
 from ..model import Model
 from .triangles import corner_points, fan
 from .vectors import bounds, cross, unit
-from .voxels import TOLERANCE, Grid, enclosed, interior_of_blocks, surface_cells
+from .voxels import TOLERANCE, Grid, between_walls, enclosed, interior_of_blocks, surface_cells
 
 GRID_STEP = 1 / 16
 # These bound the time that a fit takes. A larger model gets a multiple of the step.
@@ -24,7 +24,17 @@ def fit_boxes(model: Model, limit: int) -> Floats:
         exact = min((_cover(grid.solid, order) for order in permutations(range(3))), key=len)
         if len(exact) <= limit:
             return _measure(exact, grid)
-    grid = _regular_grid(triangles)
+    return _few_boxes(_regular_grid(triangles), limit)
+
+
+def fit_part(part: Model, limit: int) -> Floats:
+    """The same for what a node holds of a larger model, which is open where it was cut."""
+    triangles = np.stack(corner_points(part, fan(part.face_offsets)), axis=1)
+    planes = [np.linspace(-0.5, 0.5, round(1 / GRID_STEP) + 1)] * 3
+    return _few_boxes(Grid(planes, between_walls(triangles, planes)), limit)
+
+
+def _few_boxes(grid: Grid, limit: int) -> Floats:
     coarseness = 1
     while len(cells := _coarse_cover(grid.solid, coarseness)) > _MAX_BOXES_TO_MERGE:
         coarseness += 1

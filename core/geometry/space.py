@@ -14,7 +14,9 @@ ENTITY_UNITS_PER_NODE = 10
 
 
 def units_per_node(space: Space) -> float:
-    return (1 if space.target is Target.NODE else ENTITY_UNITS_PER_NODE) / space.visual_scale
+    return (
+        1 if space.target in (Target.NODE, Target.STRUCTURE) else ENTITY_UNITS_PER_NODE
+    ) / space.visual_scale
 
 
 def to_file(space: Space) -> Floats:

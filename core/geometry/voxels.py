@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints, Mask, offsets_of
+from .merge import merge_rows
 from .vectors import cross, dot, unit
 
 # In nodes. Less than this is rounding, not shape.
 TOLERANCE = 1e-4
 _BATCH = 256
+_FEWEST_TO_BUNDLE = 4000
 
 
 class Grid(NamedTuple):
@@ -31,11 +33,31 @@ def surface_cells(triangles: Floats, planes: list[Floats]) -> Mask:
     solid = np.zeros([len(axis) - 1 for axis in planes], bool)
     small = (first == last).all(axis=1)
     solid[tuple(first[small].T)] = True
-    large = np.flatnonzero(~small)
+    triangles, slack, first, last = _bundled(triangles[~small], first[~small], last[~small], planes)
     # Batches bound the memory that large triangles take; small ones can go many at a time.
-    cost = np.cumsum(np.sort(last - first + 1, axis=1)[large, 1:].prod(axis=1)) // (_BATCH * _BATCH)
-    for batch in np.split(large, np.flatnonzero(np.diff(cost)) + 1):
-        _mark_cells(triangles[batch], first[batch], last[batch], planes, solid)
+    cost = np.cumsum(np.sort(last - first + 1, axis=1)[:, 1:].prod(axis=1)) // (_BATCH * _BATCH)
+    for batch in np.split(np.arange(len(cost)), np.flatnonzero(np.diff(cost)) + 1):
+        _mark_cells(triangles[batch], slack[batch], first[batch], last[batch], planes, solid)
+    return solid
+
+
+def between_walls(triangles: Floats, planes: list[Floats]) -> Mask:
+    """The surface, and along each axis the cells from where faces enter to where they leave."""
+    normals = unit(cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
+    directions = 2 * (axes := np.abs(normals).argmax(axis=1)) + (
+        normals[np.arange(len(axes)), axes] > 0
+    )
+    surfaces = {
+        way: surface_cells(triangles[directions == way], planes)
+        for way in np.unique(directions).tolist()
+    }
+    solid: Mask = np.logical_or.reduce(list(surfaces.values()))
+    for axis in (axis for axis in range(3) if {2 * axis, 2 * axis + 1} <= surfaces.keys()):
+        enters, leaves = (np.moveaxis(surfaces[2 * axis + side], axis, 0) for side in (0, 1))
+        steps = np.arange(1, len(enters) + 1)[:, None, None]
+        entered, left = (np.maximum.accumulate(each * steps) for each in (enters, leaves))
+        is_closed = np.logical_or.accumulate(leaves[::-1])[::-1]
+        solid |= np.moveaxis((entered > left) & is_closed, 0, axis)
     return solid
 
 
@@ -74,6 +96,25 @@ def interior_of_blocks(triangles: Floats, planes: list[Floats]) -> Mask:
     return votes >= 2
 
 
+def _bundled(
+    triangles: Floats, first: Ints, last: Ints, planes: list[Floats]
+) -> tuple[Floats, Floats, Ints, Ints]:
+    """Of many triangles that nearly coincide, as on a finely divided cylinder, one for all.
+
+    Its slack on each axis is how far the others are from it, and its range of cells holds theirs.
+    """
+    if len(triangles) < _FEWEST_TO_BUNDLE:
+        return triangles, np.zeros((len(triangles), 3)), first, last
+    step = np.array([np.diff(axis).min() for axis in planes]) / 2
+    leaders, bundles = merge_rows(
+        list(np.floor(triangles / step).astype(np.int32).reshape(-1, 9).T)
+    )
+    away = np.abs(triangles - triangles[leaders][bundles]).max(axis=1)
+    order, starts = np.argsort(bundles, kind="stable"), offsets_of(np.bincount(bundles))[:-1]
+    slack, last = (np.maximum.reduceat(each[order], starts) for each in (away, last))
+    return triangles[leaders], slack, np.minimum.reduceat(first[order], starts), last
+
+
 def _cells_at(points: Floats, planes: list[Floats]) -> Ints:
     columns = [
         np.clip(np.searchsorted(axis, column, side="right") - 1, 0, len(axis) - 2)
@@ -83,7 +124,7 @@ def _cells_at(points: Floats, planes: list[Floats]) -> Ints:
 
 
 def _mark_cells(
-    triangles: Floats, first: Ints, last: Ints, planes: list[Floats], solid: Mask
+    triangles: Floats, slack: Floats, first: Ints, last: Ints, planes: list[Floats], solid: Mask
 ) -> None:
     """Halve each triangle's range of cells until single cells are left, dropping what it misses."""
     owners = np.arange(len(triangles))
@@ -97,7 +138,7 @@ def _mark_cells(
 
         low = np.stack([planes[k][first[:, k]] for k in range(3)], axis=1)
         high = np.stack([planes[k][last[:, k] + 1] for k in range(3)], axis=1)
-        hit = _meets_box(triangles[owners], low, high)
+        hit = _meets_box(triangles[owners], low - slack[owners], high + slack[owners])
         single = (first == last).all(axis=1)
         solid[tuple(first[hit & single].T)] = True
         owners, first, last = owners[hit & ~single], first[hit & ~single], last[hit & ~single]

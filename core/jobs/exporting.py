@@ -6,22 +6,24 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
 from ..codes import Code
 from ..dialects import RULES
 from ..findings import Finding, Findings
-from ..geometry.space import file_to_game, into_file, stretched, transform
+from ..geometry.space import into_file, units_per_node
+from ..luanti.checks import check_uvs, check_winding, used_bounds
 from ..model import Model, look_of
 from ..mods.definitions import Definition
 from ..mods.folder import ModFolder, Mods
-from ..mods.hitboxes import Marked, plan_boxes
-from ..mods.textures import ImageFiles, plan_textures, repainted_files
-from ..mods.visuals import Visuals
-from ..mods.writing import plan_mod_files
+from ..mods.hitboxes import Marked
+from ..mods.textures import ImageFiles, repainted_files
+from ..mods.writing import Record, is_indexed, plan_mod_files
 from ..options import ExportOptions, Origin, Space, Target
 from ..text import listed, quoted
-from .checklist import check_appearance, targets_of, uses_as
+from ..traits import Placement, Traits
+from .checklist import check_appearance, uses_as
 from .fitting import fit_slots
+from .modding import Form, ModPlanner
+from .structures import cut_into_parts
 from .writing import check_writable, render
 
 
@@ -36,6 +38,9 @@ class Snapshot:
     """The opening comments of the files that it was imported from."""
     images: ImageFiles = field(default_factory=ImageFiles)
     is_pinned: bool = False
+    traits: Traits = field(default_factory=Traits)
+    variants: Mapping[str, Model] = field(default_factory=dict)
+    """The same faces in other materials, by name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +54,7 @@ class Plan:
     """Those of the files that are the model's own textures, written back."""
     mod: ModFolder | None = None
     """The mod that is written around the model."""
-    generated: Sequence[Path] = ()
-    """Those of the files that go into that mod's ledger."""
+    record: Record = field(default_factory=Record)
     findings: Sequence[Finding] = ()
 
 
@@ -62,45 +66,82 @@ def plan_export(
     space, output = options.space, options.output
     model = into_file(snapshot.model, space)
     check_writable(model, output, findings)
-    for_the_game = RULES[output.dialect].for_the_game
-    definitions = mods.definitions_by_hand(path) if for_the_game else []
-    if for_the_game:
-        model = fit_slots(model, options, snapshot.is_pinned or bool(definitions), findings)
-    rendering = render(
-        model, path, output, targets_of(space, []), findings, comments=snapshot.comments
-    )
-    model, files = rendering.model, dict(rendering.files)
-    if not for_the_game:
-        return Plan(path, options, model, files, findings=tuple(findings))
+    if not RULES[output.dialect].for_the_game:
+        rendering = render(model, path, output, set(), findings, comments=snapshot.comments)
+        return Plan(path, options, rendering.model, rendering.files, findings=tuple(findings))
 
-    check_appearance(model, space, uses_as(space, definitions), findings)
-    _check_target(space, definitions, findings)
-    _check_tiles_by_hand(model, definitions, findings)
-    _check_footing(snapshot.model, space, findings)
-    repainted = repainted_files(model.slots, snapshot.images.own)
-    files |= {file: [content] for file, content in repainted.items()}
     mod = _mod_to_write(path, options, mods, findings)
-    generated: Sequence[Path] = ()
+    definitions = mods.definitions_by_hand(path)
+    is_fixed = snapshot.is_pinned or bool(definitions)
+    form, text = _form("", model, options, is_fixed, findings), None
+    files: dict[Path, Iterable[bytes]] = {path: ()}
+    if form.parts:
+        check_uvs(form.model, findings)
+        check_winding(form.model, findings)
+    else:
+        rendering = render(
+            form.model, path, output, {space.target}, findings, comments=snapshot.comments
+        )
+        form, text = Form("", rendering.model), rendering.files[path]
+        files[path] = text
+        check_appearance(form.model, space, uses_as(space, definitions), findings)
+        _check_target(space, definitions, findings)
+        _check_tiles_by_hand(form.model, definitions, findings)
+    _check_footing(form.model, space, snapshot.traits, findings)
+    repainted = repainted_files(form.model.slots, snapshot.images.own)
+    files |= {file: [content] for file, content in repainted.items()}
+    record = Record()
     if mod:
-        visuals = visuals_of(snapshot, model, options, mod, findings)
-        in_mod, generated = plan_mod_files(mod, visuals, findings)
+        forms = [form]
+        for name, variant in snapshot.variants.items():
+            forms.append(_form(name, into_file(variant, space), options, is_fixed, findings))
+        in_mod, record = _plan_mod(snapshot, forms, text, options, mod, findings)
         files |= {file: [content] for file, content in in_mod.items()}
-    return Plan(path, options, model, files, tuple(repainted), mod, generated, tuple(findings))
+    return Plan(path, options, form.model, files, tuple(repainted), mod, record, tuple(findings))
 
 
-def visuals_of(
-    snapshot: Snapshot, written: Model, options: ExportOptions, mod: ModFolder, findings: Findings
-) -> Visuals:
-    textures = plan_textures(written.slots, mod, snapshot.images, options.space.target, findings)
-    in_game = transform(stretched(written, options.space.stretch), file_to_game(options.space))
-    boxes: tuple[Floats, Floats] = plan_boxes(in_game, snapshot.boxes, options, findings)
-    return Visuals(mod.model.name, options.space, textures, *boxes)
+def _form(
+    name: str, model: Model, options: ExportOptions, is_fixed: bool, findings: Findings
+) -> Form:
+    if options.space.target is Target.STRUCTURE:
+        return Form(name, *cut_into_parts(model, options, findings))
+    return Form(name, fit_slots(model, options, is_fixed, findings))
+
+
+def _plan_mod(
+    snapshot: Snapshot,
+    forms: Sequence[Form],
+    text: Iterable[bytes] | None,
+    options: ExportOptions,
+    mod: ModFolder,
+    findings: Findings,
+) -> tuple[dict[Path, bytes], Record]:
+    """`text` is that of the first form's mesh, unless it is a structure."""
+    planner, target = planner_for(snapshot, forms, options, mod, findings), options.space.target
+    indexed = is_indexed(mod, target, is_special=len(forms) > 1 or snapshot.traits != Traits())
+    for form in forms:
+        planner.add(form, None if form.variant else text, is_indexed=indexed)
+    own, entries = planner.result.files, planner.result.entries
+    files, record = plan_mod_files(mod, own, entries, planner.shelf, target, findings)
+    return {mod.model: own[mod.model]} | files, record
+
+
+def planner_for(
+    snapshot: Snapshot,
+    forms: Sequence[Form],
+    options: ExportOptions,
+    mod: ModFolder,
+    findings: Findings,
+) -> ModPlanner:
+    return ModPlanner(
+        mod, forms, options, snapshot.traits, snapshot.boxes, snapshot.images, findings
+    )
 
 
 def _mod_to_write(
     path: Path, options: ExportOptions, mods: Mods, findings: Findings
 ) -> ModFolder | None:
-    if not options.write_mod:
+    if not options.write_mod and options.space.target is not Target.STRUCTURE:
         return None
     mod = ModFolder(path, mods)
     if not mod.holds_model:
@@ -133,9 +174,19 @@ def _check_tiles_by_hand(
         findings.add(Code.TILES_SHIFT, message, line, file=file, remedy=remedy)
 
 
-def _check_footing(in_blender: Model, space: Space, findings: Findings) -> None:
-    heights = in_blender.positions[:, 2]
-    stands_on_grid = abs(heights.min()) < 1e-3 and heights.max() * space.global_scale > 0.501
-    if stands_on_grid and space.origin is Origin.CENTER and space.target is not Target.ENTITY:
+def _check_footing(model: Model, space: Space, traits: Traits, findings: Findings) -> None:
+    """Of a model in its file's space."""
+    if space.target is Target.ENTITY or space.stretch != (1, 1, 1):
+        return
+    low, high = used_bounds(model) / units_per_node(space)
+    if (low[::2] > 0.5).any() or (high[::2] < -0.5).any():
+        findings.add(Code.OFF_NODE, "The model stands beside its origin, and so beside its node.")
+    elif traits.placement is Placement.WALL:
+        return
+    elif abs(low[1]) < 1e-3 and high[1] > 0.501 and space.origin is Origin.CENTER:
         message = "The model stands on Z = 0, the node's centre, so it floats half a node."
         findings.add(Code.FLOATS, message)
+    elif (depth := -0.5 - low[1]) > (high[1] - low[1]) / 5:
+        findings.add(
+            Code.BURIED, f"Placed on the ground, the model is buried {depth:.2g} nodes deep."
+        )

@@ -25,13 +25,15 @@ def slot_limit(options: ExportOptions) -> int | None:
     return None if options.space.target is Target.ENTITY else MAX_NODE_SLOTS
 
 
-def fit_slots(model: Model, options: ExportOptions, is_fixed: bool, findings: Findings) -> Model:
+def fit_slots(
+    model: Model, options: ExportOptions, is_fixed: bool, findings: Findings, *, merges: bool = True
+) -> Model:
     """`is_fixed` says that pins or a mod's own Lua count on the slots' order."""
     is_entity = options.space.target is not Target.NODE
     if options.write_mod:
         model = _with_own_sides(model, options, findings)
     before = model.slots
-    if limit := slot_limit(options):
+    if merges and (limit := slot_limit(options)):
         model = merge_slots(model, limit, findings)
     if len(model.slots) < len(before):
         _report_merges(model.slots, is_fixed, findings)

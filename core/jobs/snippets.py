@@ -9,10 +9,12 @@ from ..geometry.space import file_to_game, stretched, transform
 from ..lua.writer import Literal, to_lua
 from ..mods.folder import ModFolder, Mods
 from ..mods.hitboxes import plan_boxes
+from ..mods.index import CALL
 from ..mods.visuals import loading, registration
 from ..options import Boxes, Target
 from ..text import listed
-from .exporting import Plan, Snapshot, visuals_of
+from .exporting import Plan, Snapshot, planner_for
+from .modding import Form
 
 
 def node_box_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:
@@ -30,12 +32,19 @@ def node_box_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:
 
 
 def registration_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:
-    """Statements that load the generated file if the plan has one, and else hold all the fields."""
+    """The line that loads the index, or else the model's generated file; or else all its fields."""
     mod, target = plan.mod or ModFolder(plan.path, Mods()), plan.options.space.target
+    if plan.mod and plan.record.entries and mod.lua.encode() not in mod.mods.code_by_hand(mod.root):
+        return f"{CALL}\n"
     if plan.mod:
-        return registration(mod.name, mod.item, target, loading(mod.lua))
-    visuals = visuals_of(snapshot, plan.model, plan.options, mod, findings)
-    if absent := [path.name for path in visuals.textures.files if not is_file(path)]:
+        return (
+            f"{CALL}\n"
+            if target is Target.STRUCTURE
+            else registration(mod.name, mod.item, target, loading(mod.lua))
+        )
+    planner = planner_for(snapshot, [Form("", plan.model)], plan.options, mod, findings)
+    visuals = planner.visuals(plan.model, mod.model.name)
+    if absent := [path.name for path in planner.shelf.files if not is_file(path)]:
         message = f"The Lua names {listed(absent)}, which the mod does not have yet."
         findings.add(Code.MISSING_IMAGE, message, remedy="Export with Write Mod on.")
     return registration(mod.name, mod.item, target, to_lua(visuals.fields()))

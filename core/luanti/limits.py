@@ -13,7 +13,8 @@ MEDIA_NAME = re.compile(r"[a-zA-Z0-9_.-]+")
 
 # In nodes, from the centre.
 NODE_REACH = 1.5
-NODE_BOX_REACH = 1.45
+NODE_BOX_REACH = 1.5
+"""The reference advises 1.45, but the door and the bed of the game's own authors reach this."""
 ENTITY_BOX_REACH = 5.0
 
 MISSING_UV = (0.0, 1.0)

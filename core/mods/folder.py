@@ -1,6 +1,7 @@
 """The mod that a model is exported into, which need not exist yet."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -15,13 +16,19 @@ from .ledger import Ledger
 from .lookup import Lookup
 
 MOD_NAME = re.compile(r"[a-z0-9_]+")
-_GENERATED = "generated"
+GENERATED = "generated"
+INDEX = f"{GENERATED}/index.lua"
 
 
 class Mods:
     """What the mods hold that one batch of exports writes to. Each part is read only once."""
 
-    def __init__(self) -> None:
+    def __init__(self, staying: Collection[str] = (), leaving: Collection[str] = ()) -> None:
+        self.staying = staying
+        self.is_whole_mod = bool(staying)
+        """Whether the batch is a scene's every model, which then share equal textures."""
+        self.leaving = leaving
+        """The files of the models that such a batch takes out of the mod."""
         self.ledger = cache(Ledger)
         self.media = cache(layout.media_of)
         self.code_by_hand = cache(_code_by_hand)
@@ -33,13 +40,13 @@ class Mods:
         if not mod or name not in self.code_by_hand(mod):
             return []
         found = self._lookup.definitions_of(model, Findings())
-        return [each for each in found if each.file.parent != mod / _GENERATED]
+        return [each for each in found if not each.file.is_relative_to(mod / GENERATED)]
 
 
 def _code_by_hand(mod: Path) -> bytes:
     sources = []
     for file in layout.files_under(mod, ".lua"):
-        if file.parent != mod / _GENERATED:
+        if not file.is_relative_to(mod / GENERATED):
             with suppress(OSError):
                 sources.append(read_limited(file, MAX_LUA_BYTES))
     return b"".join(sources)
@@ -64,6 +71,10 @@ class ModFolder:
         written = layout.name_of(self.root)
         self.name = written if MOD_NAME.fullmatch(written) else identifier(written) or "mymod"
         self.item = identifier(model.stem).removeprefix(self.name + "_") or "model"
-        self.lua = f"{_GENERATED}/{model.stem}.lua"
+        self.lua = self.lua_for(model.stem)
         """The generated file's path within the mod."""
         self.ledger = mods.ledger(self.root)
+
+    def lua_for(self, stem: str) -> str:
+        name = f"{GENERATED}/{stem}.lua"
+        return f"{GENERATED}/{stem}_model.lua" if name.lower() == INDEX else name

@@ -13,7 +13,7 @@ from ..geometry.space import to_game
 from ..geometry.vectors import apply, bounds
 from ..luanti.limits import ENTITY_BOX_REACH, NODE_BOX_REACH
 from ..model import Model
-from ..options import Boxes, ExportOptions, Target
+from ..options import Boxes, ExportOptions, Space, Target
 
 
 class Marked(NamedTuple):
@@ -44,10 +44,17 @@ def plan_boxes(
     limit = ENTITY_BOX_REACH if is_entity else NODE_BOX_REACH
     if not np.isfinite(reach):
         findings.refuse(Code.NOT_FINITE, "A box has a corner that is not a finite number.")
-    if reach > limit + 1e-6:
+    if reach > limit + 1e-3:
         message = (
             f"A box reaches {reach:.3g} nodes from the centre; past ±{limit} the game can miss "
             "it when pointing or colliding."
         )
         findings.add(Code.BOX_TOO_LARGE, message)
     return collision, selection
+
+
+def boxes_within(cell: Sequence[int], marked: Sequence[Floats], space: Space) -> Floats:
+    """What a structure's part holds of the marked boxes, about its own middle."""
+    matrix = to_game(space)[:3]
+    boxes = np.clip([bounds(apply(matrix, corners)) - cell for corners in marked], -0.5, 0.5)
+    return boxes[(boxes[:, 1] - boxes[:, 0] > 1e-4).all(axis=1)].reshape(-1, 6)

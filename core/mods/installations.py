@@ -1,6 +1,7 @@
 """Where Luanti keeps its mods and games on each system."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -41,3 +42,46 @@ def game_folders() -> list[Path]:
     """The folders that may hold games."""
     shared = [Path(f"/usr/share/{under}{name}") for under in ("", "games/") for name in _NAMES]
     return [folder / "games" for folder in (*user_folders(), *shared)]
+
+
+def find_program(chosen: Path | None = None) -> list[str] | None:
+    """The command that starts Luanti. `chosen` may be the program, or a folder that has it."""
+    suffix = ".exe" if sys.platform == "win32" else ""
+    inside = [
+        f"{under}{name}{suffix}" for under in ("bin/", "", "Contents/MacOS/") for name in _NAMES
+    ]
+    if chosen:
+        places = [chosen, *(chosen / each for each in inside)]
+        return next(([str(each)] for each in places if os.path.isfile(each)), None)  # noqa: PTH113
+    path = os.pathsep.join([os.environ.get("PATH", ""), "/usr/games", "/snap/bin"])
+    if on_path := next(filter(None, (shutil.which(name, path=path) for name in _NAMES)), None):
+        return [on_path]
+    applications = [
+        root / f"{name}.app"
+        for root in (Path("/Applications"), Path.home() / "Applications")
+        for name in _NAMES
+    ]
+    folders = unpacked_folders() if sys.platform == "win32" else applications
+    if found := next(filter(None, map(find_program, folders)), None):
+        return found
+    stores = (Path.home() / ".local/share/flatpak/app", Path("/var/lib/flatpak/app"))
+    installed = [name for name in FLATPAKS if any((store / name).is_dir() for store in stores)]
+    return (
+        [flatpak, "run", installed[0]]
+        if installed and (flatpak := shutil.which("flatpak"))
+        else None
+    )
+
+
+def find_mods_folder(program: list[str] | None) -> Path | None:
+    """Where that Luanti looks for the user's mods. The folder itself need not exist yet."""
+    unpacked = Path(program[0]).parent.parent if program else None
+    if unpacked and (unpacked / "builtin").is_dir() and (unpacked / "mods").is_dir():
+        return unpacked / "mods"
+    folders = user_folders()
+    if program and program[1:2] == ["run"]:
+        folders = [each for each in folders if program[2] in each.parts]
+        folders = folders or [Path.home() / ".var/app" / program[2] / ".minetest"]
+    elif program and not folders and sys.platform == "linux":
+        folders = [Path.home() / ".minetest"]
+    return folders[0] / "mods" if folders else None

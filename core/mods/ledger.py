@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from ..limits import MAX_FILE_BYTES
 
 FILE_NAME = ".luanti_obj.json"
 FORMAT = 1
+_INDEXED = ("models", "aliases", "former_entities")
+_ESCAPES = re.compile(r"^/|\.\./|[\\:]")
 # Git's markers around our side, the common base in its diff3 style, and their side.
 _CONFLICT = re.compile(
     rb"^<{7}[^\n]*\n(?P<ours>.*?)(?:^\|{7}.*?)?^={7}\r?\n(?P<theirs>.*?)^>{7}[^\n]*",
@@ -19,13 +22,22 @@ _CONFLICT = re.compile(
 
 
 class Ledger:
-    """`{"format": 1, "files": {path: {"sha256": ..., "model": ...}}}`."""
+    """`{"format": 1, "files": {path: {"sha256": ..., "model": ...}}}`, and the index's data.
+
+    A texture also has "users", with what each model that shows it calls its image.
+    """
 
     def __init__(self, mod: Path) -> None:
         self.path = mod / FILE_NAME
         self.problem: tuple[Code, str] | None = None
         """Why it cannot be used. Writing it anew would then erase other models' records."""
-        self.has_conflict = False
+        self.models: dict[str, dict[str, Any]] = {}
+        """By file name: its "sha256", and its "entries" in the index."""
+        self.aliases: dict[str, str] = {}
+        self.former_entities: dict[str, str] = {}
+        self.just_recorded: set[Path] = set()
+        self._by_user: dict[str, dict[str, None]] = {}
+        self._by_digest: dict[str, dict[str, None]] = {}
         self._files: dict[str, dict[str, Any]] = {}
         self._spellings: dict[str, str] = {}
         try:
@@ -35,38 +47,68 @@ class Ledger:
             ):
                 if side.strip():
                     self._take(json.loads(side))
-            self.has_conflict = b"\n=======" in raw
         except OSError as error:
             self.problem = Code.BAD_LEDGER, f"Cannot read {self.path}: {error.strerror}."
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             self.problem = Code.BAD_LEDGER, f"{self.path} is damaged."
 
-    def writer_of(self, path: Path) -> str:
-        """The name of the model whose export wrote the file, in lower case; else empty."""
-        return str(self._entry(path).get("model", "")).lower()
+    def users_of(self, path: Path) -> dict[str, str]:
+        """The models that need the file, in lower case, each with what it calls the content."""
+        return _users(self._entry(path))
+
+    def labelled(self, model: str, label: str) -> list[Path]:
+        paths = self._paths(self._by_user.get(model.lower(), ()))
+        return [path for path in paths if self.users_of(path).get(model.lower()) == label]
+
+    def holding(self, digest: str) -> list[Path]:
+        return self._paths(self._by_digest.get(digest, ()))
 
     def may_write(self, path: Path, content: bytes) -> bool:
         """Whether the file is absent, or is as the add-on left it, or holds this already."""
         recorded = self._entry(path).get("sha256")
         return digest_on_disk(path) in (None, recorded, digest_of([content], path))
 
-    def is_up_to_date(self, path: Path, content: bytes, model: str) -> bool:
+    def wants(self, path: Path, content: bytes) -> bool:
+        """Whether it may be written, and either it or its record would change."""
+        present, recorded = digest_on_disk(path), self._entry(path).get("sha256")
         digest = digest_of([content], path)
-        is_recorded = self._files.get(self._name(path)) == {"sha256": digest, "model": model}
-        return is_recorded and digest_on_disk(path) == digest
+        return present in (None, recorded, digest) and not present == recorded == digest
 
-    def record(self, path: Path, digest: str, model: str) -> None:
+    def record(self, path: Path, digest: str | None, model: str, label: str = "") -> None:
+        """Without a digest, the file was left as it was."""
+        self.just_recorded.add(path)
+        old = self._files.pop(self._recorded_name(path), {})
+        if digest or old:
+            entry = {"sha256": digest or old.get("sha256"), "model": model}
+            users = {"users": _users(old) | {model.lower(): label}} if label else {}
+            self._set(self._name(path), entry | users)
+
+    def release(self, model: str, keeping: Collection[Path]) -> dict[Path, str]:
+        """Note that a model needs no other files than these. Gives those that nothing needs now."""
+        unneeded: dict[Path, str] = {}
+        kept = {self._recorded_name(p) for p in keeping if p.is_relative_to(self.path.parent)}
+        for path in self._paths(self._by_user.get(model.lower(), {}).keys() - kept):
+            entry, users = self._entry(path), self.users_of(path)
+            if users.pop(model.lower(), None) is not None:
+                entry.update(model=next(iter(users), ""), users=users)
+                unneeded |= {} if users else {path: entry.get("sha256", "")}
+        return unneeded
+
+    def forget(self, path: Path) -> None:
         self._files.pop(self._recorded_name(path), None)
-        self._set(self._name(path), {"sha256": digest, "model": model})
 
     def content(self) -> bytes:
-        record = {"format": FORMAT, "files": self._files}
+        more = {name: getattr(self, name) for name in _INDEXED if getattr(self, name)}
+        record = {"format": FORMAT, "files": self._files, **more}
         return json.dumps(record, indent=1, sort_keys=True).encode() + b"\n"
 
     def _take(self, record: dict[str, Any]) -> None:
         if record.get("format", FORMAT) > FORMAT:
             self.problem = Code.NEWER_FORMAT, f"A later Luanti OBJ wrote {self.path}."
             return
+        for name in _INDEXED:
+            getattr(self, name).update(record.get(name, {}))
+        _check_index(self)
         for name, entry in record["files"].items():
             # Where the sides of a merge disagree, the file that the merge left decides.
             is_disputed = self._files.get(name, entry) != entry
@@ -75,6 +117,14 @@ class Ledger:
 
     def _set(self, name: str, entry: dict[str, Any]) -> None:
         self._files[name], self._spellings[name.lower()] = entry, name
+        self._by_digest.setdefault(entry.get("sha256", ""), {})[name] = None
+        for user in _users(entry):
+            self._by_user.setdefault(user, {})[name] = None
+
+    def _paths(self, names: Iterable[str]) -> list[Path]:
+        """Only those within the mod, whatever the file says."""
+        inside = (name for name in names if name in self._files and not _ESCAPES.search(name))
+        return [self.path.parent / name for name in inside]
 
     def _entry(self, path: Path) -> dict[str, Any]:
         return self._files.get(self._recorded_name(path), {})
@@ -88,3 +138,19 @@ class Ledger:
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self.path.parent).as_posix()
+
+
+def _users(entry: dict[str, Any]) -> dict[str, str]:
+    only = {str(entry["model"]).lower(): ""} if entry.get("model") else {}
+    return dict(entry.get("users") or only)
+
+
+def _check_index(ledger: Ledger) -> None:
+    """Raises `TypeError` or `LookupError` unless what goes into Lua is text."""
+    entries = [
+        entry
+        for model in ledger.models.values()
+        for entry in (model["entries"][0], *model["entries"])
+    ]
+    "".join([entry[key] for entry in entries for key in ("name", "kind", "file")])
+    "".join([*ledger.aliases.values(), *ledger.former_entities.values()])

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,9 +47,6 @@ class SlotTexture:
 @dataclass
 class Textures:
     slots: list[SlotTexture] = field(default_factory=list)
-    files: dict[Path, bytes] = field(default_factory=dict)
-    borrowed: dict[str, Path] = field(default_factory=dict)
-    """The mod or game that has each texture that is only referred to."""
 
     @property
     def alpha(self) -> Alpha:
@@ -71,10 +68,9 @@ def repainted_files(slots: Sequence[Slot], own_textures: Sequence[Path]) -> dict
 
 
 def plan_textures(
-    slots: Sequence[Slot], mod: ModFolder, files: ImageFiles, target: Target, findings: Findings
+    slots: Sequence[Slot], shelf: "Shelf", target: Target, findings: Findings
 ) -> Textures:
     looks = [look_of(slot) for slot in slots]
-    shelf = _Shelf(mod, looks, files)
     # Alpha is set for a whole node, and an entity always has it.
     shows_alpha = target is not Target.NODE or any(look.alpha for look in looks)
     by_look: dict[Look, SlotTexture] = {}
@@ -83,11 +79,10 @@ def plan_textures(
             tile = _tile_of(slot, shelf, shows_alpha, findings)
             tile = replace(tile, backface_culling=look.backface_culling)
             by_look[look] = SlotTexture(tile, look)
-        shelf.plan.slots.append(by_look[look])
-    return shelf.plan
+    return Textures([by_look[look] for look in looks])
 
 
-def _tile_of(slot: Slot, shelf: "_Shelf", shows_alpha: bool, findings: Findings) -> Tile:
+def _tile_of(slot: Slot, shelf: "Shelf", shows_alpha: bool, findings: Findings) -> Tile:
     look = look_of(slot)
     picture = look.picture
     if look.tile and look.sources is not None:
@@ -96,7 +91,11 @@ def _tile_of(slot: Slot, shelf: "_Shelf", shows_alpha: bool, findings: Findings)
         look = replace(look, tile=Tile("", {} if look.tile.overlay else look.tile.animation))
     if picture and all(picture.size):
         must_be_solid = shows_alpha and picture.alpha and not look.alpha
-        name = shelf.solid_name_for(picture) if must_be_solid else shelf.name_for(picture)
+        name = (
+            shelf.solid_name_for(picture)
+            if must_be_solid
+            else shelf.name_for(picture, is_common=not look.has_new_uvs)
+        )
         return _renamed(look.tile, name)
     if picture:
         message = f"The image {quoted(picture.name)} has no pixels, so it is not written."
@@ -109,11 +108,17 @@ def _tile_of(slot: Slot, shelf: "_Shelf", shows_alpha: bool, findings: Findings)
     return Tile(shelf.name_for(Picture.of(slot.name or "plain", pixels)))
 
 
-class _Shelf:
+class Shelf:
     """Gives each picture a name in the mod, and never one that means another picture."""
 
     def __init__(self, mod: ModFolder, looks: Sequence[Look], files: ImageFiles) -> None:
-        self.plan = Textures()
+        self.files: dict[Path, bytes] = {}
+        self.labels: dict[Path, str] = {}
+        self.borrowed: dict[str, Path] = {}
+        """The mod or game that has each texture that is only referred to."""
+        self.sources: list[Path] = []
+        """Those textures' files."""
+        self._paths: dict[tuple[str, bytes], Path] = {}
         self._mod = mod
         self._names: dict[Picture, str] = {}
         self._solids: dict[Picture, Picture] = {}
@@ -129,7 +134,7 @@ class _Shelf:
             if look.sources is not None and all(map(self._borrow, look.sources))
         ]
         imported = (look.tile.base_image or "" for look in looks if look.tile)
-        in_use = [*self.plan.borrowed, *imported, *(file.name for file in files.own)]
+        in_use = [*self.borrowed, *imported, *(file.name for file in files.own)]
         # In lower case, since on Windows and macOS another case is the same file.
         self._taken = {name.lower() for name in in_use}
         self._sources = files.read
@@ -137,11 +142,16 @@ class _Shelf:
     def has_sources_of(self, look: Look) -> bool:
         return look in self._composed
 
-    def name_for(self, picture: Picture) -> str:
+    def name_for(self, picture: Picture, *, is_common: bool = True) -> str:
+        """A common picture, unlike one that was baked, is the same for all models that show it."""
         if picture not in self._names:
             content = _content(picture)
-            path = self._free_path(picture.name, content)
-            self.plan.files[path], self._names[picture] = content, path.name
+            label = (
+                picture.name if is_common else f"{self._mod.name}_{self._mod.item}_{picture.name}"
+            )
+            path = self._paths.get((picture.name, content)) or self._free_path(label, content)
+            self._paths[picture.name, content], self._names[picture] = path, path.name
+            self.files[path], self.labels[path] = content, label
         return self._names[picture]
 
     def solid_name_for(self, picture: Picture) -> str:
@@ -155,7 +165,7 @@ class _Shelf:
         content = _content(picture)
         path = self._free_path(picture.name, content)
         if not is_file(path):
-            self.plan.files[path] = content
+            self.files[path] = content
         return path.name
 
     def _borrow(self, file: Path) -> bool:
@@ -166,30 +176,55 @@ class _Shelf:
         media = self._mod.mods.media
         # The name must mean this file, to its own mod and to ours, and no other that we use.
         meanings = (media(owner).get(file.name, owner), media(self._mod.root).get(file.name, file))
-        is_spoken_for = self.plan.borrowed.get(file.name, owner) != owner
+        is_spoken_for = self.borrowed.get(file.name, owner) != owner
         if is_spoken_for or not all(same_file(meaning, file) for meaning in meanings):
             return False
-        self.plan.borrowed[file.name] = owner
+        self.borrowed[file.name] = owner
+        self.sources.append(file)
         return True
 
     def _free_path(self, label: str, content: bytes) -> Path:
         """A new texture is named for its model, so that two models seldom want one name."""
-        prefix = f"{self._mod.name}_{self._mod.item}"
-        label = identifier(_IMAGE_SUFFIX.sub("", label)).removeprefix(prefix + "_")
-        stem = f"{prefix}_{label[:_MAX_NAME_LENGTH] or 'texture'}"
+        mod, prefix = self._mod, f"{self._mod.name}_{self._mod.item}"
+        short = identifier(_IMAGE_SUFFIX.sub("", label)).removeprefix(prefix + "_")
+        short, is_common = short[:_MAX_NAME_LENGTH] or "texture", not label.startswith(prefix + "_")
+        stem = f"{prefix}_{short}"
         suffix = ".png" if content.startswith(SIGNATURE) else ".jpg"
         names = (f"{stem}_{n}{suffix}" if n > 1 else stem + suffix for n in count(1))
-        paths = (self._mod.root / "textures" / name for name in names if name not in self._taken)
-        path = next(path for path in paths if self._is_free(path, content))
+        fresh = (mod.root / "textures" / name for name in names)
+        first = next(fresh)
+        is_its_own = mod.model.name.lower() in mod.ledger.users_of(first)
+        known = [*[first] * is_its_own, *mod.ledger.labelled(mod.model.name, label)]
+        digest = digest_of([content], first)
+        if mod.mods.is_whole_mod and is_common and not is_its_own:
+            # It outlasts any one model, and so is named for none.
+            for_all = (
+                mod.root / "textures" / f"{mod.name}_{short.removeprefix(mod.name + '_')}{suffix}"
+            )
+            known = [*mod.ledger.holding(digest), *known, for_all]
+        paths = (path for path in chain(known, [first], fresh) if path.name not in self._taken)
+        path = next(
+            path for path in paths if path.suffix == suffix and self._is_free(path, label, digest)
+        )
         self._taken.add(path.name)
         return path
 
-    def _is_free(self, path: Path, content: bytes) -> bool:
+    def _is_free(self, path: Path, label: str, digest: str) -> bool:
         if any(same_file(source, path) for source in self._sources):
             return False
-        if writer := self._mod.ledger.writer_of(path):
-            return writer == self._mod.model.name.lower()
-        return digest_on_disk(path) in (None, digest_of([content], path))
+        mods, ledger, own = self._mod.mods, self._mod.ledger, self._mod.model.name.lower()
+        users, present = ledger.users_of(path), digest_on_disk(path)
+        if not users:
+            return present in (None, digest)
+        if present == digest:
+            return own in users or mods.is_whole_mod
+        # Models that share it because they show the same image follow that image's changes.
+        others = {user: known for user, known in users.items() if user != own}
+        is_ours = own in users or (
+            mods.is_whole_mod and others.keys() <= {*mods.staying, *mods.leaving}
+        )
+        is_one_image = all(known == label for known in others.values())
+        return is_ours and is_one_image and not (others and path in ledger.just_recorded)
 
 
 def _content(picture: Picture) -> bytes:

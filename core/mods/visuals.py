@@ -9,6 +9,7 @@ from ..geometry.space import units_per_node
 from ..looks import Alpha, Tile
 from ..lua.writer import Literal, to_lua
 from ..options import Space, Target
+from ..traits import Placement, Traits
 from .textures import Textures
 from .tiles import as_literal
 
@@ -21,6 +22,7 @@ class Visuals:
     """In the engine's order, split slots included."""
     collision_boxes: Floats
     selection_boxes: Floats
+    traits: Traits
 
     def fields(self) -> dict[str, Literal]:
         """A node's fields or an entity's; for both, those two as `node` and `entity`."""
@@ -42,8 +44,13 @@ class Visuals:
             ),
             "use_texture_alpha": self.textures.alpha.name.lower(),
             "paramtype": "light",
-            "paramtype2": "facedir",
-            **({"light_source": light} if (light := self.textures.light_level) else {}),
+            **({} if self.traits.placement is Placement.FIXED else {"paramtype2": "facedir"}),
+            **({} if self.traits.is_solid else {"walkable": False}),
+            **(
+                {"light_source": light}
+                if (light := self.traits.light or self.textures.light_level)
+                else {}
+            ),
             **({"visual_scale": scale} if scale != 1 else {}),
             "collision_box": {"type": "fixed", "fixed": self.collision_boxes.tolist()},
             "selection_box": {"type": "fixed", "fixed": self.selection_boxes.tolist()},
@@ -59,18 +66,21 @@ class Visuals:
             "use_texture_alpha": self.textures.alpha is Alpha.BLEND,
             # It has one setting for all its slots, and drawing a back face too many hides nothing.
             "backface_culling": all(slot.tile.backface_culling for slot in self.textures.slots),
-            **({"glow": light} if (light := self.textures.light_level) else {}),
+            **(
+                {"glow": light} if (light := self.traits.light or self.textures.light_level) else {}
+            ),
             **({"visual_size": dict(zip("xyz", size, strict=True))} if size != [1, 1, 1] else {}),
+            **({} if self.traits.is_solid else {"physical": False}),
             "collisionbox": _one_box(self.collision_boxes),
             "selectionbox": _one_box(self.selection_boxes),
         }
 
 
-def generated_file(visuals: Visuals) -> str:
+def generated_file(fields: Literal) -> str:
     return (
         "-- Written by Luanti OBJ at each export. Put your own code in init.lua:\n"
         "-- once this file is changed, exports leave it alone.\n"
-        f"return {to_lua(visuals.fields())}\n"
+        f"return {to_lua(fields)}\n"
     )
 
 

@@ -3,7 +3,7 @@
 from ...core.codes import Code
 from ...core.dialects import RULES
 from ...core.findings import Findings
-from ...core.options import Space
+from ...core.options import Space, Target
 from ...core.text import plural, quoted
 from ..import_records import ImportRecord
 from .request import Request
@@ -26,7 +26,10 @@ def compare_with_import(request: Request, slot_count: int, findings: Findings) -
 
 def _difference(request: Request, record: ImportRecord) -> str:
     space, leading = request.options.space, request.scope.imports[0]
-    if record.space.target is not space.target:
+    if record.space.target is not space.target and {record.space.target, space.target} != {
+        Target.NODE,
+        Target.STRUCTURE,
+    }:
         return (
             f"with the target {record.space.target.lower()} and is exported with "
             f"{space.target.lower()}, which changes its size in the game"

@@ -12,7 +12,7 @@ from ...core.codes import Code
 from ...core.colors import DEFAULT_GREY, to_linear
 from ...core.dialects import RULES
 from ...core.findings import Findings
-from ...core.looks import Alpha, Look, Picture, strip_of
+from ...core.looks import Alpha, Look, Picture, Tint, strip_of
 from ...core.model import Progress, Slot, look_of
 from ...core.options import ExportOptions
 from ...core.text import listed, quoted
@@ -27,6 +27,7 @@ from ..materials.mappings import Texture
 from ..materials.needs import Reach
 from ..materials.recipes import Recipe, Way
 from ..materials.tiles import imported_tile
+from ..stored import settings
 from .pieces import Piece
 from .refitting import Refitting
 from .remarks import Remarks
@@ -128,6 +129,7 @@ class Dresser:
             tile,
             needed,
             light,
+            tint=Tint(*settings(material).tint) if recipe.is_tinted else Tint(),
             sources=sources,
         )
         return Slot(

@@ -6,10 +6,11 @@ from functools import cache
 from typing import NamedTuple
 
 import bpy
-from bpy.types import Context, Depsgraph, Object
+from bpy.types import Context, Depsgraph, Material, Object
 
 from ...core.options import Output
-from ..materials.recipes import recipe_for
+from ..materials.recipes import Recipe, recipe_for
+from ..stored import settings
 from .pieces import Piece, collect_pieces
 from .request import Request
 
@@ -27,6 +28,8 @@ class Evaluation:
     def __init__(self, context: Context, requests: Sequence[Request]) -> None:
         self._context = context
         self.recipe_for = cache(recipe_for)
+        variants = (row for request in requests for row in settings(request.scope.model).variants)
+        self._stand_ins = list(dict.fromkeys(row.material for row in variants if row.material))
         self._objects: dict[_Way, dict[Object, None]] = {}
         self._pieces: dict[_Way, dict[Object, list[Piece]]] = {}
         for request in requests:
@@ -38,11 +41,15 @@ class Evaluation:
         if way not in self._pieces:
             objects = list(self._objects[way])
             with _evaluated(self._context, objects, way.out_of_view) as depsgraph:
-                recipes = self.recipe_for if way.bakes else None
+                recipes = self._recipes_for if way.bakes else None
                 self._pieces[way] = collect_pieces(
                     depsgraph, objects, way.output, way.apply_modifiers, recipes
                 )
         return [piece for member in request.scope.objects for piece in self._pieces[way][member]]
+
+    def _recipes_for(self, materials: Sequence[Material | None]) -> list[Recipe | None]:
+        """Of all that a mesh may wear, in its variants too."""
+        return [self.recipe_for(each) if each else None for each in (*materials, *self._stand_ins)]
 
 
 def _way(request: Request) -> _Way:

@@ -1,5 +1,6 @@
 """File > Export > Luanti OBJ."""
 
+import os
 from typing import Any
 
 import bpy
@@ -9,6 +10,7 @@ from bpy_extras.io_utils import ExportHelper
 
 from ...core.dialects import RULES
 from ...core.findings import Findings, ObjError
+from ...core.mods.folder import ModFolder, Mods
 from ...core.options import Dialect, ExportOptions
 from ..exporters import exporter_at
 from ..identity.owners import is_copy, is_filled_in
@@ -63,7 +65,7 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
             layout.prop(self, "target")
             layout.prop(self, "origin")
         if for_the_game:
-            self._draw_mod(layout)
+            self._draw_mod(layout, context)
         # As a collection's exporter, the dialog is part of the properties editor.
         if context.space_data and context.space_data.type == "FILE_BROWSER":
             self._draw_include(layout)
@@ -99,9 +101,11 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
         has_the_path = collection.library or exporter_at(collection, model_path_of(self.filepath))
         return bool(has_the_path) and is_filled_in(self.properties)
 
-    def _draw_mod(self, layout: UILayout) -> None:
+    def _draw_mod(self, layout: UILayout, context: Context) -> None:
         chosen: Any = self
         layout.prop(self, "write_mod")
+        if chosen.write_mod and not _is_in_a_mod(context, self.filepath):
+            layout.label(text="Save it in mymod/models/", icon="ERROR")
         if chosen.write_mod and chosen.target != "ENTITY":
             layout.prop(self, "boxes")
             if chosen.boxes == "FIT":
@@ -114,3 +118,10 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
         if body := section(layout, "Include"):
             body.prop(self, "export_selected_objects")
             body.prop_search(self, "collection", bpy.data, "collections")
+
+
+def _is_in_a_mod(context: Context, filepath: str) -> bool:
+    """Of the folder that the file browser shows, while it is open."""
+    if browser := getattr(context.space_data, "params", None):
+        filepath = f"{os.fsdecode(browser.directory)}/any.obj"
+    return not filepath or ModFolder(model_path_of(filepath), Mods()).holds_model

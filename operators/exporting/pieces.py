@@ -1,6 +1,6 @@
 """Every mesh that the viewport shows for some objects: their own, and their instances'."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -42,7 +42,7 @@ def collect_pieces(
     objects: list[Object],
     output: Output,
     apply_modifiers: bool,
-    recipe_for: Callable[[Material], Recipe] | None,
+    recipes_for: Callable[[Sequence[Material | None]], list[Recipe | None]] | None,
 ) -> dict[Object, list[Piece]]:
     """Each object's own mesh, and then its instances."""
     keyed: dict[Object, list[tuple[Any, Piece]]] = {member: [] for member in objects}
@@ -62,7 +62,7 @@ def collect_pieces(
         key = (source.data.as_pointer(), materials, len(source.vertex_groups) and source.name)
         if key not in shapes:
             with _mesh_of(source, instance) as mesh:
-                shapes[key] = read_shape(mesh, source, materials, output, recipe_for)
+                shapes[key] = read_shape(mesh, source, materials, output, recipes_for)
         if shape := shapes[key]:
             own_faces = not (instance.is_instance or (apply_modifiers and owner.modifiers))
             instanced = owner.instance_collection if owner.instance_type == "COLLECTION" else None

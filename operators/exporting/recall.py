@@ -14,7 +14,7 @@ from ..identity.owners import is_copy, key_of
 from ..outline import model_at_hand
 from ..paths import path_of
 from ..properties import values_for
-from .request import request_for
+from .request import chosen_before_export, request_for
 from .scope import Choice, Scope, find_collection, scope_of, survey
 
 _after_error: dict[int, dict[str, Any]] = {}
@@ -37,6 +37,7 @@ def recall(context: Context, properties: Any) -> None:
                 values["filepath"] = _new_path(str(path), scope)
         elif scope.imports:
             values |= values_for(properties, scope.imports[0].space)
+        values |= {} if path else chosen_before_export(scope.model)
         values |= _after_error.pop(key_of(scope.model), {})
         _after_error.clear()
         set_values(properties, {n: v for n, v in values.items() if not _is_given(properties, n)})

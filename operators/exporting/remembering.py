@@ -146,7 +146,7 @@ def _review_other_files(
 ) -> None:
     """The same shape under a second name is one model in two files. A new shape is a new model."""
     model = request.scope.model
-    if exporter_at(model, request.path):
+    if exporter_at(model, request.path) or request.scope.choice.is_one_of_many:
         return
     for held in reversed(game_exporters(model)):
         file = file_of(model, held)

@@ -7,13 +7,24 @@ from typing import Any
 from bpy.types import Collection
 
 from ...core.dialects import RULES
-from ...core.options import FROM_LUA, Dialect, ExportOptions, OptionError, Output, Space, flatten
+from ...core.options import (
+    FROM_LUA,
+    Dialect,
+    ExportOptions,
+    OptionError,
+    Output,
+    Space,
+    Target,
+    assemble,
+    flatten,
+)
 from ...core.text import identifier
 from ..exporters import exporters, file_of
 from ..identity.claims import latest_exporter, source_of
 from ..outline import Outline
 from ..paths import model_path_of
 from ..properties import options_from
+from ..stored import settings
 from .scope import Choice, Scope, scope_of
 
 
@@ -52,6 +63,8 @@ def options_for(properties: Any, scope: Scope) -> ExportOptions:
         if name not in FROM_LUA and not properties.is_property_set(name)
     }
     options = options_from(ExportOptions, properties, **unset)
+    if options.space.target is Target.STRUCTURE:  # it is nothing without its Lua
+        options = replace(options, write_mod=True)
     if options.space.target is not as_imported.get("target"):
         return options
     return replace(
@@ -67,7 +80,17 @@ def request_for(outline: Outline, model: Collection) -> Request:
     scope = scope_of(outline, Choice(model, source, is_stored=bool(source)))
     unnamed = Path("mymod", "models", f"mymod_{identifier(model.name) or 'model'}.obj")
     space = scope.imports[0].space if scope.imports else Space()
-    return Request(scope, source or unnamed, ExportOptions(space, Output(triangulate=not source)))
+    values = flatten(space) | chosen_before_export(model)
+    space = assemble(Space, lambda option: values[option.name])
+    options = ExportOptions(
+        space, Output(triangulate=not source), write_mod=space.target is Target.STRUCTURE
+    )
+    return Request(scope, source or unnamed, options)
+
+
+def chosen_before_export(model: Collection) -> dict[str, str]:
+    chosen = {"target": settings(model).first_target, "origin": settings(model).first_origin}
+    return {name: value for name, value in chosen.items() if value != "AUTO"}
 
 
 def stored_requests(outline: Outline, model: Collection) -> list[Request]:

@@ -31,6 +31,8 @@ class Choice:
     """Whether the path is one that the model remembers, and was not given just now."""
     selected_only: bool = False
     for_the_game: bool = True
+    is_one_of_many: bool = False
+    """Whether the models inside it are exported beside it, and so are no part of it."""
 
     @property
     def is_a_model(self) -> bool:
@@ -62,6 +64,8 @@ class Scope:
     """The one whose options count comes first."""
     out_of_view: bool
     """Whether its collection is hidden, as one variant is while another is edited."""
+    offset: Vector | None = None
+    """An origin that the model has not been given yet."""
 
     @property
     def objects(self) -> list[Object]:
@@ -69,6 +73,8 @@ class Scope:
 
     @property
     def origin(self) -> Vector:
+        if self.offset is not None:
+            return self.offset
         offset = self.model.instance_offset
         is_ignored = offset[:] == settings(self.model).ignored_offset[:]
         return offset.copy() if self.choice.for_the_game and not is_ignored else Vector()
@@ -136,7 +142,7 @@ def _members_of(outline: Outline, outer: Collection, choice: Choice) -> Members:
         return _sort_members(outline, outer, choice, lambda _inner: True)
     claims = claims_of(outer).values()
     included = {name for claim in claims for name in claim.included}
-    is_first_export = not is_model(outer)
+    is_first_export = not (is_model(outer) or choice.is_one_of_many)
 
     def was_included(inner: Collection) -> bool:
         return not included.isdisjoint(file_names(inner))
@@ -148,7 +154,7 @@ def _members_of(outline: Outline, outer: Collection, choice: Choice) -> Members:
         return not is_exported and (is_first_export or was_included(inner))
 
     members = _sort_members(outline, outer, choice, belongs)
-    if members.taken or members.hidden:
+    if members.taken or members.hidden or (choice.is_one_of_many and not included):
         return members
     # A collection of nothing but models stands for all of them together.
     is_asked_for = not choice.is_stored or any(claim.digest == TRUSTED for claim in claims)

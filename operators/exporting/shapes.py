@@ -1,6 +1,6 @@
 """A mesh as arrays, read once however many instances show it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -63,15 +63,15 @@ def read_shape(
     source: Object,
     materials: tuple[Material | None, ...],
     output: Output,
-    recipe_for: Callable[[Material], Recipe] | None,
+    recipes_for: Callable[[Sequence[Material | None]], list[Recipe | None]] | None,
 ) -> Shape | None:
-    """With `recipe_for`, it has the layers that its materials read."""
+    """With `recipes_for`, it has the layers that its materials read."""
     if not mesh or not mesh.vertices:
         return None
     model = read_mesh(mesh, source, output)
     if not (model.face_count or len(model.edges) or len(model.points)):
         return None
     np.clip(model.face_slots, 0, len(materials) - 1, out=model.face_slots)
-    recipes = [recipe_for(each) if each else None for each in materials] if recipe_for else []
+    recipes = recipes_for(materials) if recipes_for else []
     triangles = read_triangles(mesh, model) if needs_cutting(model, output) else None
     return Shape(model, triangles, materials, read_layers(mesh, render_uv_name(mesh), recipes))

@@ -28,7 +28,9 @@ from ...core.model import (
 )
 from ...core.mods.hitboxes import Marked
 from ...core.mods.textures import ImageFiles
+from ...core.options import Target
 from ...core.text import quoted
+from ...core.traits import Placement, Traits
 from ..materials.recipes import Recipe
 from ..pins import imported_order
 from ..stored import COLLISION_ROLES, SELECTION_ROLES, settings
@@ -90,15 +92,25 @@ def take_snapshot(
         effort = replace(effort, decodes_images=may_merge)
     dresser = Dresser(reading.pieces, options, effort, findings)
     slots = dresser.slots_for({each: recipe_for(each) if each else None for each in materials})
+    # Whole faces are cut along the grid into fewer pieces, and more of those are equal.
+    is_structure = options.space.target is Target.STRUCTURE
+    output = replace(options.output, triangulate=False) if is_structure else options.output
     to_origin = np.array(Matrix.Translation(-scope.origin))
-    model = _join(dresser.refitting.finished(options.output), materials, to_origin)
+    model = _join(dresser.refitting.finished(output), materials, to_origin)
     model = _grouped_by_material(replace(model, slots=tuple(slots)))
     if rules.has_library:
         _check_image_files(slots, findings)
     comments = dict.fromkeys(record.comments for record in scope.imports if rules.for_the_game)
     images = ImageFiles(read=sorted(dresser.files_read))
     is_pinned = bool(expected_order(scope))
-    return Snapshot(model, _marked_boxes(scope), "".join(comments), images, is_pinned)
+    return Snapshot(
+        model, _marked_boxes(scope), "".join(comments), images, is_pinned, _traits(scope)
+    )
+
+
+def _traits(scope: Scope) -> Traits:
+    stored = settings(scope.model)
+    return Traits(stored.description, Placement(stored.placement), stored.is_solid, stored.light)
 
 
 def _absence(scope: Scope) -> str:

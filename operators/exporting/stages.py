@@ -14,7 +14,7 @@ from ...core.findings import Findings, ObjError
 from ...core.jobs.delivering import delivery
 from ...core.jobs.exporting import Plan, Snapshot, plan_export
 from ...core.model import Progress, look_of, no_progress, triangles_per_slot
-from ...core.mods.folder import Mods
+from ...core.mods.folder import ModFolder, Mods
 from ...core.text import listed, plural, quoted
 from ..identity.journal import Journal
 from ..identity.rights import objection, own_textures
@@ -27,6 +27,7 @@ from .evaluation import Evaluation
 from .remembering import Written, remember
 from .request import Request
 from .snapshot import choose_pieces, take_snapshot
+from .variants import swapped, swaps_of
 
 
 @dataclass
@@ -41,10 +42,15 @@ class Planner:
     """Reads and plans a batch of requests, and touches nothing."""
 
     def __init__(
-        self, context: Context, requests: Sequence[Request], *, overwrite: bool = False
+        self,
+        context: Context,
+        requests: Sequence[Request],
+        *,
+        overwrite: bool = False,
+        mods: Mods | None = None,
     ) -> None:
         self.journal = Journal()
-        self._evaluation, self._mods = Evaluation(context, requests), Mods()
+        self._evaluation, self._mods = Evaluation(context, requests), mods or Mods()
         self._overwrite = overwrite
 
     def read(
@@ -65,9 +71,17 @@ class Planner:
         reads_images = request.scope.choice.for_the_game and (for_lua or request.options.write_mod)
         effort = Effort(reads_images, own_textures=textures.keys(), baking=baking)
         snapshot = take_snapshot(request, reading, self._evaluation.recipe_for, effort, findings)
+        variants = {}
+        for name, old, new in swaps_of(model) if request.options.write_mod else ():
+            if name in variants:
+                findings.refuse(Code.SAME_NAME, f"Two variants are named {quoted(name)}.")
+            other = swapped(reading, name, old, new, findings)
+            variants[name] = take_snapshot(
+                request, other, self._evaluation.recipe_for, effort, findings
+            ).model
         writable = [file for file, is_as_left in textures.items() if is_as_left or self._overwrite]
         _check_paint(request, snapshot, textures.keys() - writable, writable, findings)
-        return replace(snapshot, images=snapshot.images._replace(own=writable))
+        return replace(snapshot, images=snapshot.images._replace(own=writable), variants=variants)
 
     def plan(self, request: Request, snapshot: Snapshot, findings: Findings) -> Plan:
         plan = plan_export(snapshot, request.path, request.options, self._mods, findings)
@@ -78,7 +92,7 @@ class Planner:
 
     def _check_stored_path(self, request: Request, plan: Plan, findings: Findings) -> None:
         path, text = request.path, plan.files[request.path]
-        if not path.parent.is_dir():
+        if not path.parent.is_dir() and not self._mods.is_whole_mod:
             findings.add(Code.CANNOT_WRITE, f"The folder {path.parent} has been moved or deleted.")
         elif not self._overwrite:
             digest = digest_of(text, path) if isinstance(text, Sequence) else ""
@@ -93,9 +107,15 @@ def export(
     progress: Progress = no_progress,
     *,
     overwrite: bool = False,
+    whole: tuple[Mods, Sequence[tuple[ModFolder, str | None]]] | None = None,
 ) -> None:
-    """Carry out each outcome's request. One model's error does not stop the others."""
-    planner = Planner(context, [each.request for each in outcomes], overwrite=overwrite)
+    """Carry out each outcome's request. One model's error does not stop the others.
+
+    Unless they are a `whole` mod, which comes with the models that leave it and their successors.
+    Then any error raises `ObjError`, and nothing is written.
+    """
+    mods, leaving = whole or (None, ())
+    planner = Planner(context, [each.request for each in outcomes], overwrite=overwrite, mods=mods)
     done = []
     with delivery() as batch:
         for number, outcome in enumerate(outcomes):
@@ -107,6 +127,10 @@ def export(
                 plan = planner.plan(request, snapshot, findings)
                 batch.write(plan, findings)
                 done.append((outcome, Written.of(snapshot, plan), _summary(plan)))
+        if whole and len(done) < len(outcomes):
+            raise ObjError(finding for each in outcomes for finding in each.findings)
+        for mod, successor in leaving:
+            batch.retire(mod, successor)
     for outcome, written, summary in done:
         outcome.summary = summary
         remember(outline, outcome.request, written, planner.journal, outcome.findings)
@@ -143,6 +167,8 @@ def _summary(plan: Plan) -> str:
     triangles = plural(sum(triangles_per_slot(plan.model)), "triangle")
     also = "".join(f", and {file.name}" for file in plan.repainted)
     summary = f"Exported {plan.path.name}, {triangles}{also}"
+    if parts := next((entry.get("parts") for entry in plan.record.entries), None):
+        return f"{summary}, as a structure of {plural(len(parts), 'part')}"
     slots = [f"{n} {slot.name or '(no material)'}" for n, slot in enumerate(plan.model.slots, 1)]
     noun = RULES[plan.options.output.dialect].slot_noun
     return f"{summary}. {noun}: {listed(slots, 100)}" if slots else summary

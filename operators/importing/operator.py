@@ -49,7 +49,10 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
     target: EnumProperty(
         name="Target",
         description="What the game uses the model as. One node becomes one Blender unit",
-        items=[_AUTO, *(item for item in enum_items(Target) if item[0] != Target.BOTH)],
+        items=[
+            _AUTO,
+            *(item for item in enum_items(Target) if item[0] in (Target.NODE, Target.ENTITY)),
+        ],
         default="AUTO",
     )
 

@@ -1,8 +1,10 @@
 """An image as Blender shows it, whether on disk, packed, generated or just painted."""
 
+import math
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -58,14 +60,28 @@ def picture_of(image: Image, *, needs_pixels: bool = False) -> Picture:
     stored = bytes(image.packed_file.data) if image.packed_file else on_disk
     current = stored if is_srgb(image) and not image.is_dirty else None
     encoded = png.for_the_game(current) if current else None
-    size, alpha, pixels = _contents(image, None if needs_pixels else encoded)
-    if not all(size):
-        return Picture(image.name)
+    is_small = (
+        encoded
+        and encoded.startswith(png.SIGNATURE)
+        and math.prod(png.size_of(encoded)) <= _FEW_PIXELS
+    )
+    picture = (
+        _read_sparingly(image, encoded)
+        if encoded and not (needs_pixels or is_small)
+        else _read_whole(image)
+    )
+    if not all(picture.size):
+        return picture
     if image.alpha_mode == "NONE" and encoded and png.may_have_alpha(encoded):
-        alpha = Alpha.BLEND  # Blender does not tell what the file has
+        picture = replace(picture, alpha=Alpha.BLEND)  # Blender does not tell what the file has
     changed = current is None or current != on_disk
-    has_gamma = encoded not in (None, current)
-    return Picture(image.name, size, alpha, pixels, encoded, file, changed, has_gamma)
+    return replace(
+        picture,
+        encoded=encoded,
+        file=file,
+        changed=changed,
+        has_gamma=encoded not in (None, current),
+    )
 
 
 def packed_image(name: str, content: bytes) -> Image:
@@ -95,32 +111,33 @@ def borrowed_copy(image: Image) -> Iterator[Image]:
         bpy.data.images.remove(copy)
 
 
-def _contents(image: Image, encoded: bytes | None) -> tuple[tuple[int, int], Alpha, Array | None]:
-    """Its size, its alpha, and its pixels, unless they are many and a file has them."""
-    if encoded and png.may_have_alpha(encoded):
-        width, height = png.size_of(encoded)
-        if width * height > _FEW_PIXELS:
-            return *_size_and_alpha(image), None
-    width, height = image.size
-    if not width * height or (encoded and width * height > _FEW_PIXELS):
-        return (width, height), Alpha.OPAQUE, None
-    pixels = _pixels(image)
-    return (width, height), alpha_of(pixels[..., 3]), pixels
+def _read_whole(image: Image) -> Picture:
+    return Picture.of(image.name, _pixels(image)) if all(image.size) else Picture(image.name)
 
 
-def _size_and_alpha(image: Image) -> tuple[tuple[int, int], Alpha]:
-    """Blender writes a raw Targa file as the bytes that it holds, which are read piece by piece."""
-    with borrowed_copy(image) as copy, tempfile.TemporaryDirectory() as folder:
+def _read_sparingly(image: Image, encoded: bytes) -> Picture:
+    """Of an image whose file can be copied: its size, its alpha and a thumbnail."""
+    with borrowed_copy(image) as copy:
         width, height = copy.size
-        if not width * height or copy.depth not in (32, 16, 128, 64):
-            return (width, height), Alpha.OPAQUE
+        if width * height <= _FEW_PIXELS:
+            return replace(_read_whole(copy), name=image.name)
+        alpha = _alpha_in(copy) if png.may_have_alpha(encoded) else Alpha.OPAQUE
+        step = math.ceil(math.sqrt(width * height / _FEW_PIXELS))
+        copy.scale(max(width // step, 1), max(height // step, 1))
+        return Picture(image.name, (width, height), alpha, thumbnail=_pixels(copy))
+
+
+def _alpha_in(copy: Image) -> Alpha:
+    """Blender writes a raw Targa file as the bytes that it holds, which are read row by row."""
+    width, height = copy.size
+    with tempfile.TemporaryDirectory() as folder:
         path, copy.file_format = Path(folder, "pixels.tga"), "TARGA_RAW"
         copy.save(filepath=str(path), **({"save_copy": True} if bpy.app.version >= (4, 5) else {}))
         with path.open("rb") as stream:
-            step = stream.read(_TARGA_HEADER)[16] // 8
-            pieces = (stream.read(step * width) for _ in range(height))
-            alphas = (alpha_of(np.frombuffer(piece, np.uint8)[3::4]) for piece in pieces)
-            return (width, height), max(alphas) if step == 4 else Alpha.OPAQUE
+            if stream.read(_TARGA_HEADER)[16] != 32:
+                return Alpha.OPAQUE
+            rows = (np.frombuffer(stream.read(4 * width), np.uint8) for _ in range(height))
+            return max(alpha_of(row[3::4]) for row in rows)
 
 
 def _pixels(image: Image) -> Array:

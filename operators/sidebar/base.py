@@ -1,4 +1,4 @@
-"""What the sidebar's buttons have in common."""
+"""What the sidebar's buttons and panels have in common."""
 
 from typing import Any
 
@@ -10,6 +10,12 @@ from ...core.text import quoted
 from ..outline import model_at_hand
 from ..reporting import FAILURES, report_failure
 from ..stored import is_editable
+
+
+class Sidebar:
+    bl_space_type: Any = "VIEW_3D"
+    bl_region_type: Any = "UI"
+    bl_category = "Luanti"
 
 
 class ModelAction(bpy.types.Operator):

@@ -1,11 +1,9 @@
 """The sidebar's panels. They only show what the last Check found."""
 
-from typing import Any
-
 import bpy
 from bpy.types import Context, UILayout
 
-from ...core.codes import Severity
+from ...core.codes import Code, Severity
 from ...core.findings import counted_message, place_of
 from ...core.luanti.limits import MAX_SLOT_VERTICES
 from ...core.text import plural, printable
@@ -15,20 +13,16 @@ from ..pins import order_holder
 from ..reporting import ICONS, draw_wrapped
 from ..stored import settings
 from .analysis import Analysis, SlotRow, last_analysis
+from .base import Sidebar
 
 _MAX_ROWS = 40
+_MENDED_BY_ORIGIN = {*map(str, (Code.BURIED, Code.FLOATS, Code.OFF_NODE))}
 # In pixels at the interface's normal scale.
 _LETTER_WIDTH = 6.2
 _MARGINS = 85
 
 
-class _Sidebar:
-    bl_space_type: Any = "VIEW_3D"
-    bl_region_type: Any = "UI"
-    bl_category = "Luanti"
-
-
-class _Results(_Sidebar):
+class _Results(Sidebar):
     bl_parent_id = "LUANTI_OBJ_PT_model"
 
     @classmethod
@@ -36,7 +30,7 @@ class _Results(_Sidebar):
         return last_analysis(model_at_hand(context)) is not None
 
 
-class LUANTI_OBJ_PT_model(_Sidebar, bpy.types.Panel):
+class LUANTI_OBJ_PT_model(Sidebar, bpy.types.Panel):
     bl_label = "Model"
 
     def draw(self, context: Context) -> None:
@@ -49,6 +43,10 @@ class LUANTI_OBJ_PT_model(_Sidebar, bpy.types.Panel):
         if "\n" in (stored := settings(model)).definitions:
             about.menu("LUANTI_OBJ_MT_definitions", text=stored.definition, translate=False)
 
+        main = layout.column(align=True)
+        main.scale_y = 1.2
+        main.operator("luanti_obj.try_in_game", icon="PLAY")
+        main.operator("luanti_obj.export_mod", text="Export Mod…", icon="PACKAGE")
         exports = layout.column(align=True)
         if path:
             exports.operator("luanti_obj.export_again", icon="EXPORT")
@@ -105,12 +103,15 @@ class LUANTI_OBJ_PT_findings(_Results, bpy.types.Panel):
             text = printable(f"{place}: " if place else "") + counted_message(finding)
             draw_wrapped(box, text, letters, ICONS[finding.severity])
             draw_wrapped(box, finding.remedy, letters, "RIGHTARROW_THIN")
-            if finding.severity is not Severity.NOTE:
+            if finding.code in _MENDED_BY_ORIGIN:
+                box.operator("luanti_obj.set_origin", icon="OBJECT_ORIGIN")
+            elif finding.severity is not Severity.NOTE:
                 box.operator("luanti_obj.select_finding", icon="RESTRICT_SELECT_OFF").index = index
 
 
-class LUANTI_OBJ_PT_boxes(_Sidebar, bpy.types.Panel):
+class LUANTI_OBJ_PT_boxes(Sidebar, bpy.types.Panel):
     bl_label = "Boxes and Guide"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         if active := context.active_object:

@@ -144,7 +144,6 @@ def test_glass_is_translucent_and_goes_last_in_an_entity(bpy, nodes, export, rep
     nodes.panel(nodes.Tree("Wood").material, name="B").location.y = 0.25
     node = export(MODEL, write_mod=True)
     assert (names(node), texture(node)[0, 0, 3]) == (["Glass", "Wood"], 102)
-    (node.parents[1] / "init.lua").unlink()
     entity = export(MODEL, write_mod=True, target="ENTITY")
     assert (names(entity), fields(entity)["use_texture_alpha"]) == (["Wood", "Glass"], True)
     bpy.ops.luanti_obj.pin_order()

@@ -145,7 +145,10 @@ def test_the_file_menus_offer_both_operators(bpy, addon):
         shown = []
         entry = getattr(bpy.types, f"TOPBAR_MT_file_{side}").draw._draw_funcs[-1]
         entry(SimpleNamespace(layout=Recorder(bpy, shown)), bpy.context)
-        assert shown == [f"{side}_scene.luanti_obj"]
+        assert shown == [
+            f"{side}_scene.luanti_obj",
+            "import_scene.luanti_node" if side == "import" else "luanti_obj.export_mod",
+        ]
 
 
 @pytest.mark.parametrize("side", ["import", "export"])
@@ -193,8 +196,8 @@ def test_disabling_leaves_nothing_behind(bpy, load, tmp_path):
 def test_the_zip_holds_only_what_users_need(installed, tmp_path):
     names = zipfile.ZipFile(extension.build(tmp_path)).namelist()
     top = {"blender_manifest.toml", "LICENSE", "__init__.py", "core", "operators", "presets"}
-    assert {name.split("/")[0] for name in names} == top
-    assert all(name.endswith((".py", "/")) for name in names if "/" in name)
+    assert {name.split("/")[0] for name in names} == top | {"wheels"}
+    assert all(name.endswith((".py", ".lua", ".whl")) for name in names if "/" in name)
 
 
 def test_blender_exits_as_a_module(installed, tmp_path):

@@ -4,6 +4,7 @@ from PIL import Image
 
 from judging import fields, texture
 from support import contents, write
+from working import registered
 
 MODEL = "study/models/study_seat.obj"
 PIXELS = np.random.default_rng(0).integers(0, 256, (4, 8, 4), np.uint8)
@@ -24,6 +25,7 @@ def test_a_new_mod(scenes, export, tmp_path, reports):
     model = export(MODEL, write_mod=True)
     assert {str(path.relative_to(tmp_path / "study")) for path in contents(tmp_path)} == {
         *("mod.conf", "init.lua", ".luanti_obj.json", "generated/study_seat.lua"),
+        *("generated/index.lua", "generated/lib/register.lua"),
         *("models/study_seat.obj", "textures/study_seat_old_oak.png"),
     }
     box = {"type": "fixed", "fixed": [[0.125, -0.5, -0.25, 0.5, 0, 0.375]]}
@@ -139,9 +141,9 @@ def test_in_an_existing_mod_the_report_gives_the_lines_to_add(scenes, export, tm
     seat(scenes)
     export(MODEL, write_mod=True)
     assert init.read_text() == "-- mine\n"
-    lines = reports("Info").partition("init.lua needs: ")[2].partition(" Add those")[0]
-    assert 'core.register_node("study:seat", model)' in lines
+    lines = reports("Info").partition("init.lua needs: ")[2].partition(" Add that")[0]
     init.write_text(lines)
+    assert list(registered(init.parent)) == ["study:seat"]
     export(MODEL, write_mod=True)
     assert "init.lua" not in reports("Info")
 
@@ -158,13 +160,13 @@ def test_marked_boxes_take_precedence_and_are_not_drawn(scenes, export, reports)
     seat(scenes)
     without = export(MODEL, write_mod=True).read_bytes()
     marked = scenes.box("Reach", (0, 0, 0), (0.5, 0.25, 1))
-    marked.luanti_obj.role, marked.location.z = "SELECTION", 0.5
+    marked.luanti_obj.role, marked.location.z = "SELECTION", 0.75
     marked.hide_set(True)
     model = export(MODEL, write_mod=True, boxes="FIT")
     assert model.read_bytes() == without
-    assert fields(model)["selection_box"]["fixed"] == [[0, 0.5, 0, 0.5, 1.5, 0.25]]
+    assert fields(model)["selection_box"]["fixed"] == [[0, 0.75, 0, 0.5, 1.75, 0.25]]
     assert fields(model)["collision_box"]["fixed"] == [[0.125, -0.5, -0.25, 0.5, 0, 0.375]]
-    assert "past ±1.45" in reports()
+    assert "past ±1.5" in reports()
 
 
 @pytest.mark.parametrize("path", ["models/projects/study/a.obj", "study/models/_draft/a.obj"])
@@ -188,16 +190,19 @@ def test_an_image_that_goes_missing_leaves_its_texture_alone(
     assert "has no pixels" in reports()
 
 
-def test_a_new_target_is_warned_of_until_init_lua_follows(scenes, export, tmp_path, reports):
+def test_a_new_target_is_warned_of_where_the_author_registers_the_model(
+    scenes, export, tmp_path, reports
+):
     seat(scenes)
     export(MODEL, write_mod=True)
-    for _ in range(2):
-        export(MODEL, write_mod=True, target="BOTH")
-        lines = reports().partition("now needs: ")[2].partition(" Replace its")[0]
-        assert "model.entity" in lines
-    write(tmp_path / "study/init.lua", lines)
+    export(MODEL, write_mod=True, target="ENTITY")
+    assert (registered(tmp_path / "study")["study:seat"].target, reports()) == ("ENTITY", "")
+    write(
+        tmp_path / "study/init.lua",
+        'model = dofile("generated/study_seat.lua") core.register_node("study:seat", model)',
+    )
     export(MODEL, write_mod=True, target="BOTH")
-    assert reports() == ""
+    assert "registers the model as node" in reports()
 
 
 def test_boxes_count_in_a_disabled_collection_of_their_own(bpy, scenes, export):

@@ -6,7 +6,7 @@ from luanti_obj.cli import main
 
 from judging import exported_picture, fields
 from support import contents, write
-from working import png
+from working import png, registered
 
 COLORS = [(n & 1, n >> 1 & 1, n >> 2 & 1) for n in range(8)]
 
@@ -49,7 +49,7 @@ def test_the_mod_shows_the_files_colours(tmp_path, capsys, text):
     )
     assert main(["convert", str(source), str(model), "--write-mod"]) == 0
     assert exported_picture(model, 8)[4, :, :3].tolist() == [list(color) for color in COLORS]
-    assert 'register_node("m:a"' in (tmp_path / "m/init.lua").read_text()
+    assert list(registered(tmp_path / "m")) == ["m:a"]
     assert main(["check", "--strict", str(tmp_path / "m")]) == 0, capsys.readouterr().out
 
 

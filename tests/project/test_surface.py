@@ -8,13 +8,13 @@ from support import ROOT
 
 # Imports point one way: a part may import only those before it.
 LAYERS = [
-    {"arrays", "codes", "colors", "limits", "options", "text", "findings", "files"},
+    {"arrays", "codes", "colors", "limits", "options", "text", "findings", "files", "traits"},
     {"looks", "model"},
     {"geometry"},
     {"obj"},
     {"lua", "luanti", "wavefront", "corona"},
     {"running", "textures"},
-    {"dialects", "mods"},
+    {"dialects", "drawing", "mods"},
     {"jobs"},
     {"__init__"},
 ]

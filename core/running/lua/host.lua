@@ -59,6 +59,8 @@ end
 
 ---- Time and memory
 
+collectgarbage("setpause", 600)
+
 local deadline, is_over, guarded = 0, false, 0
 local function watch()
 	is_over = is_over or clock() > deadline

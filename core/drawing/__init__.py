@@ -1,0 +1,1 @@
+"""Pictures of models, drawn with numpy: for icons, and for previews."""

@@ -1,0 +1,44 @@
+"""A model's picture for the inventory."""
+
+import numpy as np
+
+from ..arrays import Array, rows_or
+from ..geometry.triangles import fan
+from ..looks import Alpha
+from ..luanti.limits import MISSING_UV
+from ..model import Model, Slot, color_bytes, look_of
+from ..textures.pixel_math import with_rgb
+from .raster import Figure, Skin, View, draw, shrunk
+
+_SIDE, _SAMPLES = 64, 2
+# As the game turns a node in the inventory.
+_VIEW = View(45, 30)
+
+
+def icon_of(in_game: Model) -> Array:
+    """Of a model in the game's space, with its looks."""
+    triangles = fan(in_game.face_offsets)
+    corners = triangles.corners.ravel()
+    uvs = rows_or(in_game.uvs, in_game.corner_uvs[corners], MISSING_UV) * (1, -1) + (0, 1)
+    normals = rows_or(in_game.normals, in_game.corner_normals[corners], (0, 0, 0))
+    points = in_game.positions[in_game.corner_positions[corners]]
+    rows = (each.reshape(len(triangles.faces), 3, -1) for each in (points, normals, uvs))
+    skins = [_skin(slot) for slot in in_game.slots]
+    figure = Figure(next(rows), next(rows), next(rows), in_game.face_slots[triangles.faces], skins)
+    return shrunk(draw(figure, _VIEW, _SIDE * _SAMPLES), _SAMPLES)
+
+
+def _skin(slot: Slot) -> Skin:
+    look = look_of(slot)
+    picture = look.picture
+    pixels = picture and (picture.thumbnail if picture.pixels is None else picture.pixels)
+    if pixels is None:
+        return Skin(
+            color_bytes(slot).reshape(1, 1, 4), max(look.alpha, Alpha.OPAQUE), look.backface_culling
+        )
+    assert isinstance(pixels, np.ndarray)
+    columns, rows = look.frames
+    frame = pixels[: max(len(pixels) // rows, 1), : max(pixels.shape[1] // columns, 1)]
+    if look.tint != (1, 1, 1, 0, 0, 0):
+        frame = with_rgb(frame, frame[..., :3] * look.tint[:3] + np.array(look.tint[3:]) * 255)
+    return Skin(frame, look.alpha, look.backface_culling)

@@ -1,0 +1,142 @@
+"""A small rasteriser: flat projection, nearest pixels, and the game's shading of faces."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Floats, Ints, ranges
+from ..geometry.vectors import apply, bounds, cross, unit
+from ..looks import Alpha
+
+# How bright the 5.18 client draws a face that looks along X, up, along Z, and down.
+_SHADES = (0.670820, 1.0, 0.836660, 0.447213)
+_PIXELS_AT_ONCE = 1 << 21
+
+
+class Skin(NamedTuple):
+    pixels: Array
+    alpha: Alpha = Alpha.OPAQUE
+    culls: bool = False
+
+
+class Figure(NamedTuple):
+    """Triangles in the game's space, whose fronts are wound as the engine's loader leaves them."""
+
+    points: Floats
+    normals: Floats
+    uvs: Floats
+    """These three are (n, 3, k). V goes down."""
+    slots: Ints
+    skins: Sequence[Skin]
+
+
+class View(NamedTuple):
+    """In degrees. With none, it looks along +Z, as a player does at the front of a placed node."""
+
+    turn: float = 0
+    tilt: float = 0
+
+    @property
+    def matrix(self) -> Floats:
+        """From the game's space to right, up and away."""
+        turn, tilt = math.radians(self.turn), math.radians(self.tilt)
+        right = np.array([math.cos(turn), 0, math.sin(turn)])
+        ahead, up = np.array([-math.sin(turn), 0, math.cos(turn)]), np.array([0, 1, 0])
+        cosine, sine = math.cos(tilt), math.sin(tilt)
+        return np.array([right, up * cosine + ahead * sine, ahead * cosine - up * sine])
+
+
+def framing(figures: Sequence[Figure], view: View) -> tuple[Floats, float]:
+    """The middle and the side of the square that holds them all."""
+    low, high = bounds(np.vstack([apply(view.matrix, f.points.reshape(-1, 3)) for f in figures]))
+    return (low + high) / 2, max(float((high - low)[:2].max()) * 1.06, 1e-6)
+
+
+def draw(figure: Figure, view: View, side: int, frame: tuple[Floats, float] | None = None) -> Array:
+    """(side, side, 4) bytes, clear where there is nothing. Translucent faces make one layer."""
+    middle, width = frame or framing([figure], view)
+    seen = apply(view.matrix, figure.points.reshape(-1, 3)).astype(np.float64) - middle
+    screen = (seen * (side / width, -side / width, 1) + (side / 2, side / 2, 0)).reshape(-1, 3, 3)
+    areas = cross(screen[:, 1] - screen[:, 0], screen[:, 2] - screen[:, 0])[:, 2]
+    culls = np.array([skin.culls for skin in figure.skins])[figure.slots]
+    shown = np.flatnonzero((areas > 1e-12) | ((areas < -1e-12) & ~culls))
+
+    colors, depths = np.zeros((2, side * side, 4), np.uint8), np.full((2, side * side), np.inf)
+    for owners, pixels, weights in _fragments(screen[shown], areas[shown], side):
+        triangles = shown[owners]
+        color = _colors(figure, triangles, weights)
+        depth = (weights * screen[triangles, :, 2]).sum(axis=1)
+        for layer, own in enumerate((color[:, 3] == 255, (color[:, 3] > 0) & (color[:, 3] < 255))):
+            np.minimum.at(depths[layer], pixels[own], depth[own])
+            is_nearest = own & (depth <= depths[layer][pixels] + 1e-6 * width)
+            colors[layer][pixels[is_nearest]] = color[is_nearest]
+    colors[1][depths[1] > depths[0]] = 0
+    return over(colors[1], colors[0]).reshape(side, side, 4)
+
+
+def over(top: Array, under: Array) -> Array:
+    near, far = top[..., 3:] / 255, under[..., 3:] / 255
+    alpha = near + far * (1 - near)
+    rgb = (top[..., :3] * near + under[..., :3] * far * (1 - near)) / np.maximum(alpha, 1e-9)
+    return np.rint(np.concatenate([rgb, alpha * 255], axis=-1)).astype(np.uint8)
+
+
+def shrunk(pixels: Array, factor: int) -> Array:
+    """Each new pixel is the mean of a square of old ones, by their opacity."""
+    height, width, _ = pixels.shape
+    squares = pixels.reshape(height // factor, factor, width // factor, factor, 4).astype(float)
+    alpha = squares[..., 3:].sum(axis=(1, 3))
+    rgb = (squares[..., :3] * squares[..., 3:]).sum(axis=(1, 3)) / np.maximum(alpha, 1)
+    return np.rint(np.dstack([rgb, alpha / factor**2])).astype(np.uint8)
+
+
+def _fragments(screen: Floats, areas: Floats, side: int) -> Iterator[tuple[Ints, Ints, Floats]]:
+    """For each pixel whose middle a triangle covers: the triangle, the pixel, and three weights."""
+    heights = screen[..., 1] - 0.5
+    top = np.clip(np.ceil(heights.min(axis=1)), 0, side).astype(np.int32)
+    counts = np.clip(np.ceil(heights.max(axis=1)), 0, side).astype(np.int32) - top
+    batches = (
+        np.cumsum(counts * (np.minimum(np.ptp(screen[..., 0], axis=1), side) + 8))
+        // _PIXELS_AT_ONCE
+    )
+    for batch in np.split(np.arange(len(screen)), np.flatnonzero(np.diff(batches)) + 1):
+        owners, rows = batch.repeat(counts[batch]), ranges(top[batch], counts[batch])
+        x, y = screen[owners, :, 0].T - 0.5, heights[owners].T - rows
+        next_x, next_y = x[[1, 2, 0]], y[[1, 2, 0]]
+        is_crossed = (y > 0) != (next_y > 0)
+        # Written so that both triangles along an edge get the same number, and leave no gap.
+        crossings = (x * next_y - next_x * y) / np.where(is_crossed, next_y - y, 1)
+        first, last = (
+            np.clip(np.ceil(ends), 0, side).astype(np.int32)
+            for ends in (
+                np.where(is_crossed, crossings, side).min(axis=0),
+                np.where(is_crossed, crossings, 0).max(axis=0),
+            )
+        )
+        lengths = np.maximum(last - first, 0)
+        columns, spans = ranges(first, lengths), np.arange(len(rows)).repeat(lengths)
+        x, y = x[:, spans] - columns, y[:, spans]
+        weights = (x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]) / areas[owners[spans]]
+        yield owners[spans], rows[spans] * side + columns, weights.T
+
+
+def _colors(figure: Figure, triangles: Ints, weights: Floats) -> Array:
+    uvs = np.nan_to_num(
+        (figure.uvs[triangles] * weights[..., None]).sum(axis=1), posinf=0, neginf=0
+    )
+    colors, slots = np.zeros((len(triangles), 4), np.uint8), figure.slots[triangles]
+    for slot in np.unique(slots).tolist():
+        own, (pixels, alpha, _) = slots == slot, figure.skins[slot]
+        size = np.array(pixels.shape[1::-1])
+        columns, rows = (np.floor(uvs[own] % 1 * size).astype(np.intp) % size).T
+        texels = pixels[rows, columns]
+        if alpha is not Alpha.BLEND:
+            texels[:, 3] = 255 if alpha is Alpha.OPAQUE else 255 * (texels[:, 3] > 127)
+        colors[own] = texels
+    x, y, z = np.nan_to_num(unit((figure.normals[triangles] * weights[..., None]).sum(axis=1))).T
+    sideways, up, ahead, down = _SHADES
+    shade = sideways * x**2 + np.where(y < 0, down, up) * y**2 + ahead * z**2
+    colors[:, :3] = colors[:, :3] * np.where(shade > 0, shade, 1)[:, None] + 0.5
+    return colors

@@ -1,0 +1,162 @@
+"""Planning what a model adds to its mod: its meshes, textures, icons and Lua, and its variants'."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..drawing.icons import icon_of
+from ..findings import Findings
+from ..geometry.boxes import fit_part
+from ..geometry.space import file_to_game, stretched, transform
+from ..geometry.triangles import cut, fan
+from ..looks import Picture
+from ..lua.writer import Literal
+from ..model import Model, look_of
+from ..mods.folder import ModFolder
+from ..mods.hitboxes import Marked, boxes_within, plan_boxes
+from ..mods.textures import ImageFiles, Shelf, plan_textures
+from ..mods.visuals import Visuals, generated_file
+from ..options import ExportOptions, Target
+from ..text import identifier
+from ..traits import Placement, Traits
+from .structures import Part, as_nodes
+from .writing import render
+
+# In the inventory the game shows a little more than one node.
+_UNCROPPED = 0.55
+_NAMES = re.compile(rb"^(?:#.*\n|(g|usemtl) .*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Form:
+    """The model itself, or one of its variants, in a file's space and with its slots fitted."""
+
+    variant: str
+    model: Model
+    parts: Sequence[Part] = ()
+    """Of a structure."""
+
+
+@dataclass
+class Contribution:
+    """What one model puts into a mod."""
+
+    files: dict[Path, bytes] = field(default_factory=dict)
+    entries: list[dict[str, Any]] = field(default_factory=list)
+    """For the index."""
+
+
+class ModPlanner:
+    def __init__(
+        self,
+        mod: ModFolder,
+        forms: Sequence[Form],
+        options: ExportOptions,
+        traits: Traits,
+        boxes: Marked,
+        images: ImageFiles,
+        findings: Findings,
+    ) -> None:
+        self.shelf = Shelf(
+            mod, [look_of(slot) for form in forms for slot in form.model.slots], images
+        )
+        self._mod, self._traits, self._boxes, self._findings = mod, traits, boxes, findings
+        self._options = as_nodes(options) if options.space.target is Target.STRUCTURE else options
+        self._target = options.space.target
+        self._meshes: dict[bytes, Path] = {}
+        self._fitted: dict[str, Floats] = {}
+        self.result = Contribution()
+
+    def add(self, form: Form, text: Iterable[bytes] | None, *, is_indexed: bool) -> None:
+        """`text` is that of its mesh, if it has been rendered."""
+        suffix = f"_{identifier(form.variant)}" if form.variant else ""
+        stem, mod, traits = self._mod.model.stem + suffix, self._mod, self._traits
+        written = form.model
+        fields: Literal
+        if form.parts:
+            fields = [self._part(part, stem) for part in form.parts]
+        else:
+            written, mesh = self._mesh(form.model, stem, text)
+            fields = self.visuals(written, mesh).fields()
+        self.result.files[mod.root / mod.lua_for(stem)] = generated_file(fields).encode()
+        if not is_indexed:
+            return
+        description = traits.description or mod.item.replace("_", " ").title()
+        entry = {
+            "name": f"{mod.name}:{mod.item}{suffix}",
+            "kind": self._target.lower(),
+            "file": mod.lua_for(stem),
+            "description": f"{description} ({form.variant})" if form.variant else description,
+            "icon": self._icon(written, suffix),
+            "on_wall": traits.placement is Placement.WALL and not form.parts,
+            "is_fixed": traits.placement is Placement.FIXED and bool(form.parts),
+            "parts": [part.suffix for part in form.parts],
+        }
+        self.result.entries.append({key: value for key, value in entry.items() if value})
+
+    def visuals(self, written: Model, mesh: str) -> Visuals:
+        textures = plan_textures(
+            written.slots, self.shelf, self._options.space.target, self._findings
+        )
+        boxes = plan_boxes(self._in_game(written), self._boxes, self._options, self._findings)
+        return Visuals(mesh, self._options.space, textures, *boxes, self._traits)
+
+    def _part(self, part: Part, stem: str) -> Literal:
+        written, mesh = self._mesh(part.model, f"{stem}_{part.suffix}", None)
+        if mesh not in self._fitted:
+            self._fitted[mesh] = fit_part(self._in_game(written), self._options.max_boxes)
+        collision, selection = (
+            boxes_within(part.offset, marked, self._options.space) if marked else self._fitted[mesh]
+            for marked in self._boxes
+        )
+        textures = plan_textures(written.slots, self.shelf, Target.NODE, self._findings)
+        traits = replace(
+            self._traits,
+            placement=Placement.FACING,
+            is_solid=self._traits.is_solid and len(collision) > 0,
+        )
+        selection = selection if len(selection) else self._fitted[mesh]
+        visuals = Visuals(
+            mesh,
+            self._options.space,
+            textures,
+            collision if len(collision) else selection,
+            selection,
+            traits,
+        )
+        return {"offset": list(part.offset), "node": visuals.fields()}
+
+    def _mesh(self, model: Model, stem: str, text: Iterable[bytes] | None) -> tuple[Model, str]:
+        """The first takes the model's own path, and equal ones share a file."""
+        path = self._mod.model.with_stem(stem) if self._meshes else self._mod.model
+        if text is None:
+            output = self._options.output
+            if output.triangulate and self._target is Target.STRUCTURE:
+                model = cut(model, fan(model.face_offsets))
+            rendering = render(model, path, output, {self._options.space.target}, self._findings)
+            model, text = rendering.model, rendering.files[path]
+        content = b"".join(text)
+        if (shape := _without_names(content)) not in self._meshes:
+            self._meshes[shape], self.result.files[path] = path, content
+        return model, self._meshes[shape].name
+
+    def _icon(self, written: Model, suffix: str) -> str:
+        in_game = self._in_game(written)
+        if self._target is Target.NODE and np.abs(in_game.positions).max() <= _UNCROPPED:
+            return ""
+        return self.shelf.name_for(
+            Picture.of(f"{suffix}_icon".lstrip("_"), icon_of(in_game)), is_common=False
+        )
+
+    def _in_game(self, model: Model) -> Model:
+        space = self._options.space
+        return transform(stretched(model, space.stretch), file_to_game(space))
+
+
+def _without_names(text: bytes) -> bytes:
+    return _NAMES.sub(rb"\1", text)

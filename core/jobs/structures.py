@@ -1,0 +1,57 @@
+"""Cutting a model into the parts of a structure."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..codes import Code
+from ..findings import Findings
+from ..geometry.slicing import Cell, slice_by_nodes
+from ..limits import MAX_STRUCTURE_PARTS, MAX_STRUCTURE_REACH
+from ..luanti.limits import MAX_NODE_SLOTS
+from ..model import Model
+from ..options import Bake, ExportOptions, Target
+from .fitting import fit_slots
+
+
+class Part(NamedTuple):
+    offset: Cell
+    """In the game's space."""
+    model: Model
+
+    @property
+    def suffix(self) -> str:
+        """It follows from the place alone, so a part keeps its name as the model changes."""
+        return "_".join(map(str, self.offset)).replace("-", "m")
+
+
+def as_nodes(options: ExportOptions) -> ExportOptions:
+    return replace(options, space=replace(options.space, target=Target.NODE))
+
+
+def cut_into_parts(
+    model: Model, options: ExportOptions, findings: Findings
+) -> tuple[Model, list[Part]]:
+    """Of a model in a file's space, the whole and its parts. Slots merge if a part needs it."""
+    if (
+        reach := float(np.abs(model.positions[model.corner_positions]).max())
+    ) > MAX_STRUCTURE_REACH:
+        message = f"The structure reaches {reach:.0f} nodes; the limit is {MAX_STRUCTURE_REACH}."
+        findings.refuse(Code.TOO_MANY_PARTS, message)
+    whole = fit_slots(model, as_nodes(options), False, findings, merges=options.bake is Bake.ATLAS)
+    parts = _parts(whole, findings)
+    if any(len(part.model.slots) > MAX_NODE_SLOTS for part in parts):
+        whole = fit_slots(model, as_nodes(options), False, findings)
+        parts = _parts(whole, findings)
+    return whole, parts
+
+
+def _parts(model: Model, findings: Findings) -> list[Part]:
+    parts = []
+    for (x, y, z), part in slice_by_nodes(model):
+        parts.append(Part((-x, y, z), part))  # the loader negates X
+        if len(parts) > MAX_STRUCTURE_PARTS:
+            message = f"The structure has more parts than the limit of {MAX_STRUCTURE_PARTS:,}."
+            findings.refuse(Code.TOO_MANY_PARTS, message)
+    return parts

@@ -1,0 +1,99 @@
+"""A scratch world that shows one model, and the user's own Luanti started on it."""
+
+import math
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..geometry.space import units_per_node
+from ..geometry.vectors import bounds
+from ..lua.writer import to_lua
+from ..mods.index import library
+from ..options import Target
+from ..textures.png import encode_png
+from .exporting import Plan
+
+_EYE_HEIGHT = 1.125
+_SETTINGS = """name = singleplayer
+bind_address = 127.0.0.1
+enable_ipv6 = false
+ipv6_server = false
+server_announce = false
+enable_remote_media_server = false
+update_last_checked = disabled
+update_information_url =
+serverlist_url =
+contentdb_url =
+creative_mode = true
+enable_damage = false
+mg_name = singlenode
+time_speed = 0
+world_start_time = 12000
+"""
+
+
+def model_path(folder: Path, item: str) -> Path:
+    """Where in a scratch folder the model is to be exported."""
+    return folder / "world/game/mods/trial/models" / f"trial_{item}.obj"
+
+
+def make_world(folder: Path, plan: Plan) -> None:
+    """Around a plan that has been written there. Raises `OSError`."""
+    game = folder / "world" / "game"
+    stage = game / "mods" / "stage"
+    (stage / "textures").mkdir(parents=True)
+    for texture in plan.record.borrowed:  # the mods that they belong to are not in this game
+        shutil.copy(texture, stage / "textures")
+    tile = np.full((16, 16, 4), (150, 160, 150, 255), np.uint8)
+    tile[0, :, :3] = tile[:, 0, :3] = 125
+    files = {
+        stage / "textures/stage_floor.png": encode_png(tile),
+        stage / "init.lua": library("stage"),
+        stage / "shown.lua": f"return {to_lua(_shown(plan))}\n".encode(),
+        stage / "mod.conf": b"name = stage\n",
+        game / "mods/trial/mod.conf": b"name = trial\n",
+        game / "game.conf": b"title = Luanti OBJ\n",
+        folder / "world/world.mt": b"gameid = trial\nbackend = sqlite3\n",
+        folder / "minetest.conf": _SETTINGS.encode(),
+    }
+    for path, content in files.items():
+        path.write_bytes(content)
+
+
+def start(program: Sequence[str], folder: Path) -> subprocess.Popen[bytes]:
+    """It is not waited for. Raises `OSError`."""
+    if program[1:2] == ["run"]:  # a Flatpak sees only the folders that it is given
+        program = [*program[:2], f"--filesystem={folder}", *program[2:]]
+    places = ["--config", folder / "minetest.conf", "--world", folder / "world"]
+    own = {f"{name}_USER_PATH": str(folder) for name in ("LUANTI", "MINETEST")}
+    # What Blender sets for its own libraries could break another program's.
+    inherited = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
+    return subprocess.Popen(
+        [*program, *map(str, places), "--logfile", str(folder / "debug.txt"), "--go"],
+        env=inherited | own,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+
+
+def _shown(plan: Plan) -> dict[str, str | float | list[str]]:
+    low, high = bounds(plan.model.positions) / units_per_node(plan.options.space)
+    first, is_entity = plan.record.entries[0], plan.options.space.target is Target.ENTITY
+    lift = -0.5 - low[1]
+    height = lift if is_entity else max(math.ceil(lift - 0.01), int("on_wall" in first))
+    distance = 1.2 * float((high - low).max()) + 1.5 - low[2]
+    return {
+        "name": first["name"],
+        "items": [each["name"] + "_item" * is_entity for each in plan.record.entries],
+        "on_wall": "on_wall" in first,
+        "height": height,
+        "x": -(low[0] + high[0]) / 2,
+        "distance": distance,
+        "pitch": math.atan2(_EYE_HEIGHT - height - (low[1] + high[1]) / 2, distance),
+        "reach": math.ceil(np.abs([low, high]).max() + abs(height)) + 2,
+    }
