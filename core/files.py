@@ -40,6 +40,15 @@ def is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113
 
 
+def stamp_of(path: str) -> object:
+    """It changes whenever the file does."""
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
 def same_file(first: Path, second: Path) -> bool:
     return is_file(first) and is_file(second) and first.samefile(second)
 

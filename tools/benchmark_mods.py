@@ -107,6 +107,7 @@ def _furniture_mod(folder: Path) -> Path:
 
 def _clear() -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.view_layer.update()
 
 
 def _add_model(name: str, mod: Path) -> None:

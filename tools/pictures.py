@@ -130,13 +130,9 @@ def blender_window(program: str, chroot: Path | None) -> Iterator[tuple[Window, 
 
 
 # Places in Blender 4.3's default layout, at this size.
-FILE_MENU, SIDEBAR_TAB, VIEWPORT = (46, 14), (1043, 202), (300, 700)
-PRESETS, ORIGIN, WRITE_MOD, BOXES = (1140, 89), (1200, 141), (1145, 167), (1200, 193)
-FOLDER_FIELD, NAME_FIELD, CONFIRM = (700, 49), (600, 856), (1205, 856)
-CHECK, EXPORT_AGAIN, GLTF_ENTRY = (848, 223), (900, 170), (330, 456)
-IMPORT_MENU = (84, 312)
-DIALOG, WORKSPACE = (1030, 72, 1280, 510), (200, 82, 1058, 810)
-CHEST = Path("/usr/share/games/minetest/games/minetest_game/mods/default")
+SIDEBAR_TAB, VIEWPORT = (1043, 202), (300, 700)
+EXPORT_MOD, CHECK = (900, 182), (848, 275)
+DIALOG, WORKSPACE = (530, 128, 960, 278), (200, 82, 1058, 810)
 
 
 def show(window: Window, scene: str, distance: float, turn: float) -> None:
@@ -155,90 +151,22 @@ view.view_location, view.view_distance = (0, 0, {distance / 6}), {distance}
 view.view_rotation = mathutils.Euler((1.25, 0, {turn})).to_quaternion()""")
 
 
-def choose_file(window: Window, path: Path, *, new_folder: bool) -> None:
-    for field, text in ((FOLDER_FIELD, f"{path.parent}/"), (NAME_FIELD, path.name)):
-        window.click(*field)
-        window.press("ctrl+a")
-        window.type(text)
-        window.press(*["Return"] * (2 if new_folder and field == FOLDER_FIELD else 1))
-    window.click(*CONFIRM)
-
-
-def open_dialog(window: Window, *keys: str) -> None:
-    window.click(*FILE_MENU)
-    window.press(*keys)
-
-
 def chair(window: Window, home: Path) -> None:
     show(window, "chair", 3.2, -0.45)
+    window.run(
+        f"bpy.context.preferences.addons[{extension.MODULE!r}].preferences.mods = '{home}/mods'"
+    )
     window.point(*VIEWPORT)
     window.click(*SIDEBAR_TAB)
-    open_dialog(window, "e", "l")
-    for place, keys in ((ORIGIN, "f"), (WRITE_MOD, ""), (BOXES, "f")):
-        window.click(*place)
-        window.press(*keys)
-    window.point(*VIEWPORT)
-    window.picture("export-node", DIALOG)
-    choose_file(window, home / "study/models/study_chair.obj", new_folder=True)
+    window.click(*EXPORT_MOD)
+    window.type("study")
+    window.press("Return")
+    window.picture("export-mod", DIALOG)
+    window.press("Return")
     window.picture("chair-in-blender", (284, 190, 724, 660))
     window.click(*CHECK)
     window.point(*VIEWPORT)
     window.picture("sidebar", WORKSPACE)
-
-
-def boat(window: Window, home: Path) -> None:
-    show(window, "boat", 5.5, 1.1)
-    open_dialog(window, "e", "l")
-    window.click(*PRESETS)
-    window.press("l")
-    window.point(*VIEWPORT)
-    window.picture("export-entity", DIALOG)
-    choose_file(window, home / "study/models/study_boat.obj", new_folder=False)
-    window.picture("lines-to-add")
-    window.press("Escape")
-    window.run("bpy.ops.luanti_obj.add_guide()")
-    window.click(*CHECK)
-    window.point(*VIEWPORT)
-    window.picture("boat", WORKSPACE)
-
-
-def chest(window: Window, home: Path) -> None:
-    """Someone else's model, so these pictures are for looking at and not for the manual."""
-    show(window, "other", 4, -0.45)
-    window.click(*FILE_MENU)
-    window.point(*IMPORT_MENU)
-    window.press("Right")
-    window.press("l")
-    window.click(1200, 193)
-    window.type(
-        " ".join(f"default_chest_{n}" for n in ("top", "top", "side", "side", "front", "inside"))
-    )
-    window.press("Return")
-    window.picture("import", DIALOG)
-    choose_file(window, home / "default/models/chest_open.obj", new_folder=False)
-    window.click(*CHECK)
-    window.click(*EXPORT_AGAIN)
-    window.picture("chest")
-    window.press("Escape")
-    window.run("""
-properties = next(each for each in bpy.context.screen.areas if each.type == "PROPERTIES")
-layer = bpy.context.view_layer
-layer.active_layer_collection = layer.layer_collection.children[0].children[0]
-properties.spaces[0].context = "COLLECTION"
-bpy.ops.import_scene.luanti_obj("INVOKE_DEFAULT", directory="/", files=[{"name": "absent.obj"}])""")
-    window.picture("dropped-file")
-    window.press("Return")
-    window.picture("error")
-    window.press("Escape")
-
-
-def blenders_own_dialogs(window: Window) -> None:
-    for name in ("obj", "gltf"):
-        open_dialog(window, "e")
-        window.press("w") if name == "obj" else window.click(*GLTF_ENTRY)
-        window.picture(f"blender-{name}", DIALOG)
-        window.point(*VIEWPORT)
-        window.press("Escape")
 
 
 def in_the_game(folder: Path) -> None:
@@ -246,7 +174,7 @@ def in_the_game(folder: Path) -> None:
         player:set_pos(vector.new(-0.02, -0.17, -0.1))
         player:set_look_horizontal(-0.45)
         player:set_look_vertical(0.32)"""
-    shown = Image.fromarray(game.look(folder / "game", [folder / "study"], stage))
+    shown = Image.fromarray(game.look(folder / "game", [folder / "mods/study"], stage))
     pair = Image.new("RGB", (890, 470), "white")
     pair.paste(Image.open(OUT / "chair-in-blender.png"))
     pair.paste(shown.crop((100, 5, 540, 475)), (450, 0))
@@ -260,11 +188,7 @@ def main() -> None:
     options = parser.parse_args()
     OUT.mkdir(parents=True, exist_ok=True)
     with blender_window(options.program, options.chroot) as (window, folder, home):
-        shutil.copytree(CHEST, folder / "default")
         chair(window, home)
-        boat(window, home)
-        chest(window, home)
-        blenders_own_dialogs(window)
         in_the_game(folder)
 
 

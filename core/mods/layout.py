@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from ..limits import MAX_LUA_BYTES
 from ..text import decode
 
 MEDIA_FOLDERS = ("textures", "models", "media")
+_MOD_FILES = ("init.lua", "mod.conf")
 _PACK_FILES = ("modpack.conf", "modpack.txt")
 _SETTING = re.compile(
     r'^\ufeff?[ \t]*+([^\s#=]++)[ \t]*+=[ \t]*+(?:"""(.*?)"""|([^\n]*+))', re.MULTILINE | re.DOTALL
@@ -18,7 +20,7 @@ _SETTING = re.compile(
 
 
 def is_mod(folder: Path) -> bool:
-    return is_file(folder / "init.lua") or is_file(folder / "mod.conf")
+    return any(is_file(folder / name) for name in _MOD_FILES)
 
 
 def is_game(folder: Path) -> bool:
@@ -56,10 +58,19 @@ def top_of(folder: Path) -> Path:
 
 
 def mods_under(folder: Path) -> Iterator[Path]:
-    for root, folders, files in _walk(folder):
-        if "init.lua" in files or "mod.conf" in files:
-            folders.clear()
-            yield root
+    """Follows links, as the game does, but enters no folder twice."""
+    pending, seen = [str(folder)], set()
+    while pending:
+        with suppress(OSError):
+            status = os.stat(name := pending.pop())  # noqa: PTH116
+            if (identity := (status.st_dev, status.st_ino or name)) in seen:
+                continue
+            seen.add(identity)
+            if any(os.path.isfile(f"{name}/{file}") for file in _MOD_FILES):  # noqa: PTH113
+                yield Path(name)
+            else:
+                inner = (each for each in os.scandir(name) if each.name[0] != "." and each.is_dir())
+                pending += sorted((each.path for each in inner), reverse=True)
 
 
 def files_under(folder: Path, suffix: str = "") -> list[Path]:

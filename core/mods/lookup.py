@@ -43,19 +43,24 @@ class Lookup:
         self.around = cache(self.survey.around)
         self.media = cache(layout.media_of)
         self._all_media = cache(self._media_around)
-        self._registry = cache(Registry)
+        self._registries: dict[tuple[Surroundings, bool], Registry] = {}
         self._sources = cache(_sources_with_meshes)
         self._definitions = cache(_definitions_or_problem)
 
-    def registry(self, mod: Path) -> Registry | None:
-        return self._registry(self.around(mod)) if self.runs else None
+    def registry(self, mod: Path, *, only_meshes: bool = False) -> Registry | None:
+        if not self.runs:
+            return None
+        key = (around := self.around(mod), only_meshes and (around, False) not in self._registries)
+        if key not in self._registries:
+            self._registries[key] = Registry(*key)
+        return self._registries[key]
 
     def definitions_of(self, model: Path, findings: Findings) -> list[Definition]:
         """Those that are registered with a model. Failing that, the tables that name it."""
         mod = layout.mod_around(model)
         if not mod:
             return []
-        if registry := self.registry(mod):
+        if registry := self.registry(mod, only_meshes=True):
             registry.report(self.survey.info(mod).name, findings)
             found = registry.using(model.name)
             # Another mod with a file of this name means its own.

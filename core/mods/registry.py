@@ -26,10 +26,11 @@ _STOPS = {
 
 
 class Registry:
-    def __init__(self, surroundings: Surroundings) -> None:
+    def __init__(self, surroundings: Surroundings, only_meshes: bool) -> None:
+        """Most nodes have no mesh, and describing them takes as long as running the mods."""
         self._mods = {name: mod.folder for name, mod in surroundings.mods.items()}
         game = surroundings.game.name if surroundings.game else ""
-        self._run = run_mods(self._mods, surroundings.settings, game)
+        self._run = run_mods(self._mods, surroundings.settings, game, only_meshes)
         self._parsed = cache(self._parse)
         self._index = cache(self._lines_by)
         self._failed = {problem.mod for problem in self._run.problems if problem.kind != "outside"}

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
+from ..files import stamp_of
 from . import installations, layout
 from .layout import ModInfo
 
@@ -54,7 +55,7 @@ class Survey:
 
     def __init__(self, game: Path | None = None, usual_game: Path | None = None) -> None:
         """`game` is taken for every mod; `usual_game` for those that lie in no game or world."""
-        self.info = cache(layout.info_of)
+        self.info = cache(_info_of)
         self._game, self._usual_game = game, usual_game
         self._mods_in = cache(self._read_mods)
         self._made = cache(self._make)
@@ -65,7 +66,9 @@ class Survey:
         """`folder` is a mod, a modpack, a folder of mods or a game."""
         top = folder / "mods" if layout.is_game(folder) else layout.top_of(folder)
         near = self._mods_in(top)
-        own = [mod for mod in near.values() if mod.folder.is_relative_to(folder)]
+        own = [
+            mod for mod in near.values() if f"{mod.folder}{os.sep}".startswith(f"{folder}{os.sep}")
+        ]
         # Of two mods of one name the engine loads one, and it must be ours.
         is_shadowed = not own and layout.is_mod(folder)
         own = [self.info(folder)] if is_shadowed else own
@@ -128,6 +131,16 @@ class Survey:
             each for each in _folders_in(top.parent) if layout.is_mod(each) or layout.is_pack(each)
         )
         return {name: mod for each in beside for name, mod in self._mods_in(each).items()}
+
+
+def _info_of(mod: Path) -> ModInfo:
+    """Kept between imports, for as long as its files stay as they are."""
+    return _kept_info(mod, stamp_of(f"{mod}/mod.conf"), stamp_of(f"{mod}/depends.txt"))
+
+
+@lru_cache(maxsize=4096)
+def _kept_info(mod: Path, *_stamps: object) -> ModInfo:
+    return layout.info_of(mod)
 
 
 def _entry_of(folder: Path, top: Path) -> Path:

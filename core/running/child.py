@@ -90,6 +90,7 @@ def main() -> None:
         b"skipped": lua.table_from({name.encode(): True for name in request["skipped"]}),
         b"settings": lua.table_from({k.encode(): v.encode() for k, v in request["settings"]}),
         b"game": request["game"].encode(errors="replace"),
+        b"only_meshes": request["only_meshes"],
         b"patience": request["patience"],
     }
     host(lua.table_from(given))

@@ -14,6 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from ..files import stamp_of
 from ..limits import MAX_MOD_FILE_BYTES, MAX_MOD_MEMORY, MAX_MOD_SECONDS, MAX_RUN_SECONDS
 
 UNKNOWN = "\x1a"
@@ -49,13 +50,18 @@ def can_run() -> bool:
     return find_spec("lupa") is not None
 
 
-def run_mods(mods: Mapping[str, Path], settings: Mapping[str, str], game: str) -> Run:
+def run_mods(
+    mods: Mapping[str, Path], settings: Mapping[str, str], game: str, only_meshes: bool
+) -> Run:
     """Mods run in the given order. The result is kept until a file that they read changes."""
-    request = {"mods": [(name, str(folder)) for name, folder in mods.items()], "game": game}
-    request["settings"] = list(settings.items())
+    request: dict[str, Any] = {
+        "mods": [(name, str(folder)) for name, folder in mods.items()],
+        "game": game,
+    }
+    request |= {"settings": list(settings.items()), "only_meshes": only_meshes}
     key = repr(request)
     run = _kept.pop(key, None)
-    if not run or any(_stamp(path) != stamp for path, stamp in run.stamps.items()):
+    if not run or any(stamp_of(path) != stamp for path, stamp in run.stamps.items()):
         run = _run_afresh(request)
     if run.stamps:
         _kept[key] = run
@@ -78,7 +84,7 @@ def _run_afresh(request: dict[str, Any]) -> Run:
             folders = [Path(dict(request["mods"])[each.mod]) for each in fallen]
             theirs = (str(file) for folder in folders for file in folder.rglob("*.lua"))
             seen = os.fsdecode(bytes.fromhex(events[-1]["seen"])).split("\0")
-            stamps = {path: _stamp(path) for path in (*seen, *theirs)}
+            stamps = {path: stamp_of(path) for path in (*seen, *theirs)}
             definitions = [line for line in lines if line.startswith(b'{"name"')]
             return Run(definitions, [*fallen, *problems], stamps)
         culprit = next((each["running"] for each in reversed(events) if "running" in each), "")
@@ -134,11 +140,3 @@ def _parsed(line: bytes) -> dict[str, Any]:
     with suppress(ValueError):
         return dict(json.loads(line.decode(errors="replace")))
     return {}
-
-
-def _stamp(path: str) -> object:
-    try:
-        status = os.stat(path)  # noqa: PTH116
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size

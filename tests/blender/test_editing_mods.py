@@ -149,7 +149,9 @@ def two_models(bpy, export, tmp_path):
 def test_a_merge_conflict_in_the_ledger_loses_no_record(bpy, two_models, reports):
     whole = json.loads(two_models.read_text())
     ours, theirs = (
-        json.dumps({key: entry for key, entry in whole["files"].items() if name in key or "m_" not in key})
+        json.dumps(
+            {key: entry for key, entry in whole["files"].items() if name in key or "m_" not in key}
+        )
         for name in ("m_a", "m_b")
     )
     conflict = f"<<<<<<< HEAD\n{ours}\n||||||| base\n{{}}\n=======\n{theirs}\n>>>>>>> main\n"

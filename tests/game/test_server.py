@@ -58,7 +58,9 @@ def test_any_name_gives_valid_lua_inside_the_mod(scenes, export, tmp_path):
         if def.mesh then return {{name, def.tiles, {to_lua(names)}}} end end"""
     (name, tiles, echoed), _ = game.ask_server(tmp_path / "run", [mod], stage)
     assert (name, echoed) == ("my_mod_u6728:end_1_v2", names)
-    assert sorted(tiles) == sorted(path.name for path in (mod / "textures").iterdir())
+    assert sorted(tiles) == sorted(
+        path.name for path in (mod / "textures").iterdir() if "icon" not in path.name
+    )
     assert all(re.fullmatch(r"my_mod_u6728_\w+\.png", tile, re.ASCII) for tile in tiles)
     assert len(tiles) == 6
 

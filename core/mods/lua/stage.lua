@@ -33,7 +33,8 @@ end
 
 core.register_on_newplayer(function(player)
 	core.set_player_privs(player:get_player_name(), {interact = true, fly = true, fast = true})
-	for _, item in ipairs(shown.items) do player:get_inventory():add_item("main", item) end
+	-- The first slot stays empty, so that nothing in the hand hides the model.
+	for slot, item in ipairs(shown.items) do player:get_inventory():set_stack("main", slot + 1, item) end
 	player:override_day_night_ratio(1)
 	player:set_pos(vector.new(shown.x, -0.5, -shown.distance))
 	player:set_look_horizontal(0)

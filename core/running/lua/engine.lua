@@ -78,9 +78,11 @@ core.tooldef_default = defaults({type = "tool", stack_max = 1})
 local default_of = {node = core.nodedef_default, craft = core.craftitemdef_default, tool = core.tooldef_default}
 
 local function describe_node(definition)
-	if definition.type == "node" and headings[definition.name] then
-		describe("node " .. definition.name, headings[definition.name], NODE_FIELDS, definition)
-	end
+	local name = definition.name
+	if definition.type ~= "node" or name == "air" or name == "ignore" then return end
+	if host.only_meshes and rawget(definition, "mesh") == nil and not described["node " .. name] then return end
+	headings[name] = headings[name] or heading_for(name, "node")
+	describe("node " .. name, headings[name], NODE_FIELDS, definition)
 end
 
 function core.register_item(name, definition)
@@ -94,7 +96,7 @@ function core.register_item(name, definition)
 	setmetatable(definition, {__index = default_of[definition.type] or core.noneitemdef_default, __newindex = nothing})
 	items[name], aliases[name] = definition, nil
 	if by_type[definition.type] then by_type[definition.type][name] = definition end
-	headings[name] = definition.type == "node" and host.blamed() ~= "" and heading_for(name, "node")
+	headings[name] = nil
 	describe_node(definition)
 end
 

@@ -14,6 +14,7 @@ local byte, format, gsub, match, sub = string.byte, string.format, string.gsub, 
 local concat, clock, create, resume = table.concat, os.clock, coroutine.create, coroutine.resume
 
 local host = {UNKNOWN = "\26", mods = given.mods, settings = given.settings, game = given.game}
+host.only_meshes = given.only_meshes
 local UNKNOWN, NO_MEMORY = host.UNKNOWN, "not enough memory"
 local MAX_DEPTH, MAX_PROBLEMS = 5, 20
 
