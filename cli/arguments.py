@@ -15,6 +15,11 @@ _EXAMPLES = {
   luanti-obj check mymod --strict""",
     "list": """
   luanti-obj list mymod""",
+    "fix": """
+  luanti-obj fix mymod --dry-run""",
+    "preview": """
+  luanti-obj preview mymod -o sheet.png
+  luanti-obj preview chair.obj mymod/models/mymod_chair.obj -o review.png""",
     "info": """
   luanti-obj info chair.obj
   luanti-obj info chair.obj --json""",
@@ -39,8 +44,14 @@ def make_parser() -> argparse.ArgumentParser:
     for name, summary, add_arguments in (
         ("check", "say what the game will refuse or show wrongly, and why", _check_arguments),
         ("info", "list the slots that the game will load, in tile order", _info_arguments),
+        ("fix", "mend in place what check finds and a program can mend", _fix_arguments),
+        ("preview", "draw what the game loads, with its tiles", _preview_arguments),
         ("list", "list the nodes and entities that mods register", _list_arguments),
-        ("convert", "mend a file, or change its dialect or scale", _convert_arguments),
+        (
+            "convert",
+            "write a file anew, in another dialect or scale, or as a mod",
+            _convert_arguments,
+        ),
     ):
         command = subparsers.add_parser(
             name,
@@ -73,7 +84,34 @@ def _check_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dialect", **_choice(Dialect, Dialect.LUANTI), help="the rules to check by (luanti)")
     add("--target", **_choice(Target), help="what the model is used as (what the mod's Lua says)")
     add("--strict", action="store_true", help="exit with 1 on a warning too")
+    add("--notes", action="store_true", help="list the notes too, and not only count them")
+    add("--format", choices=("text", "json", "github"), default="text", help="github annotates")
+    _ignore_argument(parser)
     _mod_arguments(parser)
+
+
+def _fix_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, metavar="PATH", help="a model, or a folder such as a mod")
+    add("--dry-run", action="store_true", help="say what would change, and change nothing")
+    add("--shrink", action="store_true", help="also make files smaller, with the same look")
+    _ignore_argument(parser)
+    _mod_arguments(parser)
+
+
+def _preview_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, metavar="PATH", help="a model, two to compare, or a folder")
+    add("-o", "--output", type=Path, required=True, metavar="PNG", help="the picture to write")
+    add("--size", type=int, default=256, metavar="PIXELS", help="of each view, 16 to 1024 (256)")
+    add("--definition", default="", metavar="NAME", help="the node or entity whose tiles to show")
+    _mod_arguments(parser)
+
+
+def _ignore_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--ignore", action="append", metavar="CODE,...", help="findings to leave out"
+    )
 
 
 def _list_arguments(parser: argparse.ArgumentParser) -> None:
@@ -116,6 +154,7 @@ def _convert_arguments(parser: argparse.ArgumentParser) -> None:
     add("--forward-axis", **_choice(Axis, Space.forward_axis), help="where IN's +Z goes (z)")
     add("--up-axis", **_choice(Axis, Space.up_axis), help="where IN's +Y goes (y)")
     add("--global-scale", type=float, default=1.0, metavar="FACTOR", help="on top of the targets")
+    add("--offset", type=float, nargs=3, metavar="N", help="then move it along X, Y and Z")
     add("--flip-x", action="store_true", help="mirror along X, and reverse the winding")
     add("--flip-v", action="store_true", help="turn textures upside down")
 

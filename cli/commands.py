@@ -4,46 +4,108 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from ..core import Finding, LoadedMesh, ObjError, Severity, load_as_luanti
+from ..core.codes import Code
 from ..core.dialects import RULES
+from ..core.files import replace_files
 from ..core.findings import Findings
 from ..core.jobs import converting
-from ..core.jobs.checking import check_file, check_mesh_names, models_under
+from ..core.jobs.checking import check_file
+from ..core.jobs.fixing import fix_file
+from ..core.jobs.mod_checks import check_media_names, check_mod
 from ..core.jobs.nodes import registered_in
+from ..core.jobs.previewing import figure_for
 from ..core.mods.lookup import Lookup
-from ..core.options import Output, Space
-from .printing import JsonPrinter, TextPrinter
+from ..core.options import OptionError, Output, Space
+from ..core.text import plural, printable
+from . import sheets
+from .printing import GithubPrinter, JsonPrinter, TextPrinter
+from .project import Project
 
 
 def run_check(options: Namespace) -> int:
-    printer = _printer(options)
-    folders = [path for path in options.paths if path.is_dir()]
-    listings = (models_under(path) if path in folders else [path] for path in options.paths)
-    files = list(dict.fromkeys(file for listing in listings for file in listing))
-    lookup = _lookup(options)
+    project = Project(options.paths, options.ignore or ())
+    printer, lookup = _printer(options), _lookup(options, project)
+    files, named = project.models(), set(project.paths)
+    mods = project.mods() if RULES[options.dialect].for_the_game else []
 
     def findings() -> Iterator[Finding]:
-        for file in printer.progress(files):
-            yield from check_file(file, options.dialect, options.target, lookup)
-        for folder in folders if RULES[options.dialect].for_the_game else []:
-            yield from check_mesh_names(folder, lookup)
+        for file in printer.progress(files, "Checking models"):
+            yield from check_file(
+                file, options.dialect, options.target, lookup, was_found=file not in named
+            )
+        for mod in printer.progress(mods, "Checking mods"):
+            yield from check_mod(mod, lookup)
+        yield from check_media_names(mods, lookup)
 
-    # A Lua file that cannot be read is met once for each model of its mod.
+    lists_notes = options.notes or project.settings.notes or isinstance(printer, JsonPrinter)
+    # What is said of a mod's Lua is met once for each of its models.
     seen = set()
-    for finding in findings():
-        if finding not in seen:
-            seen.add(finding)
+    for finding in filter(project.wants, findings()):
+        if finding not in seen and (lists_notes or finding.severity is not Severity.NOTE):
             printer.finding(finding)
+        seen.add(finding)
     counts = Counter(finding.severity for finding in seen)
-    printer.summary(len(files), counts)
-    return int(bool(counts[Severity.ERROR] or (options.strict and counts[Severity.WARNING])))
+    printer.summary(len(files), counts, has_hidden_notes=not lists_notes)
+    is_strict = options.strict or project.settings.strict
+    return int(bool(counts[Severity.ERROR] or (is_strict and counts[Severity.WARNING])))
+
+
+def run_fix(options: Namespace) -> int:
+    project = Project(options.paths, options.ignore or ())
+    printer, lookup = _printer(options), _lookup(options, project)
+    files, changed, status = project.models(), 0, 0
+    for file in printer.progress(files, "Mending"):
+        try:
+            changes = fix_file(
+                file, lookup, project.wants, shrink=options.shrink, dry_run=options.dry_run
+            )
+        except ObjError as error:
+            for finding in (each for each in error.findings if each.severity is Severity.ERROR):
+                printer.aside(finding)
+            changes, status = [], 1
+        if changes:
+            printer.fixed(file, changes)
+            changed += 1
+    verb = "Would mend" if options.dry_run else "Mended"
+    printer.remark(f"{verb} {changed:,} of {plural(len(files), 'model')}.")
+    return status
+
+
+def run_preview(options: Namespace) -> int:
+    if not 16 <= options.size <= 1024 or options.output.suffix.lower() != ".png":
+        raise OptionError("--size must be from 16 to 1024, and the picture's name must end in .png")
+    project = Project(options.paths)
+    printer, lookup, files = _printer(options), _lookup(options, project), project.models()
+    is_sheet = len(files) > 2 or any(path.is_dir() for path in project.paths)
+    findings, figures = Findings(), {}
+    with suppress(ObjError):
+        for file in printer.progress(files, "Drawing"):
+            label = printable(
+                file.stem if is_sheet and file.stem not in figures else printer.shown(file)
+            )
+            figures[label] = figure = figure_for(
+                file, lookup, options.definition, () if is_sheet else files
+            )
+            if isinstance(figure, str):
+                findings.add(Code.GAME_REFUSES, f"The game refuses it: {figure}.", file=str(file))
+        if not figures:
+            findings.refuse(Code.NOTHING_TO_EXPORT, "There is no model to draw.")
+        picture = (sheets.one_each if is_sheet else sheets.from_each_side)(figures, options.size)
+        replace_files({options.output: [picture]}, findings)
+        printer.remark(f"Drew {plural(len(figures), 'model')} in {options.output}.")
+    for finding in findings:
+        printer.finding(finding)
+    return int(any(True for _ in findings))
 
 
 def run_list(options: Namespace) -> int:
-    printer, lookup, findings = _printer(options), _lookup(options), Findings()
+    project = Project(options.paths)
+    printer, lookup, findings = _printer(options), _lookup(options, project), Findings()
     definitions = []
-    for path in options.paths:
+    for path in project.paths:
         with suppress(ObjError):
             definitions += registered_in(path, lookup, findings)
     printer.definitions(definitions)
@@ -81,6 +143,7 @@ def run_convert(options: Namespace) -> int:
         ),
         output=Output(options.dialect, options.groups, options.triangulate, options.precision),
         skip_invalid=options.skip_invalid,
+        offset=tuple(options.offset or (0, 0, 0)),
     )
     try:
         job = converting.convert_to_mod if options.write_mod else converting.convert
@@ -93,9 +156,16 @@ def run_convert(options: Namespace) -> int:
     return int(model is None)
 
 
-def _lookup(options: Namespace) -> Lookup:
-    return Lookup(options.game, run=not options.no_run)
+def _lookup(options: Namespace, project: Project) -> Lookup:
+    return Lookup(options.game or project.settings.game, run=not options.no_run)
 
 
 def _printer(options: Namespace) -> JsonPrinter | TextPrinter:
-    return JsonPrinter() if options.json else TextPrinter()
+    kind = "json" if options.json else getattr(options, "format", "text")
+    given = getattr(options, "paths", [Path("/").absolute()])
+    printers: dict[str, type[JsonPrinter | TextPrinter]] = {
+        "text": TextPrinter,
+        "json": JsonPrinter,
+        "github": GithubPrinter,
+    }
+    return printers[kind](relative=not any(path.is_absolute() for path in given))

@@ -2,8 +2,11 @@
 
 import json
 import math
+import os
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,30 +26,66 @@ _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity
 _UNLIMITED_WIDTH = 10_000
 
 
-class TextPrinter:
+class _Printer:
+    def __init__(self, *, relative: bool) -> None:
+        """With `relative`, even paths outside the working folder are shown from there."""
+        self._relative = relative
+
+    def shown(self, path: str | Path) -> str:
+        """In one style on every system."""
+        full, here = absolute(Path(path)), Path.cwd()
+        is_near = full.is_relative_to(here) or (self._relative and full.anchor == here.anchor)
+        return (Path(os.path.relpath(full)) if is_near else full).as_posix()
+
+    def _placed(self, finding: Finding) -> Finding:
+        return replace(finding, file=finding.file and self.shown(finding.file))
+
+    def _described(self, definition: Definition) -> dict[str, Any]:
+        return {
+            "name": definition.name or None,
+            "kind": definition.target.lower() if definition.target else None,
+            "drawtype": definition.drawtype or None,
+            "mesh": definition.mesh or None,
+            "tiles": [tile and tile.expression for tile in definition.tiles],
+            "file": self.shown(definition.file),
+            "line": definition.line,
+        }
+
+
+class TextPrinter(_Printer):
     """Colour and progress appear only on a terminal. Users' text is never taken as markup."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, relative: bool) -> None:
+        super().__init__(relative=relative)
         on_terminal = sys.stdout.isatty()
         width = None if on_terminal else _UNLIMITED_WIDTH
         self._console = Console(force_terminal=on_terminal, width=width, highlight=False)
 
-    def progress(self, files: Sequence[Path]) -> Iterable[Path]:
+    def progress(self, files: Sequence[Path], doing: str) -> Iterable[Path]:
         wanted = self._console.is_terminal and len(files) > 1
         with Progress(console=self._console, transient=True, disable=not wanted) as bar:
-            yield from bar.track(files, description="Checking")
+            yield from bar.track(files, description=doing)
 
     def finding(self, finding: Finding) -> None:
         self._print(
-            (printable(place_of(finding)) + ": ", "bold"),
+            (printable(place_of(self._placed(finding))) + ": ", "bold"),
             (f"{finding.severity}: ", _STYLES[finding.severity]),
             (counted_message(finding), ""),
             (f" [{finding.code}]\n    {finding.remedy}", "dim"),
         )
 
-    def summary(self, file_count: int, counts: Mapping[Severity, int]) -> None:
+    def summary(
+        self, file_count: int, counts: Mapping[Severity, int], *, has_hidden_notes: bool
+    ) -> None:
         totals = ", ".join(plural(counts[severity], severity) for severity in Severity)
-        self._print((f"Checked {plural(file_count, 'model')}: {totals}.", "bold"))
+        hint = " (see --notes)" if has_hidden_notes and counts[Severity.NOTE] else ""
+        self.remark(f"Checked {plural(file_count, 'model')}: {totals}{hint}.")
+
+    def remark(self, text: str) -> None:
+        self._print((printable(text), "bold"))
+
+    def fixed(self, file: Path, changes: Sequence[str]) -> None:
+        self._print((printable(self.shown(file)) + ": ", "bold"), ("; ".join(changes), ""))
 
     def mesh(self, file: Path, mesh: LoadedMesh) -> None:
         name = printable(str(file))
@@ -69,7 +108,7 @@ class TextPrinter:
         self._table(["Vertices", "Triangles", "From", "To"], rows)
 
     def definitions(self, definitions: Iterable[Definition]) -> None:
-        for each in map(_described, definitions):
+        for each in map(self._described, definitions):
             tiles = ", ".join(tile or "?" for tile in each["tiles"])
             drawn = each["mesh"] or each["drawtype"] or "?"
             about = f" {each['kind'] or 'table'}, {drawn}: {tiles or 'no tiles'}"
@@ -105,15 +144,31 @@ class TextPrinter:
         self._console.print(Text.assemble(*pieces), soft_wrap=True)
 
 
-class JsonPrinter:
+class GithubPrinter(TextPrinter):
+    """Findings as the commands by which GitHub Actions annotates files."""
+
+    def finding(self, finding: Finding) -> None:
+        def escaped(text: object, more: str = "") -> str:
+            return re.sub(
+                f"[%\r\n{more}]", lambda found: f"%{ord(found[0]):02X}", printable(str(text))
+            )
+
+        finding = self._placed(finding)
+        fields = {"file": finding.file, "line": finding.line, "title": finding.code}
+        place = ",".join(f"{key}={escaped(value, ':,')}" for key, value in fields.items() if value)
+        level = "notice" if finding.severity is Severity.NOTE else finding.severity
+        print(f"::{level} {place}::{escaped(f'{counted_message(finding)} {finding.remedy}')}")
+
+
+class JsonPrinter(_Printer):
     """One object a line, and nothing else."""
 
-    def progress(self, files: Sequence[Path]) -> Iterable[Path]:
+    def progress(self, files: Sequence[Path], doing: str) -> Iterable[Path]:
         return files
 
     def finding(self, finding: Finding) -> None:
         self._print(
-            file=finding.file,
+            file=self._placed(finding).file,
             line=finding.line,
             code=finding.code,
             severity=finding.severity,
@@ -121,8 +176,16 @@ class JsonPrinter:
             remedy=finding.remedy,
         )
 
-    def summary(self, file_count: int, counts: Mapping[Severity, int]) -> None:
+    def summary(
+        self, file_count: int, counts: Mapping[Severity, int], *, has_hidden_notes: bool
+    ) -> None:
         """The findings are the whole answer."""
+
+    def remark(self, text: str) -> None:
+        """It is for people."""
+
+    def fixed(self, file: Path, changes: Sequence[str]) -> None:
+        self._print(file=self.shown(file), changes=changes)
 
     def mesh(self, file: Path, mesh: LoadedMesh) -> None:
         slots = [
@@ -139,7 +202,7 @@ class JsonPrinter:
 
     def definitions(self, definitions: Iterable[Definition]) -> None:
         for definition in definitions:
-            self._print(**_described(definition))
+            self._print(**self._described(definition))
 
     def aside(self, finding: Finding) -> None:
         """Apart from the lines that a program reads, which all have one form."""
@@ -150,24 +213,6 @@ class JsonPrinter:
 
     def _print(self, **fields: Any) -> None:
         print(json.dumps(fields, allow_nan=False))
-
-
-def _described(definition: Definition) -> dict[str, Any]:
-    return {
-        "name": definition.name or None,
-        "kind": definition.target.lower() if definition.target else None,
-        "drawtype": definition.drawtype or None,
-        "mesh": definition.mesh or None,
-        "tiles": [tile and tile.expression for tile in definition.tiles],
-        "file": shown_path(definition.file),
-        "line": definition.line,
-    }
-
-
-def shown_path(path: str | Path) -> str:
-    """From the working folder if it lies within that, and with forward slashes."""
-    full = absolute(Path(path))
-    return (full.relative_to(Path.cwd()) if full.is_relative_to(Path.cwd()) else full).as_posix()
 
 
 def _number(value: float) -> float | str:

@@ -29,6 +29,14 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     return np.arange(offsets[-1], dtype=np.int32) + (starts - offsets[:-1]).repeat(sizes)
 
 
+def following(sizes: Ints) -> Ints:
+    """For rings of these sizes, end to end, the place after each: [3, 2] gives [1, 2, 0, 4, 3]."""
+    offsets = offsets_of(sizes)
+    places = np.arange(1, offsets[-1] + 1)
+    places[offsets[1:] - 1] = offsets[:-1]
+    return places
+
+
 def group_by(labels: Ints, count: int) -> list[Ints]:
     """For each label from 0 to `count` - 1, the places that hold it, in order."""
     if count == 1:

@@ -12,7 +12,8 @@ class Severity(StrEnum):
 
 
 ERROR, WARNING, NOTE = Severity
-_CONVERT = "Run `luanti-obj convert` on the file, or import and export it with Luanti OBJ."
+_CONVERT = "Import and export it with Luanti OBJ, or run `luanti-obj convert` on it."
+FIX = "Import and export it with Luanti OBJ, or run `luanti-obj fix` on it."
 _OVERWRITE = (
     "Export to a file of its own, or press Export Again and confirm; a script passes "
     "overwrite=True."
@@ -40,6 +41,7 @@ class Code(Enum):
     CANNOT_READ = ERROR, "Check the path and its permissions."
     CANNOT_WRITE = ERROR, "Check the folder, its permissions and the free space."
     NOT_TEXT = ERROR, "Save it as UTF-8 text, or export it again as Wavefront OBJ."
+    LFS_POINTER = ERROR, "Install Git LFS, and run `git lfs pull` in the repository."
     OVER_LIMIT = ERROR, "Simplify it, or divide it into several files."
 
     # Reading
@@ -65,8 +67,8 @@ class Code(Enum):
     MISSING_IMAGE = WARNING, "Put the image file where it is expected, or choose another."
 
     # The game's loader
-    GAME_REFUSES = ERROR, "Correct the line. " + _CONVERT
-    GAME_MISREADS = WARNING, _CONVERT
+    GAME_REFUSES = ERROR, FIX
+    GAME_MISREADS = WARNING, FIX
     OUTSIDE_SPECIFICATION = NOTE, "It works today. `luanti-obj convert` writes it strictly."
     MATERIALS_IGNORED = (
         WARNING,
@@ -89,9 +91,11 @@ class Code(Enum):
     TOO_MANY_VERTICES = ERROR, "Simplify it, or have the slot split: " + _CONVERT
     FILE_TOO_LARGE = ERROR, "Simplify the model, lower the precision, or turn Triangulate off."
     BAD_FILE_NAME = ERROR, "Use only a-z, A-Z, 0-9, _, - and dots, and end the name with .obj."
-    FOLDED_FACE = WARNING, "Triangulate it. " + _CONVERT
-    MISSING_NORMALS = WARNING, "Export it with normals; `luanti-obj convert` adds flat ones."
-    ZERO_NORMALS = WARNING, "Export it again; `luanti-obj convert` replaces them with flat ones."
+    FOLDED_FACE = WARNING, FIX
+    MISSING_NORMALS = WARNING, FIX
+    ZERO_NORMALS = WARNING, FIX
+    ODD_NORMALS = WARNING, FIX
+    REVERSED_FACE = WARNING, "Flip it in Blender, or run `luanti-obj fix` on the file."
     MISSING_UVS = WARNING, "Unwrap the faces, unless one plain colour is intended."
     INSIDE_OUT = WARNING, "In Edit Mode, select all and use Mesh > Normals > Recalculate Outside."
     WRONG_SCALE = (
@@ -147,9 +151,19 @@ class Code(Enum):
     MOD_FAILED = NOTE, "If a tile is blank, give the game's folder as Game (--game), or use Tiles."
     MOD_STOPPED = WARNING, "No harm was done. What it would have registered may be missing."
     BAD_TEXTURE = WARNING, "Correct the tile in the mod's Lua."
-    UNUSED_MODEL = NOTE, "Give the textures in Tiles; or delete the file if it is a leftover."
+    UNUSED_MODEL = (
+        NOTE,
+        "Delete it if it is a leftover. To import it with textures, give them in Tiles.",
+    )
     LUA_UNREADABLE = NOTE, "Give the textures in Tiles, and set Target yourself."
     COMPUTED_IN_LUA = NOTE, "Give the textures in Tiles, or the size in Scale."
     OTHER_DEFINITIONS = NOTE, "To see another, choose it in the Luanti sidebar."
     TILE_COUNT = WARNING, "List one texture for each slot; `luanti-obj info` shows the slots."
+    NO_LIGHT = WARNING, 'Add paramtype = "light" to its definition.'
+    CLEAR_PIXELS = (
+        WARNING,
+        'Add use_texture_alpha = "clip" to its definition, or "opaque" if that is meant.',
+    )
+    SAME_MEDIA_NAME = WARNING, "Start each name with its own mod's, since the game keeps only one."
+    BAD_MESH = ERROR, "Export the model again, in a format that the game reads."
     MISSING_MESH = ERROR, "Correct the name, whose case matters, or put the file in models/."

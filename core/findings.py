@@ -66,7 +66,7 @@ class Findings:
 
     def __init__(self, file: str | None = None) -> None:
         self.file = file
-        self._first: dict[Hashable, Finding] = {}
+        self._first: dict[tuple[Code, Hashable, str | None], Finding] = {}
         self._counts: dict[Hashable, int] = {}
 
     def add(
@@ -95,6 +95,18 @@ class Findings:
                 None if place.line is None else int(place.line),
                 _faces=place.faces,
             )
+
+    def warns_of(self, code: Code) -> bool:
+        return any(
+            key[0] is code and found.severity is Severity.WARNING
+            for key, found in self._first.items()
+        )
+
+    def soften(self, code: Code | None) -> None:
+        """Make notes of a code's warnings; with None, of every code's."""
+        for key, found in self._first.items():
+            if code in (None, key[0]) and found.severity is Severity.WARNING:
+                self._first[key] = replace(found, severity=Severity.NOTE)
 
     def refuse(self, code: Code, message: str, at: Place | int | None = None) -> NoReturn:
         self.add(code, message, at, severity=Severity.ERROR)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from luanti_obj.core import load_as_luanti
+from PIL import Image
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = Path(os.environ.get("LUANTI_OBJ_CORPUS", ROOT.parent / "shared" / "corpus"))
@@ -25,6 +26,10 @@ def need(present, what):
 def corpus(name):
     need(CORPUS.is_dir(), f"the corpus at {CORPUS}; set LUANTI_OBJ_CORPUS")
     return CORPUS / name
+
+
+def fault(name):
+    return corpus(f"faults/{name}")
 
 
 def expected(folder, file="expected.json"):
@@ -46,6 +51,27 @@ def write(path, content):
 
 def groups(count):
     return TRIANGLE + "".join(f"g g{number}\n{FACE}" for number in range(count))
+
+
+def cube(reverse=(), normal_length=1):
+    """Text of a node's cube, in quads, of which those numbered in `reverse` look inward."""
+    sides = (-0.5, 0.5)
+    text = "".join(f"v {x} {y} {z}\n" for x in sides for y in sides for z in sides)
+    text += "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+    normals = np.eye(3).repeat(2, axis=0) * np.tile([[-1], [1]], (3, 1)) * normal_length + 0
+    text += "".join(f"vn {x:g} {y:g} {z:g}\n" for x, y, z in normals)
+    for side, corners in enumerate(("1243", "5786", "1562", "3487", "1375", "2684")):
+        words = [f"{corner}/{uv}/{side + 1}" for uv, corner in enumerate(corners, 1)]
+        text += f"f {' '.join(words[:: -1 if side in reverse else 1])}\n"
+    return text
+
+
+def mod(folder, model, fields=""):
+    """The mod `m`, with one red node whose definition also has `fields`. Returns the model's path."""
+    usual = 'drawtype = "mesh", paramtype = "light", mesh = "m_a.obj", tiles = {"m_a.png"}'
+    write(folder / "m/init.lua", f'core.register_node("m:a", {{{usual}, {fields}}})')
+    Image.new("RGB", (4, 4), "red").save(write(folder / "m/textures/m_a.png", ""))
+    return write(folder / "m/models/m_a.obj", model)
 
 
 def loose_triangles(count):

@@ -33,6 +33,7 @@ PARTS = (
     "materials",
     "mods",
     "structures",
+    "check",
 )
 bpy: Any = None
 
@@ -213,6 +214,8 @@ def main() -> None:
             )
         if "structures" in options.parts:
             importlib.import_module("benchmark_mods").run_structures(folder, options.rounds)
+        if "check" in options.parts:
+            importlib.import_module("benchmark_mods").run_check(folder, options.rounds)
         if "materials" in options.parts:
             materials = importlib.import_module("benchmark_materials")
             materials.run_baking(folder, 2 * options.rounds + 1)

@@ -2,6 +2,7 @@
 
 import math
 import subprocess
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -24,6 +25,15 @@ for number = 0, 29 do
     core.register_craft({output = "MOD:piece" .. number, recipe = {{"default:wood"}}})
 end
 """
+_MESH_NODES = """
+for number = 0, 2 do
+    core.register_node("MOD:piece" .. number, {
+        drawtype = "mesh", paramtype = "light",
+        mesh = "MOD_" .. number .. ".obj", tiles = {"MOD_" .. number .. ".png"},
+    })
+end
+"""
+_TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvn 0 0 1\nf 1/1/1 2/1/1 3/1/1\n"
 
 
 def run_export_all(folder: Path, rounds: int) -> None:
@@ -62,6 +72,19 @@ def run_first_import(folder: Path, rounds: int) -> None:
         "server": partial(subprocess.run, [game.SERVER, *arguments], **quietly),
     }
     show(f"import from {len(mods)} mods", race(calls, rounds, _clear))
+
+
+def run_check(folder: Path, rounds: int) -> None:
+    """Each mod has three textured mesh nodes, and depends on the one before."""
+    calls = {}
+    for count, name in ((600, "ours"), (60, "60 mods")):
+        root = folder / f"game{count}"
+        for number in range(count):
+            _mesh_mod(root / "mods" / f"mod{number}", f"mod{number - 1}" * bool(number))
+        (root / "game.conf").write_text("title = Large\n")
+        command = [sys.executable, "-m", "luanti_obj.cli", "check", "--strict", root]
+        calls[name] = partial(subprocess.run, command, check=True, capture_output=True)
+    show("check of 600 mods", race(calls, rounds))
 
 
 def run_structures(folder: Path, rounds: int) -> None:
@@ -103,6 +126,16 @@ def _furniture_mod(folder: Path) -> Path:
     (folder / "mod.conf").write_text(f"name = {folder.name}\ndepends = default\n")
     (folder / "init.lua").write_text(_FURNITURE.replace("MOD", folder.name))
     return folder
+
+
+def _mesh_mod(folder: Path, dependency: str) -> None:
+    (folder / "models").mkdir(parents=True)
+    for number in range(3):
+        stem = folder / "models" / f"{folder.name}_{number}"
+        Image.new("RGB", (16, 16), number).save(stem.with_suffix(".png"))
+        stem.with_suffix(".obj").write_text(_TRIANGLE)
+    (folder / "mod.conf").write_text(f"name = {folder.name}\ndepends = {dependency}\n")
+    (folder / "init.lua").write_text(_MESH_NODES.replace("MOD", folder.name))
 
 
 def _clear() -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Ints, Mask, offsets_of
+from ..arrays import Ints, Mask, following, offsets_of
 from .merge import merge_rows
 
 
@@ -27,10 +27,7 @@ def components(sizes: Ints, joints: Ints) -> Ints:
 
 def in_closed_groups(sizes: Ints, joints: Ints, groups: Ints) -> Mask:
     """The faces of the groups in which each edge is walked as often one way as the other."""
-    offsets = offsets_of(sizes)
-    following = np.arange(1, len(joints) + 1)
-    following[offsets[1:] - 1] = offsets[:-1]
-    starts, ends = joints, joints[following]
+    starts, ends = joints, joints[following(sizes)]
     _, edges = merge_rows([np.minimum(starts, ends), np.maximum(starts, ends)])
     is_rim = np.bincount(edges, np.sign(ends - starts))[edges] != 0
     return ~np.isin(groups, np.repeat(groups, sizes)[is_rim])

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, group_by, offsets_of, ranges, rows_or
+from ..arrays import Floats, Ints, Mask, following, group_by, offsets_of, ranges, rows_or
 from ..model import Model, keep_slots, model_of_faces
 from .merge import merge_rows
 from .normals import face_area_vectors, fill_normals
@@ -68,17 +68,10 @@ def slice_by_nodes(model: Model) -> Iterator[tuple[Cell, Model]]:
 
 def _convex(model: Model) -> Mask:
     points = model.positions[model.corner_positions].astype(np.float64)
-    edges = points[_following(model.face_sizes)] - points
-    turns = cross(edges, edges[_following(model.face_sizes)])
+    edges = points[following(model.face_sizes)] - points
+    turns = cross(edges, edges[following(model.face_sizes)])
     normals = unit(face_area_vectors(model)).repeat(model.face_sizes, axis=0)
     return np.logical_and.reduceat(dot(turns, normals) > -1e-9, model.face_offsets[:-1])
-
-
-def _following(sizes: Ints) -> Ints:
-    offsets = offsets_of(sizes)
-    following = np.arange(1, offsets[-1] + 1)
-    following[offsets[1:] - 1] = offsets[:-1]
-    return following
 
 
 def _cut_apart(polygons: _Polygons) -> _Polygons:
@@ -96,13 +89,13 @@ def _cut_apart(polygons: _Polygons) -> _Polygons:
 
 def _halved(polygons: _Polygons, axis: int, planes: Floats) -> _Polygons:
     """Each side keeps its own corners, and both get the points where an edge crosses the plane."""
-    values, following = polygons.values, _following(polygons.sizes)
+    values, after = polygons.values, following(polygons.sizes)
     past = values[:, axis] - planes.repeat(polygons.sizes)
     past[np.abs(past) < _SLIVER / 2] = 0
-    crosses = past * past[following] < 0
+    crosses = past * past[after] < 0
     # The same from either end, so that the faces on both sides of an edge get one point.
-    weighted = values * past[following, None] - values[following] * past[:, None]
-    crossings = weighted / np.where(crosses, past[following] - past, 1)[:, None]
+    weighted = values * past[after, None] - values[after] * past[:, None]
+    crossings = weighted / np.where(crosses, past[after] - past, 1)[:, None]
     candidates = np.stack([values, crossings], axis=1)
     owners = np.arange(len(polygons.sizes)).repeat(polygons.sizes)
     sides = [np.stack([side, crosses], axis=1) for side in (past <= 0, past >= 0)]

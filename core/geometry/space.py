@@ -9,6 +9,7 @@ from ..arrays import Floats
 from ..model import Model
 from ..options import Axis, Origin, Space, Target
 from .vectors import apply, unit
+from .winding import turned_over
 
 ENTITY_UNITS_PER_NODE = 10
 
@@ -90,7 +91,7 @@ def transform(model: Model, matrix: Floats, *, flip_v: bool = False) -> Model:
         positions=apply(matrix[:3], model.positions),
         normals=apply(normal_matrix, model.normals),
     )
-    return _reverse_winding(model) if mirrors else model
+    return turned_over(model, np.ones(model.face_count, bool)) if mirrors else model
 
 
 _IDENTITY = np.identity(4).tolist()
@@ -116,16 +117,3 @@ def _normal_matrix(matrix: Floats) -> tuple[Floats, bool]:
     mirrors = a * cofactors[0][0] + b * cofactors[0][1] + c * cofactors[0][2] < 0
     largest = max(sum(value * value for value in row) for row in cofactors) ** 0.5 or 1
     return np.array(cofactors) / (-largest if mirrors else largest), mirrors
-
-
-def _reverse_winding(model: Model) -> Model:
-    """Each face keeps its first corner, so that its fan keeps its diagonals."""
-    starts, ends = model.face_offsets[:-1], model.face_offsets[1:]
-    order = np.repeat(starts + ends, model.face_sizes) - np.arange(model.face_offsets[-1])
-    order[starts] = starts
-    return replace(
-        model,
-        corner_positions=model.corner_positions.take(order),
-        corner_uvs=model.corner_uvs.take(order),
-        corner_normals=model.corner_normals.take(order),
-    )

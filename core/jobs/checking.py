@@ -1,30 +1,31 @@
 """Checking a file, or a mod or game with all its models."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from ..codes import Code, Severity
+from ..codes import Code
 from ..dialects import RULES
-from ..files import read_limited
 from ..findings import Finding, Findings, ObjError
-from ..looks import Look, Tile
+from ..geometry.space import units_per_node
+from ..luanti.checks import used_bounds
 from ..model import Model
 from ..mods import layout
 from ..mods.definitions import Definition
 from ..mods.lookup import Lookup
 from ..obj.document import Document
 from ..options import Dialect, Space, Target
-from ..text import listed, quoted
-from ..textures.png import is_one_color
 from .checklist import check_appearance, check_limits, check_what_writing_mends, targets_of, uses_as
+from .judging import Judge
 from .reading import Source, build, findings_about, open_document
 
-_MODEL_SUFFIXES = (".obj", ".b3d", ".x", ".gltf", ".glb")
-_MAX_COLOR_BYTES = 1 << 12
+# Where a mod's author has placed a model, these are what they meant; elsewhere they are guesses.
+_OF_ITS_SIZE = (Code.WRONG_SCALE, Code.OVERHANG)
+_SURELY_TOO_LARGE = 7.5
+_OF_ITS_USE = (*_OF_ITS_SIZE, Code.TOO_MANY_SLOTS, Code.MATERIALS_IGNORED, Code.GROUPS_MERGED)
 
 
 def check_obj(
@@ -40,8 +41,14 @@ def check_obj(
 
 @np.errstate(all="ignore")
 def check_file(
-    source: Source, dialect: Dialect, target: Target | None, lookup: Lookup
+    source: Source,
+    dialect: Dialect,
+    target: Target | None,
+    lookup: Lookup,
+    *,
+    was_found: bool = False,
 ) -> list[Finding]:
+    """`was_found` says that it turned up in a folder, and so may be a leftover."""
     findings = findings_about(source)
     with suppress(ObjError):
         document = open_document(source, findings)
@@ -51,6 +58,8 @@ def check_file(
             definitions = lookup.definitions_of(path, findings) if path else []
             stated = Space(target) if target else None
             check_as_read(model, document, path, stated, definitions, lookup, findings)
+            if path and was_found and not stated:
+                _check_use(path, definitions, lookup, findings)
     return list(findings)
 
 
@@ -67,54 +76,41 @@ def check_as_read(
     uses = uses_as(stated, definitions)
     check_limits(model, path, document.content.size, targets_of(stated, uses), findings)
     check_what_writing_mends(model, findings)
-    if path and uses and model.corner_uvs.min() < 0:
-        model = _with_plain_colors(model, path, uses, lookup)
     check_appearance(model, stated, uses, findings)
+    if path and uses:
+        Judge(model, path, uses, lookup, findings).judge()
+        if not any(map(partial(_is_at_the_wrong_scale, model), uses)):
+            for code in _OF_ITS_SIZE:
+                findings.soften(code)
+    elif findings.warns_of(Code.FOLDED_FACE):
+        Judge(model, path or Path(), (), lookup, findings).judge_folds()
 
 
-def models_under(folder: Path) -> list[Path]:
-    return layout.files_under(folder, ".obj")
-
-
-def check_mesh_names(folder: Path, lookup: Lookup) -> Iterator[Finding]:
-    """Each `mesh` that names no file, in the mods under a folder."""
-    for mod in layout.mods_under(layout.absolute(folder)):
-        findings = Findings()
-        for definition in lookup.tables_in(mod, findings):
-            # `mesh` is also a word for wire netting, in a table of crafting materials.
-            names_a_model = definition.target or definition.mesh.lower().endswith(_MODEL_SUFFIXES)
-            if not names_a_model or lookup.media_file(definition.mesh, mod):
-                continue
-            message = (
-                f"No file is named {quoted(definition.mesh)}, so the game has no model to show"
-            )
-            absent = sorted(lookup.absent_dependencies(mod))
-            findings.add(
-                Code.MISSING_MESH,
-                message + (f", unless {listed(absent)} has it." if absent else "."),
-                definition.line,
-                file=str(definition.file),
-                severity=Severity.WARNING if absent else None,
-                topic=definition.mesh,
-            )
-        yield from findings
-
-
-def _with_plain_colors(
-    model: Model, path: Path, uses: Sequence[Definition], lookup: Lookup
-) -> Model:
-    """Marks the slots that every use gives the texture which an export writes for one colour."""
-
-    def is_plain(tile: Tile | None) -> bool:
-        file = tile and lookup.texture(tile.expression, path)
-        with suppress(OSError):
-            return bool(file and is_one_color(read_limited(file, _MAX_COLOR_BYTES)))
+def _is_at_the_wrong_scale(model: Model, use: Definition) -> bool:
+    """An author who sets a scale, or boxes that are as large as the model, has seen its size."""
+    if not use.space or use.space.visual_scale != 1 or use.space.target is Target.BOTH:
         return False
-
-    slots = (
-        replace(slot, _look=Look())
-        if all(number < len(use.tiles) and is_plain(use.tiles[number]) for use in uses)
-        else slot
-        for number, slot in enumerate(model.slots)
+    size = np.ptp(used_bounds(model), axis=0).max() / units_per_node(use.space)
+    boxes = np.reshape([*use.collision_boxes, *use.selection_boxes], (-1, 3))
+    if use.target is Target.ENTITY:
+        return True
+    return bool(
+        size > _SURELY_TOO_LARGE and not (len(boxes) and np.ptp(boxes, axis=0).max() > size / 4)
     )
-    return replace(model, slots=tuple(slots))
+
+
+def _check_use(
+    path: Path, definitions: Sequence[Definition], lookup: Lookup, findings: Findings
+) -> None:
+    """For a model that nobody singled out, in a mod that has run."""
+    mod = layout.mod_around(path)
+    if not mod or not lookup.runs or any(each.target for each in definitions):
+        return
+    if lookup.mods_naming(path.name, mod):
+        for code in _OF_ITS_USE:
+            findings.soften(code)
+    else:
+        findings.soften(None)
+        findings.add(
+            Code.UNUSED_MODEL, "No node or entity is registered with it, and no Lua names it."
+        )

@@ -46,6 +46,8 @@ class Conversion:
     """Of OUT, against IN in the default space. Its own target is not used."""
     output: Output = field(default_factory=Output)
     skip_invalid: bool = False
+    offset: tuple[float, ...] = (0, 0, 0)
+    """By which OUT is moved in the end, in its own units."""
 
     @property
     def spaces(self) -> tuple[Space, Space]:
@@ -65,7 +67,9 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
     findings = Findings(str(source))
     target = options.target or options.source_target
     before, after = options.spaces
-    model = transform(model, to_file(after) @ inverse(to_file(before)), flip_v=after.flip_v)
+    matrix = to_file(after) @ inverse(to_file(before))
+    matrix[:3, 3] += options.offset
+    model = transform(model, matrix, flip_v=after.flip_v)
 
     if not options.source_dialect and same_file(source, destination):
         _refuse_to_drop_names(document, model, output, findings)
@@ -104,7 +108,9 @@ def convert_to_mod(
     model = furnished(cut_outside_blender(model, options.output))
     before, after = options.spaces
     images = ImageFiles(read=[slot.image for slot in model.slots if slot.image])
-    model = transform(model, inverse(to_file(before)))
+    matrix = inverse(to_file(before))
+    matrix[:3, 3] += inverse(to_file(after))[:3, :3] @ options.offset
+    model = transform(model, matrix)
     snapshot = Snapshot(model, comments=opening_comments(document.content), images=images)
     wanted = ExportOptions(after, options.output, write_mod=True)
     plan = plan_export(snapshot, absolute(destination), wanted, Mods(), findings)

@@ -1,6 +1,6 @@
 """Writing plans: each with all its files or none; and at the end, each mod's index and ledger."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,8 +15,8 @@ from .exporting import Plan
 
 
 class Delivery:
-    def __init__(self, replacement: Replacement) -> None:
-        self._replacement = replacement
+    def __init__(self, replacement: Replacement, is_open: Callable[[Path], bool]) -> None:
+        self._replacement, self._is_open = replacement, is_open
         self._mods: dict[Path, ModFolder] = {}
         self._leftovers: dict[Path, dict[Path, str]] = {}
         """For each mod, the files that no model needs any more, with their digests."""
@@ -77,12 +77,13 @@ class Delivery:
         self._leftovers.setdefault(mod.root, {}).update(mod.ledger.release(model, keeping))
 
     def _clean_up(self, mod: ModFolder) -> None:
-        """Only what we wrote, nobody changed, and no Lua names."""
+        """Only what we wrote, nobody changed, no Lua names, and the scene does not use."""
         leftovers = self._leftovers[mod.root]
         unchanged = [
             path
             for path, digest in leftovers.items()
-            if digest_on_disk(path) == digest and not mod.ledger.users_of(path)
+            if digest_on_disk(path) == digest
+            and not (mod.ledger.users_of(path) or self._is_open(path))
         ]
         for is_lua in (True, False):  # a generated file that goes no longer names its media
             chosen = [path for path in unchanged if (path.suffix == ".lua") == is_lua]
@@ -111,8 +112,8 @@ def _all_code(root: Path) -> bytes:
 
 
 @contextmanager
-def delivery() -> Iterator[Delivery]:
+def delivery(is_open: Callable[[Path], bool] = lambda _: False) -> Iterator[Delivery]:
     """If an index or a ledger cannot be written, all is put back and `ObjError` is raised."""
     with Replacement() as replacement:
-        yield (batch := Delivery(replacement))
+        yield (batch := Delivery(replacement, is_open))
         batch.finish()

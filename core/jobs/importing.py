@@ -82,7 +82,7 @@ def prepare_import(
     document = open_document(path, findings, progress)
     model = build(document, path, options.dialect, findings, options.skip_invalid)
     definitions = lookup.definitions_of(path, findings)
-    definition = definition or _choose(definitions, options.definition, path, findings)
+    definition = definition or choose_definition(definitions, options.definition, path, findings)
     space = _space(options, definition, findings)
 
     tiles, comments, worn = repeated(given_tiles, len(model.slots)), "", None
@@ -128,7 +128,7 @@ def _completed(tile: Tile | None, path: Path, lookup: Lookup) -> Tile | None:
     return replace(tile, expression=longer) if lookup.texture(longer, path) else tile
 
 
-def _choose(
+def choose_definition(
     definitions: list[Definition], name: str, path: Path, findings: Findings
 ) -> Definition | None:
     if name := name.strip().lstrip(":"):

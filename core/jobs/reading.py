@@ -21,6 +21,9 @@ from ..obj.assemble import Assembler
 from ..obj.document import Content, Document, parse
 from ..options import Dialect
 
+LFS_POINTER = b"version https://git-lfs"
+_MAX_POINTER_BYTES = 1024
+
 Source: TypeAlias = str | os.PathLike[str] | bytes
 """A file's path, or its content."""
 
@@ -55,6 +58,11 @@ def findings_about(source: Source) -> Findings:
 
 def open_document(source: Source, findings: Findings, progress: Progress = no_progress) -> Document:
     with _opened(source, findings) as content:
+        if content.size < _MAX_POINTER_BYTES:
+            with content.open() as stream:
+                if stream.read().startswith(LFS_POINTER):
+                    message = "The file is only a Git LFS pointer: the model was never downloaded."
+                    findings.refuse(Code.LFS_POINTER, message)
         return parse(content, findings, progress)
 
 

@@ -115,6 +115,8 @@ def report_texture(
     elif absent:
         remedy = f"It may be in {listed(absent)}; give the game's folder as Game (--game)."
         is_in_doubt = True
+    elif definition and definition.acts_on_spawning:
+        remedy, is_in_doubt = "Correct the name, unless the entity replaces it as it spawns.", True
     severity = Severity.NOTE if is_in_doubt else None
     findings.add(
         Code.MISSING_IMAGE, message, line, file=file, topic=name, remedy=remedy, severity=severity

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, group_by, used_rows
-from ..codes import Code, Severity
+from ..arrays import Floats, Ints, following, group_by, used_rows
+from ..codes import FIX, Code, Severity
 from ..findings import Findings
 from ..geometry.merge import merge_values
 from ..geometry.normals import face_area_vectors
@@ -27,6 +27,8 @@ _LARGEST_LIKELY_NODE = 4.0
 _SMALLEST_LIKELY_ENTITY = 0.2
 _NEGLIGIBLE_REACH = 0.01
 _ROUNDING = 1e-4
+_ODD_LENGTH = 0.15
+_PIXELS_TO_A_NODE = 16
 
 
 def check_file_name(name: str, findings: Findings) -> None:
@@ -50,7 +52,14 @@ def check_slot_count(model: Model, target: Target | None, findings: Findings) ->
         f"the rest ({listed(extra)}) would get the wrong tile, vanish or crash the client."
     )
     place = locate(model, np.flatnonzero(model.face_slots >= MAX_NODE_SLOTS))
-    findings.add(Code.TOO_MANY_SLOTS, message, place, severity=None if target else Severity.WARNING)
+    materials, remedy = {slot.material for slot in model.slots}, None
+    if len(materials) <= MAX_NODE_SLOTS and "" not in materials:
+        remedy = (
+            f"It has only {plural(len(materials), 'material')}; `luanti-obj convert --from "
+            "wavefront` makes one slot of each, as does an import with Dialect set to Wavefront."
+        )
+    severity = None if target else Severity.WARNING
+    findings.add(Code.TOO_MANY_SLOTS, message, place, severity=severity, remedy=remedy)
 
 
 def check_vertex_counts(model: Model, findings: Findings) -> None:
@@ -78,6 +87,14 @@ def check_normals(model: Model, findings: Findings) -> None:
         if len(faces):
             message = "A face has a normal of length zero, so the game shades it wrongly."
             findings.add(Code.ZERO_NORMALS, message, locate(model, faces), count=len(faces))
+    is_odd = (np.abs(lengths(model.normals) - 1) > _ODD_LENGTH) & ~zero
+    if is_odd.any() and len(
+        faces := faces_of(model, np.flatnonzero(np.append(is_odd, False)[model.corner_normals]))
+    ):
+        message = (
+            "A normal is not of length one, so the game draws a node's face too dark or bright."
+        )
+        findings.add(Code.ODD_NORMALS, message, locate(model, faces), count=len(faces))
     if model.corner_normals.min() < 0:
         faces = faces_of(model, np.flatnonzero(model.corner_normals < 0))
         slots = np.unique(model.face_slots[faces])
@@ -111,25 +128,30 @@ def check_uvs(model: Model, findings: Findings) -> None:
 
 
 def check_winding(model: Model, findings: Findings) -> None:
+    if len(faces := inside_out_faces(model)):
+        message = (
+            "The mesh is inside out: the game lights it wrongly, and where it culls back faces it "
+            "shows only the far side."
+        )
+        remedy = None if model._from_scene else FIX
+        findings.add(Code.INSIDE_OUT, message, locate(model, faces), remedy=remedy)
+
+
+def inside_out_faces(model: Model) -> Ints:
     triangles = fan(model.face_offsets)
     a, b, c = corner_points(model, triangles, np.float32)
     owners = model.face_objects.take(triangles.faces)
     areas = cross(b - a, c - a)
     volumes = np.bincount(owners, dot(a, areas), len(model.objects))
     if not (volumes < 0).any():
-        return
+        return np.empty(0, np.int32)
     surfaces = np.bincount(owners, lengths(areas), len(model.objects))
     # A closed surface's area vectors cancel out, which rules out most open ones cheaply.
     leaks = sum_by(owners, areas, len(volumes))
     suspects = (volumes < -_ROUNDING * surfaces**1.5) & (lengths(leaks) < _ROUNDING * surfaces)
     by_object = group_by(model.face_objects, len(volumes)) if suspects.any() else []
     closed = [by_object[i] for i in np.flatnonzero(suspects) if _is_closed(model, by_object[i])]
-    if closed:
-        message = (
-            "The mesh is inside out: the game lights it wrongly, and where it culls back faces it "
-            "shows only the far side."
-        )
-        findings.add(Code.INSIDE_OUT, message, locate(model, np.concatenate(closed)))
+    return np.concatenate([np.empty(0, np.int32), *closed])
 
 
 def check_size(model: Model, space: Space | None, findings: Findings) -> None:
@@ -152,8 +174,30 @@ def check_size(model: Model, space: Space | None, findings: Findings) -> None:
         remedy = "Unless that is meant, scale it: one Blender unit is one node for either target."
         findings.add(Code.WRONG_SCALE, message + ".", remedy=remedy)
         check_overhang(model, space or Space(), findings)
+    elif too_large and (remedy := _for_pixel_units(low, high)):
+        cause = f", so it was probably made with {_PIXELS_TO_A_NODE} units to a node"
+        offset = ", and with its origin at a corner." if "--offset" in remedy else "."
+        findings.add(Code.WRONG_SCALE, message + cause + offset, remedy=remedy)
     else:
-        findings.add(Code.WRONG_SCALE, message + cause)
+        way = "entity --target node" if too_large else "node --target entity"
+        remedy = (
+            f"Set Target (--target) to what it is, or run `luanti-obj convert --from-target {way}`."
+        )
+        findings.add(Code.WRONG_SCALE, message + cause, remedy=remedy)
+
+
+def _for_pixel_units(low: Floats, high: Floats) -> str:
+    """The remedy for a model from a block editor, whose node is 16 units; else empty."""
+    size = float((high - low).max())
+    if not (
+        abs(size / _PIXELS_TO_A_NODE - max(round(size / _PIXELS_TO_A_NODE), 1)) < 0.01
+        or 12 < size < 16
+    ):
+        return ""
+    is_from_a_corner = low / _PIXELS_TO_A_NODE > -0.01
+    offset = " ".join("-0.5" if each else "0" for each in is_from_a_corner)
+    moving = f" --offset {offset}" if is_from_a_corner.any() else ""
+    return f"Scale it by 1/16: `luanti-obj convert --global-scale 0.0625{moving}`."
 
 
 def check_overhang(model: Model, space: Space, findings: Findings) -> None:
@@ -194,7 +238,6 @@ def _is_closed(model: Model, faces: Ints) -> bool:
     """Whether every edge is walked as often in one direction as in the other."""
     part = take_faces(model, faces)
     _, starts = merge_values(part.positions[part.corner_positions])
-    following = np.arange(1, len(starts) + 1)
-    following[part.face_offsets[1:] - 1] = part.face_offsets[:-1]
-    starts, ends = starts.astype(np.int64), starts[following].astype(np.int64)
+    starts = starts.astype(np.int64)
+    ends = starts[following(part.face_sizes)]
     return np.array_equal(np.sort(starts << 32 | ends), np.sort(ends << 32 | starts))

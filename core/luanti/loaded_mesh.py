@@ -79,6 +79,12 @@ def mesh_of(view: LoaderView) -> LoadedMesh:
     return LoadedMesh(kept) if kept else LoadedMesh(error="(no triangles)")
 
 
+def loaded_from(model: Model) -> LoadedMesh:
+    """As if it had been written to a file. Every slot stays, even if it is left empty."""
+    groups = group_by(model.face_slots, len(model.slots))
+    return LoadedMesh(tuple(_load_slot("", model, faces) for faces in groups))
+
+
 def _geometry(view: LoaderView) -> Model:
     elements = view.elements
     return model_of_faces(
@@ -93,11 +99,11 @@ def _load_slot(name: str, model: Model, faces: Ints) -> LoadedSlot:
     positions, normals, uvs = np.hsplit(merged.vertices, [3, 6])
     indices = merged.triangles()
     if (model.corner_normals[corners_of(model, faces)] < 0).any():
-        normals = _flat_normals(positions, normals, indices)
+        normals = flat_normals(positions, normals, indices)
     return LoadedSlot(name, positions, normals, uvs, indices)
 
 
-def _flat_normals(positions: Floats, normals: Floats, indices: Ints) -> Floats:
+def flat_normals(positions: Floats, normals: Floats, indices: Ints) -> Floats:
     """One missing normal makes the loader redo the slot's. At a vertex, the last triangle wins."""
     a, b, c = positions[indices.T]
     last = np.full(len(positions), -1)

@@ -44,6 +44,11 @@ class Definition:
     palette: str = ""
     has_light: bool = True
     """Whether a node is known to have `paramtype = "light"`, or may have."""
+    has_chosen_alpha: bool = False
+    glows: bool = False
+    is_solid: bool = True
+    acts_on_spawning: bool = False
+    """Then its textures may be mere placeholders."""
     drawn_boxes: tuple[Box, ...] | None = ()
     collision_boxes: tuple[Box, ...] = ()
     selection_boxes: tuple[Box, ...] = ()
@@ -105,6 +110,7 @@ def _as_entity(common: Definition, fields: Fields) -> Definition:
         backface_culling=fields.get("backface_culling") is not False,
         collision_boxes=collision,
         selection_boxes=selection or collision,
+        acts_on_spawning="on_activate" in fields,
         is_partial=not common.name and not {"visual", "visual_size"} & fields.keys(),
     )
 
@@ -128,6 +134,9 @@ def _as_node(common: Definition, fields: Fields) -> Definition:
             tile if is_color_known or (tile and "color" in tile.extras) else None for tile in tiles
         ),
         alpha=Alpha.__members__.get(_text(alpha).upper(), usual),
+        has_chosen_alpha=alpha is not None,
+        glows=bool(fields.get("light_source")),
+        is_solid=fields.get("walkable") is not False,
         color=color_literal(color),
         palette=_text(palette),
         has_light=fields.get("paramtype") in ("light", COMPUTED) or not common.name,

@@ -1,5 +1,6 @@
 """Looking a model's definitions and textures up in its mod and that mod's surroundings."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
@@ -21,6 +22,7 @@ from .painting import Images, Painter
 from .registry import Registry
 from .surroundings import Surroundings, Survey
 
+_MODEL_NAME = re.compile(rb"""["'\[]([\w.-]+\.obj)""")
 _NOT_FOUND_BY_THE_GAME = ".jpeg"
 
 
@@ -45,6 +47,7 @@ class Lookup:
         self._all_media = cache(self._media_around)
         self._registries: dict[tuple[Surroundings, bool], Registry] = {}
         self._sources = cache(_sources_with_meshes)
+        self._naming = cache(self._index_names)
         self._definitions = cache(_definitions_or_problem)
 
     def registry(self, mod: Path, *, only_meshes: bool = False) -> Registry | None:
@@ -109,6 +112,10 @@ class Lookup:
         places = (folder, folder / "textures", folder.parent / "textures")
         return next(filter(is_file, (place / name for place in places)), None)
 
+    def mods_naming(self, name: str, mod: Path) -> list[Path]:
+        """Those around a mod whose Lua holds a model's name."""
+        return self._naming(self.around(mod)).get(name.encode(errors="replace"), [])
+
     def painter(self, model: Path) -> Painter:
         return Painter(partial(self.texture, model=model), self.images)
 
@@ -120,6 +127,14 @@ class Lookup:
             return usual
         mod = next(filter(layout.is_mod, definition.file.parents), usual)
         return mod if name in self.media(mod) else usual
+
+    def _index_names(self, around: Surroundings) -> dict[bytes, list[Path]]:
+        index: dict[bytes, list[Path]] = {}
+        for mod in sorted(each.folder for each in around.mods.values()):
+            sources = (source for _, source in self._sources(mod) if isinstance(source, bytes))
+            for name in {name for source in sources for name in _MODEL_NAME.findall(source)}:
+                index.setdefault(name, []).append(mod)
+        return index
 
     def _media_around(self, around: Surroundings) -> dict[str, Path]:
         """A mod that loads later overrides an earlier one's."""
@@ -134,7 +149,7 @@ class Lookup:
         top = layout.top_of(mod)
         found = naming_it(mod) or [
             definition
-            for other in sorted(each.folder for each in self.around(mod).mods.values())
+            for other in self.mods_naming(name, mod)
             if other.is_relative_to(top) and name not in self.media(other)
             for definition in naming_it(other)
         ]
@@ -147,7 +162,7 @@ def _sources_with_meshes(mod: Path) -> list[tuple[Path, bytes | str]]:
     sources: list[tuple[Path, bytes | str]] = []
     for file in layout.files_under(mod, ".lua"):
         try:
-            if b"mesh" in (source := read_limited(file, MAX_LUA_BYTES)):
+            if b"mesh" in (source := read_limited(file, MAX_LUA_BYTES)) or b".obj" in source:
                 sources.append((file, source))
         except OSError as error:
             sources.append((file, str(error.strerror)))

@@ -1,6 +1,7 @@
 """The mods that load together with a mod: its neighbours and its game, in the engine's order."""
 
 import os
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -47,7 +48,9 @@ class Surroundings:
 
     def absent_for(self, mod: ModInfo) -> set[str]:
         """What the mod cannot do without, directly or through others, and is not here."""
-        return _needed([mod], self.mods, with_optional=False) - self.mods.keys()
+        return {
+            name for name in _needed([mod], self.mods, with_optional=False) if name not in self.mods
+        }
 
 
 class Survey:
@@ -60,27 +63,27 @@ class Survey:
         self._mods_in = cache(self._read_mods)
         self._made = cache(self._make)
         self._best_game = cache(self._choose_game)
+        self._siblings = cache(self._find_siblings)
         self.games_near = cache(_games_near)
 
     def around(self, folder: Path) -> Surroundings:
         """`folder` is a mod, a modpack, a folder of mods or a game."""
         top = folder / "mods" if layout.is_game(folder) else layout.top_of(folder)
         near = self._mods_in(top)
-        own = [
-            mod for mod in near.values() if f"{mod.folder}{os.sep}".startswith(f"{folder}{os.sep}")
-        ]
+        inner = top if layout.is_game(folder) else folder
+        own = [self.info(folder)] if layout.is_mod(folder) else [*self._mods_in(inner).values()]
         # Of two mods of one name the engine loads one, and it must be ours.
-        is_shadowed = not own and layout.is_mod(folder)
-        own = [self.info(folder)] if is_shadowed else own
-        extra = [*own] if is_shadowed else []
+        extra = [mod for mod in own if near.get(mod.name) != mod]
         game = self._game or self._game_of(top) or self._best_game(top, _entry_of(folder, top))
-        known = {**self._game_mods(game), **near}
-        if _needed(own, known, with_optional=False) - known.keys() and top.name != "mods":
+        known = ChainMap(near, self._game_mods(game))
+        if top.name != "mods" and not all(
+            n in known for n in _needed(own, known, with_optional=False)
+        ):
             siblings = self._siblings(top)
             extra += [
                 siblings[n]
-                for n in sorted(_needed(own, siblings | known))
-                if n in siblings.keys() - known.keys()
+                for n in sorted(_needed(own, {**siblings, **known}))
+                if n in siblings and n not in known
             ]
         return self._made(top, game, tuple(extra))
 
@@ -125,7 +128,7 @@ class Survey:
                 best, best_score = game, score
         return best
 
-    def _siblings(self, top: Path) -> dict[str, ModInfo]:
+    def _find_siblings(self, top: Path) -> dict[str, ModInfo]:
         """Outside any `mods` folder, people keep what a mod depends on beside it."""
         beside = (
             each for each in _folders_in(top.parent) if layout.is_mod(each) or layout.is_pack(each)

@@ -33,10 +33,11 @@ class Record:
 
 
 def is_indexed(mod: ModFolder, target: Target, *, is_special: bool) -> bool:
-    """A mod of release 1.0 stays as it is until it takes a model that is new to it."""
-    is_known = mod.ledger.users_of(mod.root / mod.lua)
-    is_plain = target is not Target.STRUCTURE and not is_special
-    return not (is_known and is_plain) or mod.mods.is_whole_mod or bool(mod.ledger.models)
+    """A mod without an index gets none until it takes a model that is new to it."""
+    if is_special or target is Target.STRUCTURE or mod.mods.is_whole_mod or mod.ledger.models:
+        return True
+    is_of_release_1_0 = mod.ledger.users_of(mod.root / mod.lua)
+    return not (is_of_release_1_0 or mod.model.name.encode() in mod.mods.code_by_hand(mod.root))
 
 
 def plan_mod_files(

@@ -26,14 +26,15 @@ def uv_precision(model: Model, output: Output) -> int:
     return max(output.precision, _PIXEL_PRECISION) if has_ours else output.precision
 
 
-def round_values(model: Model, output: Output, *, weld: bool) -> Model:
+def round_values(model: Model, output: Output, *, weld: bool, normalise: bool = True) -> Model:
     """The model as it will read back: rounded, with equal values stored once.
 
     Equal positions are merged only with `weld`, since that changes which faces are connected.
     """
     model = drop_unused(model)
     uvs, corner_uvs = _merge(round_to(model.uvs, uv_precision(model, output)), model.corner_uvs)
-    normals = round_to(_normalise(model.normals, output.normal_precision), output.normal_precision)
+    normals = _normalise(model.normals, output.normal_precision) if normalise else model.normals
+    normals = round_to(normals, output.normal_precision)
     normals, corner_normals = _merge(normals, model.corner_normals)
     positions, corner_positions = (
         round_to(model.positions, output.precision),

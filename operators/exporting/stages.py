@@ -18,6 +18,7 @@ from ...core.mods.folder import ModFolder, Mods
 from ...core.text import listed, plural, quoted
 from ..identity.journal import Journal
 from ..identity.rights import objection, own_textures
+from ..materials.images import is_open
 from ..outline import Outline
 from ..reporting import stage
 from ..stored import FORMAT, settings
@@ -117,7 +118,7 @@ def export(
     mods, leaving = whole or (None, ())
     planner = Planner(context, [each.request for each in outcomes], overwrite=overwrite, mods=mods)
     done = []
-    with delivery() as batch:
+    with delivery(is_open) as batch:
         for number, outcome in enumerate(outcomes):
             request, findings = outcome.request, outcome.findings
             own = stage(progress, number / len(outcomes), (number + 1) / len(outcomes))

@@ -33,6 +33,10 @@ def file_of(image: Image) -> Path | None:
     return path if is_file(path) else None
 
 
+def is_open(file: Path) -> bool:
+    return any(file.name in image.filepath and file_of(image) == file for image in bpy.data.images)
+
+
 def is_srgb(image: Image) -> bool:
     return str(image.colorspace_settings.name) == "sRGB"
 

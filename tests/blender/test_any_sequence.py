@@ -35,7 +35,9 @@ class Desk:
             self.judge(before, after, asked_for, action.__name__)
 
     def judge(self, before, after, asked_for, action):
-        assert before.keys() <= after.keys(), action
+        for path in before.keys() - after.keys():
+            assert path.suffix == ".png" and before[path] not in self.by_hand, (action, path)
+            assert str(path) not in [image.filepath_from_user() for image in self.bpy.data.images]
         for path, content in after.items():
             earlier = before.get(path)
             if content == earlier or path.suffix.startswith(".blend"):

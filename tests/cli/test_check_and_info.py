@@ -53,11 +53,13 @@ def test_one_bad_file_does_not_stop_a_folder(cli, tmp_path):
 
 def test_a_mesh_that_names_no_file(cli, tmp_path):
     write(tmp_path / "game/game.conf", "")
-    write(tmp_path / "game/mods/art/mod.conf", "name = art")
-    write(tmp_path / "game/mods/art/models/shared.b3d", "")
+    write(tmp_path / "game/mods/art/init.lua", "")
+    write(tmp_path / "game/mods/art/models/shared.b3d", "BB3D")
     write(tmp_path / "game/mods/pack/modpack.conf", "")
+    node = "core.register_node('a:%s', {drawtype = 'mesh', paramtype = 'light', mesh = '%s', tiles = {'[fill:1x1:red'}})\n"
     write(
-        tmp_path / "game/mods/pack/a/init.lua", "a = {mesh = 'shared.b3d'}\nb = {mesh = 'gone.obj'}"
+        tmp_path / "game/mods/pack/a/init.lua",
+        node % ("a", "shared.b3d") + node % ("b", "gone.obj"),
     )
     status, [found] = cli("check", "game", "--json")
     assert (status, found["code"], found["line"]) == (1, "missing-mesh", 2)

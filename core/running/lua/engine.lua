@@ -9,11 +9,11 @@ local function words(text) return text:gmatch("%S+") end
 local NODE_FIELDS = {
 	"drawtype", "mesh", "tiles", "overlay_tiles", "color", "palette", "paramtype", "paramtype2",
 	"use_texture_alpha", "visual_scale", "light_source", "leveled", "node_box", "collision_box",
-	"selection_box",
+	"selection_box", "walkable",
 }
 local ENTITY_FIELDS = {
 	"visual", "mesh", "textures", "visual_size", "use_texture_alpha", "backface_culling", "glow",
-	"collisionbox", "selectionbox",
+	"collisionbox", "selectionbox", "on_activate",
 }
 
 ---- What is reported
@@ -131,8 +131,12 @@ end
 
 -- An entity's table is read when one is spawned, so it is described once all mods have run.
 host.entities = {}
+local described_as = {}
 function core.register_entity(name, definition)
 	name = tostring(name):gsub("^:", "")
+	-- A mod that only wraps another's callbacks registers the same table again.
+	if described_as[definition] == name and core.registered_entities[name] == definition then return end
+	described_as[definition] = name
 	definition.name, definition.mod_origin, definition.__index = name, host.loading or "??", definition
 	core.registered_entities[name] = definition
 	local heading = heading_for(name, "entity")

@@ -1,0 +1,134 @@
+"""Mending a file in place. Its comments, its quads and its slots stay."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..codes import Code, Severity
+from ..files import replace_files
+from ..findings import Finding, Findings, ObjError
+from ..luanti.limits import MISSING_UV
+from ..luanti.loaded_mesh import load
+from ..luanti.mending import MENDS
+from ..model import Model
+from ..mods.lookup import Lookup
+from ..obj.document import LONE_CR, Document
+from ..obj.statements import BOM
+from ..obj.writer import FaceWriter, complete_uvs, round_values, vector_lines
+from ..options import Dialect, Output
+from .checking import check_file
+from .reading import build, open_document
+
+# Writing the text anew mends these.
+_OF_THE_TEXT = (
+    Code.GAME_REFUSES,
+    Code.GAME_MISREADS,
+    Code.BAD_NORMAL,
+    Code.BAD_UV,
+    Code.SHORT_FACE,
+)
+_EVEN_AS_A_NOTE = (*_OF_THE_TEXT, Code.MISSING_NORMALS)
+_DECIMALS = 6
+
+
+@np.errstate(all="ignore")
+def fix_file(
+    path: Path, lookup: Lookup, is_wanted: Callable[[Finding], bool], *, shrink: bool, dry_run: bool
+) -> list[str]:
+    """What was changed, in words. Raises `ObjError` where mending would take a guess."""
+    found = [each for each in check_file(path, Dialect.LUANTI, None, lookup) if is_wanted(each)]
+    codes = [
+        code
+        for code in (*_OF_THE_TEXT, *MENDS)
+        if any(
+            f.code == str(code) and (f.severity is not Severity.NOTE or code in _EVEN_AS_A_NOTE)
+            for f in found
+        )
+    ]
+    has_error = any(each.severity is Severity.ERROR for each in found)
+    if not (codes or shrink or has_error):
+        return []
+    findings = Findings(str(path))
+    document = open_document(path, findings)
+    model = build(document, path, Dialect.LUANTI, findings, skip_invalid=False)
+    changes = ["rewrote the lines that the game misreads"] * any(
+        code in _OF_THE_TEXT for code in codes
+    )
+    for code in (code for code in codes if code in MENDS):
+        mend, words = MENDS[code]
+        model = mend(model)
+        changes.append(words)
+    text = b"".join(_text(model, document, shrink))
+    if shrink and len(text) < len(document.raw):
+        changes.append(f"shrank it from {len(document.raw):,} to {len(text):,} bytes")
+    if changes and len(load(text).slots) != len(model.slots):
+        findings.add(
+            Code.SLOT_VANISHES,
+            "Mending it would change its slots, so it is left as it is.",
+            severity=Severity.ERROR,
+        )
+        raise ObjError(findings)
+    if changes and not dry_run:
+        replace_files({path: [text]}, findings)
+    return changes
+
+
+def _text(model: Model, document: Document, shrink: bool) -> Iterator[bytes]:
+    """The tables, and then the faces in order, each after the other lines that preceded it."""
+    model = complete_uvs(model, MISSING_UV)
+    rounded = round_values(model, Output(precision=_DECIMALS), weld=True, normalise=False)
+    if not shrink:  # lines and points name positions too
+        rounded = replace(
+            rounded, positions=model.positions, corner_positions=model.corner_positions
+        )
+    kept = dict(_other_lines(document, keeps_loose=not shrink))
+    first_vertex = int(document.elements.positions.lines[0])
+    yield from (
+        kept.pop(number)
+        for number in list(kept)
+        if number < first_vertex and kept[number][:1] in b"#m"
+    )
+    yield from vector_lines("v", _with_colors(rounded, None if shrink else model.colors), _DECIMALS)
+    yield from vector_lines("vt", rounded.uvs, _DECIMALS)
+    yield from vector_lines("vn", rounded.normals, Output().normal_precision)
+    headings: dict[int, bytes] = {}
+    for face, line in zip(
+        np.searchsorted(model.face_sources, list(kept)).tolist(), kept.values(), strict=True
+    ):
+        headings[face] = headings.get(face, b"") + line
+    yield from FaceWriter(rounded).lines(0, model.face_count, headings)
+    yield headings.get(model.face_count, b"")
+
+
+def _with_colors(model: Model, colors: Floats | None) -> Floats:
+    positions = np.nan_to_num(model.positions, posinf=0, neginf=0)
+    return positions if colors is None else np.hstack([positions, colors])
+
+
+def _other_lines(document: Document, *, keeps_loose: bool) -> Iterator[tuple[int, bytes]]:
+    """By number. What the reader does not know becomes a comment, so that the game passes it by."""
+    elements = document.elements
+    geometry = {
+        *np.concatenate([each.lines for each in (*elements.tables, elements.faces)]).tolist()
+    }
+    namings = {naming.line: naming for naming in document.namings}
+    is_continued = False
+    for number, raw in enumerate(
+        LONE_CR.sub(b"\n", document.raw.removeprefix(BOM)).split(b"\n"), 1
+    ):
+        line = raw.strip()
+        _, has_comment, comment = line.partition(b"#")
+        if naming := namings.get(number):
+            yield number, b" ".join(filter(None, (naming.keyword, naming.name))) + b"\n"
+        elif number in geometry or is_continued:
+            if has_comment:
+                yield number, b"#" + comment + b"\n"
+        elif line[:2] in (b"l ", b"p ") and b"-" not in line:
+            if keeps_loose:
+                yield number, line + b"\n"
+        elif line:
+            yield number, (line if line.startswith(b"#") else b"# " + line) + b"\n"
+        is_continued = line.endswith(b"\\") and not has_comment

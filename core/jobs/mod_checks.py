@@ -1,0 +1,157 @@
+"""What is wrong in mods' definitions and media, whatever their models' files hold."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+
+from ..codes import Code, Severity
+from ..files import digest_on_disk
+from ..findings import Finding, Findings
+from ..luanti.limits import ENTITY_BOX_REACH, MAX_NODE_SLOTS, NODE_BOX_REACH
+from ..mods.definitions import Definition
+from ..mods.lookup import Lookup
+from ..options import Target
+from ..text import listed, quoted
+from ..textures.expressions import TextureError
+from .reading import LFS_POINTER, load_as_luanti
+from .wearing import report_skipped, report_texture
+
+# How each format that the game reads starts, where it has one way to.
+_SIGNATURES = {".obj": b"", ".b3d": b"BB3D", ".x": b"xof ", ".gltf": b"", ".glb": b"glTF"}
+_IMAGE_SUFFIXES = (".png", ".jpg", ".tga")
+
+
+def check_mod(mod: Path, lookup: Lookup) -> Iterator[Finding]:
+    findings, name = Findings(), lookup.survey.info(mod).name
+    registry = lookup.registry(mod, only_meshes=True)
+    registered = (
+        [each for each in registry.of_mod(name, with_mesh=True) if each.mesh] if registry else []
+    )
+    if registry:
+        registry.report(name, findings)
+    seen: set[str] = set()
+    for definition in registered:
+        _check_mesh(definition, mod, lookup, findings, is_sure=True)
+        _check_fields(definition, findings)
+        if (look := repr((definition.tiles, definition.palette, definition.mesh))) not in seen:
+            seen.add(look)
+            _check_textures(definition, mod, lookup, findings)
+    names = {each.mesh for each in registered}
+    for table in lookup.tables_in(mod, findings):
+        # `mesh` is also a word for wire netting, or a name that gets its ending later.
+        if table.mesh not in names and Path(table.mesh).suffix.lower() in _SIGNATURES:
+            _check_mesh(
+                table, mod, lookup, findings, is_sure=not (registry and registry.ran_whole(name))
+            )
+    return iter(findings)
+
+
+def check_media_names(mods: Sequence[Path], lookup: Lookup) -> Iterator[Finding]:
+    """Media share one namespace, so of two files with one name the game shows only one."""
+    holders: dict[tuple[object, str], list[tuple[Path, Path]]] = {}
+    for mod in mods:
+        for name, file in lookup.media(mod).items():
+            if name.endswith((*_SIGNATURES, *_IMAGE_SUFFIXES)):
+                holders.setdefault((lookup.around(mod), name), []).append((mod, file))
+    findings = Findings()
+    for (_, name), owners in holders.items():
+        if len(owners) < 2:
+            continue
+        infos = [lookup.survey.info(mod) for mod, _ in owners]
+        are_equal = len({digest_on_disk(file) for _, file in owners}) == 1
+        # A mod that loads after another may well mean to override it.
+        is_meant = all(
+            a.name in b.depends | b.optional or b.name in a.depends | a.optional
+            for a, b in combinations(infos, 2)
+        )
+        kind = "equal files" if are_equal else "different files"
+        message = f"Mods have {kind} named {quoted(name)}: {listed([info.name for info in infos])}."
+        severity = Severity.NOTE if are_equal or is_meant else None
+        findings.add(Code.SAME_MEDIA_NAME, message, file=str(owners[-1][1]), severity=severity)
+    return iter(findings)
+
+
+def _check_mesh(
+    definition: Definition, mod: Path, lookup: Lookup, findings: Findings, *, is_sure: bool
+) -> None:
+    """Unless it `is_sure`, the table may never be registered as it stands."""
+    name, severity = definition.mesh, None if is_sure else Severity.NOTE
+    add = partial(findings.add, at=definition.line, file=str(definition.file), topic=name)
+    if not (file := lookup.media_file(name, mod)):
+        alike = [each for each in lookup.all_media(mod) if each.lower() == name.lower()]
+        absent = sorted(lookup.absent_dependencies(mod)) if not alike else []
+        message = f"No file is named {quoted(name)}, so the game has no model to show"
+        message += f", unless {listed(absent)} has it." if absent else "."
+        remedy = f"The case matters, so write {quoted(alike[0])}." if alike else None
+        severity = severity or (Severity.WARNING if absent else None)
+        add(Code.MISSING_MESH, message, severity=severity, remedy=remedy)
+    elif reason := _why_it_cannot_load(file):
+        add(Code.BAD_MESH, f"The game cannot load {quoted(name)}: {reason}.", severity=severity)
+
+
+def _why_it_cannot_load(file: Path) -> str:
+    """An OBJ file has checks of its own."""
+    if (signature := _SIGNATURES.get(file.suffix)) is None:
+        return "it reads only .obj, .b3d, .x, .gltf and .glb"
+    start = b""
+    with suppress(OSError):
+        if signature and file.is_file():
+            with file.open("rb") as stream:
+                start = stream.read(len(LFS_POINTER))
+    if start == LFS_POINTER:
+        return "it is only a Git LFS pointer"
+    return "" if start.startswith(signature) else "it is not of the format that its name says"
+
+
+def _check_fields(definition: Definition, findings: Findings) -> None:
+    name, line, file = quoted(definition.name), definition.line, str(definition.file)
+    if not definition.has_light and not definition.glows:
+        message = f"{name} lets no light in, so it is black where smooth lighting is off."
+        findings.add(Code.NO_LIGHT, message, line, file=file, topic=line)
+    is_entity = definition.target is Target.ENTITY
+    limit = ENTITY_BOX_REACH if is_entity else NODE_BOX_REACH
+    for kind, boxes in (
+        ("collision", definition.collision_boxes),
+        ("selection", definition.selection_boxes),
+    ):
+        if (reach := max((abs(side) for box in boxes for side in box), default=0)) > limit + 0.01:
+            # The game looks for a node's selection box as far as any node has one.
+            is_missed = (kind == "selection") == is_entity and definition.is_solid
+            message = f"The {kind} box of {name} reaches {reach:.3g} nodes, past ±{limit}."
+            remedy = "Keep it within that, or make the model of several nodes."
+            severity = None if is_missed else Severity.NOTE
+            findings.add(
+                Code.BOX_TOO_LARGE,
+                message,
+                line,
+                file=file,
+                topic=(line, kind),
+                severity=severity,
+                remedy=remedy,
+            )
+
+
+def _check_textures(definition: Definition, mod: Path, lookup: Lookup, findings: Findings) -> None:
+    near = mod / "models" / "any.obj"
+    for number, tile in enumerate(definition.tiles):
+        if not (tile and tile.expression):
+            continue
+        painter = lookup.painter(near)
+        try:
+            if not painter.tinted_file(painter.colored(tile, definition)):
+                painter.pixels(tile, definition.alpha)
+        except TextureError as error:
+            if number < _slot_count(definition, mod, lookup):
+                report_texture(tile, error, definition, near, lookup, findings)
+        report_skipped(painter, definition, findings)
+
+
+def _slot_count(definition: Definition, mod: Path, lookup: Lookup) -> int:
+    """A tile that no slot wears cannot be missed."""
+    file = lookup.media_file(definition.mesh, mod)
+    if file and file.suffix == ".obj":
+        with suppress(ValueError):
+            return len(load_as_luanti(file).slots)
+    return MAX_NODE_SLOTS if definition.target is Target.NODE else len(definition.tiles)

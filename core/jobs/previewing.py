@@ -1,0 +1,29 @@
+"""What the game loads from some files, with the tiles that their mods give them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..drawing.figures import figure_of
+from ..drawing.raster import Figure
+from ..findings import Findings, ObjError
+from ..mods.lookup import Lookup
+from .importing import choose_definition
+from .judging import skins_of
+from .reading import load_as_luanti
+
+
+def figure_for(
+    file: Path, lookup: Lookup, name: str = "", others: Sequence[Path] = ()
+) -> Figure | str:
+    """Or why the game refuses the file. One in no mod wears the tiles of its other version."""
+    try:
+        mesh = load_as_luanti(file)
+    except ObjError as error:
+        return error.findings[0].message.rstrip(".")
+    if mesh.error:
+        return mesh.error
+    used = ((path, lookup.definitions_of(path, Findings())) for path in (file, *others))
+    path, definitions = next((pair for pair in used if pair[1]), (file, []))
+    definition = choose_definition(definitions, name, path, Findings())
+    skins = skins_of(definition, len(mesh.slots), path, lookup)
+    return figure_of(mesh, skins, (definition and definition.size) or (1, 1, 1))

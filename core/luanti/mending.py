@@ -1,0 +1,70 @@
+"""Mending a model so that the game shows what was meant, and changing nothing else."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, rows_or
+from ..codes import Code
+from ..geometry.concave import triangulate
+from ..geometry.normals import face_area_vectors, fill_normals
+from ..geometry.triangles import cut, folded_faces
+from ..geometry.vectors import dot, unit
+from ..geometry.winding import reversed_faces, turned_over
+from ..model import Model, corners_of
+from .checks import inside_out_faces
+from .loaded_mesh import flat_normals
+from .vertices import faces_in_slot, merge_corners
+
+
+def with_the_games_normals(model: Model) -> Model:
+    """A slot that lacks any gets those that the loader computes, and so looks as it does today."""
+    lacking = model.face_slots.repeat(model.face_sizes)[model.corner_normals < 0]
+    for slot in np.unique(lacking).tolist():
+        faces = faces_in_slot(model, slot)
+        merged = merge_corners(model, faces)
+        normals = flat_normals(merged.vertices[:, :3], merged.vertices[:, 3:6], merged.triangles())
+        model = _with_normals(model, corners_of(model, faces), normals[merged.numbers] * (-1, 1, 1))
+    return fill_normals(model)
+
+
+def with_unit_normals(model: Model) -> Model:
+    return replace(model, normals=unit(model.normals))
+
+
+def unfolded(model: Model) -> Model:
+    return cut(model, triangulate(model), ~folded_faces(model))
+
+
+def _turning(find: Callable[[Model], Ints]) -> Callable[[Model], Model]:
+    def mend(model: Model) -> Model:
+        chosen: Mask = np.isin(np.arange(model.face_count), find(model))
+        model = turned_over(model, chosen)
+        normals = rows_or(model.normals, model.corner_normals, (0, 0, 0))
+        facing = face_area_vectors(model).repeat(model.face_sizes, axis=0)
+        inward = np.flatnonzero(chosen.repeat(model.face_sizes) & (dot(normals, facing) < 0))
+        return _with_normals(model, inward, -normals[inward])
+
+    return mend
+
+
+def _with_normals(model: Model, corners: Ints, normals: Floats) -> Model:
+    corner_normals = model.corner_normals.copy()
+    corner_normals[corners] = len(model.normals) + np.arange(len(corners))
+    table = np.vstack([model.normals, normals], dtype=np.float32, casting="unsafe")
+    return replace(model, normals=table, corner_normals=corner_normals)
+
+
+MENDS: dict[Code, tuple[Callable[[Model], Model], str]] = {
+    Code.REVERSED_FACE: (_turning(reversed_faces), "turned reversed faces over"),
+    Code.INSIDE_OUT: (_turning(inside_out_faces), "turned it right side out"),
+    Code.MISSING_NORMALS: (with_the_games_normals, "wrote the normals that the game computes"),
+    Code.ZERO_NORMALS: (
+        lambda model: fill_normals(with_the_games_normals(model)),
+        "replaced normals of length zero",
+    ),
+    Code.ODD_NORMALS: (with_unit_normals, "brought normals to length one"),
+    Code.FOLDED_FACE: (unfolded, "cut the faces that fold over"),
+}
+"""In the order in which to apply them."""
