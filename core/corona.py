@@ -83,7 +83,8 @@ def _number(name: bytes) -> int:
 def _check_syntax(document: Document, findings: Findings) -> None:
     """What the syntax page neither lists nor rules out."""
     # A `vt` that is neither lax nor irregular has just two numbers.
-    longer = np.concatenate([document.lax_lines, np.array(document.irregular_lines, np.int32)])
+    irregular = np.array(document.irregular_lines, np.int32)
+    longer = np.concatenate([document.lax_lines, irregular, document.respelled_lines])
     lines = [naming.line for naming in document.named(b"g", b"o", b"s", b"mtllib")]
     lines += np.setdiff1d(document.elements.uvs.lines, longer).tolist()
     if lines:

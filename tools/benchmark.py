@@ -131,16 +131,18 @@ def run_made_mesh(kind: str, size: int, folder: Path, options: argparse.Namespac
 
 
 def run_forms(folder: Path, rounds: int) -> None:
-    calls = {}
+    core = importlib.import_module(f"{extension.MODULE}.core")
+    files = {}
     for name, text in meshes.forms(100_000).items():
-        (folder / f"form{len(calls)}.obj").write_text(text, newline="")
-        calls[name] = importers(folder / f"form{len(calls)}.obj", "LUANTI")["ours"]
-    times = race(calls, 3 * rounds, clear)
-    for name, (cpu, _) in times.items():
-        print(
-            f"import 100,000 as {name:22} {cpu * 1e3:8.1f} ms CPU  "
-            f"over clean {cpu / times['clean'].cpu:.2f}"
-        )
+        files[name] = folder / f"form{len(files)}.obj"
+        files[name].write_text(text, newline="")
+    for work, call in (("read", core.read_obj), ("check", core.check_obj)):
+        times = race({name: partial(call, file) for name, file in files.items()}, 3 * rounds)
+        for name, (cpu, _) in times.items():
+            print(
+                f"{work} 100,000 as {name:22} {cpu * 1e3:8.1f} ms CPU  "
+                f"over clean {cpu / times['clean'].cpu:.2f}"
+            )
 
 
 def run_corpus(folder: Path, rounds: int) -> None:

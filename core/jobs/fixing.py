@@ -15,7 +15,7 @@ from ..luanti.loaded_mesh import load
 from ..luanti.mending import MENDS
 from ..model import Model
 from ..mods.lookup import Lookup
-from ..obj.document import LONE_CR, Document
+from ..obj.document import Document, without_lone_cr, without_padding
 from ..obj.statements import BOM
 from ..obj.writer import FaceWriter, complete_uvs, round_values, vector_lines
 from ..options import Dialect, Output
@@ -117,7 +117,7 @@ def _other_lines(document: Document, *, keeps_loose: bool) -> Iterator[tuple[int
     namings = {naming.line: naming for naming in document.namings}
     is_continued = False
     for number, raw in enumerate(
-        LONE_CR.sub(b"\n", document.raw.removeprefix(BOM)).split(b"\n"), 1
+        without_lone_cr(without_padding(document.raw).removeprefix(BOM)).split(b"\n"), 1
     ):
         line = raw.strip()
         _, has_comment, comment = line.partition(b"#")

@@ -79,6 +79,12 @@ def mesh_of(view: LoaderView) -> LoadedMesh:
     return LoadedMesh(kept) if kept else LoadedMesh(error="(no triangles)")
 
 
+def has_a_triangle(view: LoaderView) -> bool:
+    first = np.arange(min(len(view.elements.faces.lines), 100))
+    is_soon_seen = len(first) and len(merge_corners(_geometry(view), first).triangles())
+    return bool(is_soon_seen) or mesh_of(view).loads
+
+
 def loaded_from(model: Model) -> LoadedMesh:
     """As if it had been written to a file. Every slot stays, even if it is left empty."""
     groups = group_by(model.face_slots, len(model.slots))

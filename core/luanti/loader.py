@@ -7,9 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Ints
-from ..obj.document import LONE_CR
-from ..obj.elements import Elements, ElementsBuilder
+from ..arrays import Array, Ints, Mask, used_rows
+from ..obj.digits import MAX_DIGITS
+from ..obj.document import LONE_CR, Document, without_lone_cr
+from ..obj.elements import Elements, ElementsBuilder, take
+from ..obj.respelling import with_plain_blanks, with_whole_numbers
 from ..obj.scan import Scanner
 from ..obj.statements import Naming
 from .limits import MAX_WORD_BYTES
@@ -24,6 +26,11 @@ _STRTOF = re.compile(
     rb"|[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|nan)",
     re.IGNORECASE,
 )
+_SHORT_LINE = re.compile(
+    rb"[\r\n][ \t\f\v]*+(?:(?:v |vn\S*+)(?:%b){0,2}+|vt\S*+(?:%b)?+|[gus]\S*+)[ \t\f\v]*+\r"
+    % ((rb"[ \t\f\v]*+\S++",) * 2)
+)
+_COMMENT = re.compile(rb" #[^\n]*")
 _STRTOL = re.compile(rb"-?\d+")
 _SKIPPED_IN_CORNERS = bytes(set(range(256)) - set(b"0123456789-/"))
 _MAX_NUMBER_BYTES = 255
@@ -50,10 +57,19 @@ class LoaderView:
         return min(((int(line), message) for line, message in faults), default=None)
 
 
-def read_as_loader(raw: bytes) -> LoaderView:
+def read_as_loader(raw: bytes, document: Document | None = None) -> LoaderView:
+    """What the file's `document` has read as any reader would is not read again."""
     builder = ElementsBuilder()
     namings = []
-    lines = _lines_with_lone_cr(raw) if LONE_CR.search(raw) else Scanner(builder).odd_lines(raw)
+    if b"\r" in raw and LONE_CR.search(raw) and _SHORT_LINE.search(b"\r" + raw):
+        lines = _lines_with_lone_cr(raw)
+    else:
+        known = (
+            _take_over(document, builder)
+            if document and b"\\" not in raw and b"\0" not in raw
+            else None
+        )
+        lines = Scanner(builder, (_usual, _rare), known).odd_lines(without_lone_cr(raw))
     for number, text in lines:
         # White space is skipped after a line end, so never before the first line.
         line = text if number == 1 else text.lstrip()
@@ -67,6 +83,56 @@ def read_as_loader(raw: bytes) -> LoaderView:
             table = tables[line[:2]]
             table.append(number, [_strtof(word) for word in _words(line, table.width)])
     return LoaderView(builder.build(), namings)
+
+
+def _take_over(document: Document, builder: ElementsBuilder) -> Mask:
+    """Returns the lines that were taken, by number."""
+    is_safe = ~used_rows(document.doubtful_lines, document.line_count + 1)
+    known, elements = np.zeros_like(is_safe), document.elements
+    builders = builder.positions, builder.uvs, builder.normals
+    for (lines, values), table in zip(elements.tables, builders, strict=True):
+        known[lines] = safe = is_safe[lines]
+        table.extend(lines[safe], values[safe])
+    known[elements.faces.lines] = safe = is_safe[elements.faces.lines]
+    builder.faces.extend(
+        *(elements.faces if safe.all() else take(elements.faces, safe.nonzero()[0]))
+    )
+    return known
+
+
+def _usual(text: bytes) -> bytes:
+    """As plain lines that it reads alike. A command that it skips becomes a comment."""
+    # A mark for each blank after a v, which would otherwise become the space that it needs.
+    for blank in (b"\t", b"\v", b"\f", b"\r"):
+        text = text.replace(b"v" + blank, b"V ") if blank in text else text
+    own = np.frombuffer(b"\n" + with_plain_blanks(text), np.uint8).copy()
+    starts = np.flatnonzero(own[:-1] == ord("\n")) + 1
+    own[starts[(own[starts] >= ord("A")) & (own[starts] <= ord("Z"))]] = ord("#")
+    text = _cut_at_commas(own[1:]) if b"," in text else own[1:].tobytes()
+    return _COMMENT.sub(b" 0e0", text) if b" #" in text else text  # a word that is no number is 0
+
+
+def _rare(text: bytes) -> bytes:
+    return with_whole_numbers(_usual(text).replace(b"\n", b" \n").replace(b", ", b"e0 "))
+
+
+def _cut_at_commas(text: Array) -> bytes:
+    """1,25 becomes 1.0, which is the same number to the loader, and no plain index."""
+    commas = np.flatnonzero(text == ord(","))
+    commas = commas[_is_digit(text[commas - 1]) & _is_digit(text[commas + 1])]
+    text[commas], text[commas + 1] = b".0"
+    is_kept, places = np.ones(len(text), bool), commas + 2
+    for _ in range(MAX_DIGITS):  # what is left of a longer run spoils the line, as any letter does
+        is_kept[places[is_digit := _is_digit(text[places])]] = False
+        places += is_digit
+        if not is_digit.any():
+            break
+    text[places[text[places] > ord(" ")]] = ord("?")
+    return text[is_kept].tobytes()
+
+
+def _is_digit(text: Array) -> Mask:
+    return (text >= ord("0")) & (text <= ord("9"))
 
 
 def _lines_with_lone_cr(raw: bytes) -> Iterator[tuple[int, bytes]]:

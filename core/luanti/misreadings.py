@@ -1,7 +1,6 @@
 """Where the game's loader takes a file differently from how it was meant."""
 
 import re
-from functools import reduce
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from ..obj.document import LONE_CR, Document
 from ..obj.elements import Vectors
 from ..obj.statements import BOM
 from ..text import quoted
-from .loaded_mesh import mesh_of
+from .loaded_mesh import has_a_triangle
 from .loader import LoaderView, read_as_loader
 from .slots import loader_name
 
@@ -34,15 +33,15 @@ _CAUSES = [
         (rb"^\s*f.*/[^\s/]*/[^\s/]*/", "it takes a corner's fourth field for its vertex"),
     )
 ]
-_LINES_TO_EXPLAIN = 1000
+_LINES_TO_EXPLAIN = 300
 _BYTES_TO_EXPLAIN = 2000
 
 
 def check_misreadings(document: Document, findings: Findings) -> None:
     looks_ahead = document.elements.looks_ahead()
-    if not (document.irregular_lines or document.was_cleaned or looks_ahead):
+    if not (len(document.doubtful_lines) or document.was_cleaned or looks_ahead):
         return
-    view = read_as_loader(document.raw)
+    view = read_as_loader(document.raw, document)
     lines = _differing_lines(document, view).tolist()
     fallback = _cause_in_general(document, looks_ahead)
 
@@ -64,7 +63,7 @@ def _fatal_line(document: Document, view: LoaderView, misread: list[int]) -> int
     """The line to blame if the game refuses the file: where it stops, or what led it there."""
     if refusal := view.refusal():
         line = refusal[0]
-    elif misread and not mesh_of(view).loads:  # it finds no face, or all of them collapse
+    elif misread and not has_a_triangle(view):  # it finds no face, or all of them collapse
         line = int(document.elements.faces.lines[0])
     else:
         return None
@@ -92,29 +91,35 @@ def _differing_lines(document: Document, view: LoaderView) -> Ints:
     named ^= {(n.line, loader_name(n)) for n in view.namings}
     differing = [
         np.array([line for line, _ in named], np.int32),
-        np.setxor1d(meant.faces.lines, seen.faces.lines),
+        np.setxor1d(meant.faces.lines, seen.faces.lines, True),
         *map(_differing_vectors, meant.tables, seen.tables),
     ]
     # A vector that one side lacks shifts every later index, which is the same fault over again.
     if all(len(a.lines) == len(b.lines) for a, b in zip(meant.tables, seen.tables, strict=True)):
         differing.append(_differing_faces(document, view))
-    return reduce(np.union1d, differing)
+    return np.unique(np.concatenate(differing))
 
 
 def _differing_vectors(meant: Vectors, seen: Vectors) -> Ints:
+    if meant.values.tobytes() == seen.values.tobytes() and np.array_equal(meant.lines, seen.lines):
+        return meant.lines[:0]
     common, ours, theirs = np.intersect1d(meant.lines, seen.lines, True, return_indices=True)
     # A value that the reader could not read has a finding already, if it matters.
     differs = (meant.values[ours] != seen.values[theirs]) & ~np.isnan(meant.values[ours])
-    return np.concatenate([np.setxor1d(meant.lines, seen.lines), common[differs.any(axis=1)]])
+    return np.concatenate([np.setxor1d(meant.lines, seen.lines, True), common[differs.any(axis=1)]])
 
 
 def _differing_faces(document: Document, view: LoaderView) -> Ints:
     meant, seen = document.elements.faces, view.elements.faces
+    is_alike = np.array_equal(meant.lines, seen.lines) and np.array_equal(meant.sizes, seen.sizes)
+    followed = document.elements.follow(look_ahead=True)
+    if is_alike and all(map(np.array_equal, followed, view.corners)):
+        return meant.lines[:0]
     common, ours, theirs = np.intersect1d(meant.lines, seen.lines, True, return_indices=True)
     sizes = np.minimum(meant.sizes[ours], seen.sizes[theirs])
     our_corners = ranges(offsets_of(meant.sizes)[ours], sizes)
     their_corners = ranges(offsets_of(seen.sizes)[theirs], sizes)
     differing = [common[meant.sizes[ours] != seen.sizes[theirs]]]
-    for our, their in zip(document.elements.follow(look_ahead=True), view.corners, strict=True):
+    for our, their in zip(followed, view.corners, strict=True):
         differing.append(np.repeat(common, sizes)[our[our_corners] != their[their_corners]])
     return np.concatenate(differing)

@@ -120,13 +120,10 @@ def _check_splits(openings: list[Opening], findings: Findings) -> None:
 
 
 def _check_specification(document: Document, findings: Findings) -> None:
+    unusual = (n for n in document.irregular_lines if not _STRICT_LINE.fullmatch(document.line(n)))
     lines = {
         "an exponent or an extra number": document.lax_lines.tolist(),
-        "other spelling": [
-            line
-            for line in document.irregular_lines
-            if not _STRICT_LINE.fullmatch(document.line(line))
-        ],
+        "other spelling": [*unusual, *document.respelled_lines.tolist()],
     }
     for naming in document.named(b"mtllib", b"o", b"s"):
         lines.setdefault(naming.keyword.decode(), []).append(naming.line)
@@ -135,5 +132,5 @@ def _check_specification(document: Document, findings: Findings) -> None:
             f"The game tolerates text outside its specification, which may change: "
             f"{', '.join(found)}."
         )
-        first, count = min(own[0] for own in found.values()), sum(map(len, found.values()))
+        first, count = min(map(min, found.values())), sum(map(len, found.values()))
         findings.add(Code.OUTSIDE_SPECIFICATION, message, first, count=count)

@@ -16,7 +16,8 @@ from ..limits import MAX_FACE_CORNERS
 from ..model import Progress, no_progress
 from . import scan
 from .elements import Elements, ElementsBuilder, Faces
-from .statements import Naming, StatementReader
+from .respelling import AS_MEANT
+from .statements import Naming, Statement, StatementReader
 
 LONE_CR = re.compile(rb"\r(?!\n)")
 _LINE_CONTINUES = re.compile(rb"\\[ \t\r]*+(?:\n|\Z)")
@@ -42,12 +43,18 @@ class Document:
     polylines: Faces
     points: Faces
     namings: list[Naming]
+    free_form: list[Statement]
+    polypaint: list[tuple[int, bytes]]
     lax_lines: Ints
     """Plain lines with an exponent or an extra number."""
     irregular_lines: list[int]
-    """Lines that another reader might take differently."""
+    """Those that were read one at a time."""
+    respelled_lines: Ints
+    doubtful_lines: Ints
+    """Those of either kind that another reader might take differently."""
+    line_count: int
     was_cleaned: bool
-    """Whether line ends were mended or lines joined."""
+    """Whether line ends were mended, lines joined or padding removed."""
 
     def named(self, *keywords: bytes) -> list[Naming]:
         return [naming for naming in self.namings if naming.keyword in keywords]
@@ -71,7 +78,7 @@ class LineIndex:
     """Finds lines by number without making an object for each."""
 
     def __init__(self, raw: bytes) -> None:
-        self._text = LONE_CR.sub(b"\n", raw)
+        self._text = without_lone_cr(raw)
         newlines = np.flatnonzero(np.frombuffer(self._text, np.uint8) == ord("\n"))
         self._bounds = np.concatenate([[-1], newlines, [len(raw)]])
 
@@ -81,16 +88,19 @@ class LineIndex:
 
 def parse(content: Content, findings: Findings, progress: Progress = no_progress) -> Document:
     builder = ElementsBuilder()
-    scanner, reader = scan.Scanner(builder), StatementReader(builder, findings)
+    scanner, reader = scan.Scanner(builder, AS_MEANT), StatementReader(builder, findings)
     was_cleaned = False
     with content.open() as stream:
         for block in _whole_statements(stream):
-            if b"\0" in block:
+            text = block
+            if b"\0" in text and stream.tell() == content.size:
+                text = without_padding(text)
+            if b"\0" in text:
                 message = (
                     "The file has NUL bytes: it is binary or UTF-16, and the game reads neither."
                 )
                 findings.refuse(Code.NOT_TEXT, message)
-            text = _join_continued_lines(LONE_CR.sub(b"\n", block) if b"\r" in block else block)
+            text = _join_continued_lines(without_lone_cr(text))
             was_cleaned |= text != block
             for number, line in scanner.odd_lines(text):
                 reader.read(number, line)
@@ -101,16 +111,34 @@ def parse(content: Content, findings: Findings, progress: Progress = no_progress
     if len(sizes) and sizes.max() > MAX_FACE_CORNERS:
         message = f"A face has more corners than the limit of {MAX_FACE_CORNERS:,}."
         findings.refuse(Code.OVER_LIMIT, message, elements.faces.lines[sizes.argmax()])
+    irregular = np.array(reader.irregular_lines, np.int32)
     return Document(
         content,
         elements,
         reader.polylines.build(),
         reader.points.build(),
         reader.namings,
-        np.concatenate([np.empty(0, np.int32), *scanner.lax_lines]),
+        reader.free_form,
+        reader.polypaint,
+        np.concatenate([irregular[:0], *scanner.lax_lines]),
         reader.irregular_lines,
+        np.concatenate([irregular[:0], *scanner.respelled_lines]),
+        np.concatenate([irregular, *scanner.doubtful_lines]),
+        scanner.next_line,
         was_cleaned,
     )
+
+
+def without_lone_cr(text: bytes) -> bytes:
+    """With LF for each CR that ends a line by itself."""
+    if b"\r" not in text:
+        return text
+    return LONE_CR.sub(b"\n", text) if b"\r\n" in text else text.replace(b"\r", b"\n")
+
+
+def without_padding(text: bytes) -> bytes:
+    """Some programs write out a string's closing NUL, or the rest of their buffer."""
+    return text.rstrip(b"\0\r\n ")
 
 
 def _whole_statements(stream: BinaryIO) -> Iterator[bytes]:

@@ -22,12 +22,17 @@ class Faces(NamedTuple):
     """The v, vt and vn of every corner: from 1, or negative from the end, or 0 for none."""
 
 
+_NONE = np.empty(0, np.int32)
+_NO_FACES = Faces(_NONE, _NONE, (_NONE,) * 3)
+
+
 @dataclass(frozen=True, eq=False)
 class Elements:
     positions: Vectors
     uvs: Vectors
     normals: Vectors
     colors: Vectors
+    weights: Vectors
     faces: Faces
 
     def follow(self, *, look_ahead: bool) -> list[Ints]:
@@ -58,7 +63,9 @@ def follow(written: Ints, lines: Ints, sizes: Ints, table: Vectors, *, look_ahea
     indices = written - 1
     limit: int | Ints = len(table.lines)
     if len(written) and (not look_ahead or written.min() < 0):
-        so_far = np.repeat(np.searchsorted(table.lines, lines).astype(np.int32), sizes)
+        so_far = limit
+        if limit and table.lines[-1] > lines[0]:
+            so_far = np.repeat(np.searchsorted(table.lines, lines).astype(np.int32), sizes)
         indices += (so_far + 1) * (written < 0)
         np.maximum(indices, -1, out=indices)
         limit = limit if look_ahead else so_far
@@ -82,8 +89,11 @@ class VectorsBuilder:
         self._values.extend(values)
 
     def build(self) -> Vectors:
-        singles = np.array(self._values, np.float64).astype(np.float32).reshape(-1, self.width)
-        self.extend(np.array(self._lines, np.int32), singles)
+        if self._lines or not self._blocks:
+            singles = np.array(self._values, np.float32).reshape(-1, self.width)
+            self.extend(np.array(self._lines, np.int32), singles)
+        if len(self._blocks) == 1:
+            return self._blocks.pop()
         lines, values = _drain(self._blocks)
         if is_sorted(lines):
             return Vectors(lines, values)
@@ -98,7 +108,7 @@ class FacesBuilder:
         self._blocks: list[tuple[Array, ...]] = []
         self._lines, self._sizes, self._corners = array("i"), array("i"), array("i")
 
-    def extend(self, lines: Ints, sizes: Ints, corners: Ints) -> None:
+    def extend(self, lines: Ints, sizes: Ints, corners: Iterable[Ints]) -> None:
         self._blocks.append((lines, sizes.astype(np.int32), *corners))
 
     def append(self, line: int, triples: Sequence[int]) -> None:
@@ -108,8 +118,11 @@ class FacesBuilder:
         self._corners.extend(triples)
 
     def build(self) -> Faces:
-        singles = np.array(self._corners, np.int32).reshape(-1, 3).T
-        self.extend(np.array(self._lines, np.int32), np.array(self._sizes, np.int32), singles)
+        if not (self._lines or self._blocks):
+            return _NO_FACES
+        if self._lines:
+            singles = np.array(self._corners, np.int32).reshape(-1, 3).T
+            self.extend(np.array(self._lines, np.int32), np.array(self._sizes, np.int32), singles)
         lines, sizes, *corners = _drain(self._blocks)
         faces = Faces(lines, sizes, tuple(corners))
         return faces if is_sorted(lines) else take(faces, np.argsort(lines, kind="stable"))
@@ -127,12 +140,13 @@ class ElementsBuilder:
         self.uvs = VectorsBuilder(2)
         self.normals = VectorsBuilder(3)
         self.colors = VectorsBuilder(3)
+        self.weights = VectorsBuilder(1)
         self.faces = FacesBuilder()
 
     def build(self) -> Elements:
-        tables = (self.positions, self.uvs, self.normals, self.colors)
-        positions, uvs, normals, colors = (table.build() for table in tables)
-        return Elements(positions, uvs, normals, colors, self.faces.build())
+        tables = (self.positions, self.uvs, self.normals, self.colors, self.weights)
+        positions, uvs, normals, colors, weights = (table.build() for table in tables)
+        return Elements(positions, uvs, normals, colors, weights, self.faces.build())
 
 
 def _drain(blocks: list[tuple[Array, ...]] | list[Vectors]) -> list[Array]:

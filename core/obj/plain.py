@@ -88,7 +88,9 @@ def read_vectors(text: Array) -> Rows:
     ends = last_digits = np.flatnonzero(symbols >= _ENDS[0])
     if len(exponents):
         scaled = np.searchsorted(ends, exponents)
-        exponents, scaled = exponents[scaled < len(ends)], scaled[scaled < len(ends)]
+        # An exponent without digits must not be taken for that of a later line's number.
+        has_digits = np.append(ends, len(symbols) + 2)[scaled] - exponents <= 2
+        exponents, scaled = exponents[has_digits], scaled[has_digits]
         last_digits = ends.copy()
         last_digits[scaled] = exponents
     has_dot = symbols.take(last_digits - 1) == _DOT

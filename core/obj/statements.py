@@ -16,10 +16,12 @@ BAD_INDEX = 2**31 - 1
 """Stands for an index that is zero or not a number. It is out of range in any file."""
 
 _NAMING = (b"g", b"usemtl", b"o", b"s", b"mtllib")
-_FREE_FORM = b"vp cstype deg bmat step curv curv2 surf parm trim hole scrv sp end con mg"
+_FREE_FORM = frozenset(b"vp cstype deg curv curv2 surf parm trim hole end".split())
+_OTHER_BASES_AND_CONNECTIVITY = b"bmat step scrv sp con mg"
 _DISPLAY = b"bevel c_interp d_interp lod shadow_obj trace_obj ctech stech maplib usemap"
 _SUPERSEDED = b"bsp bzp cdc cdp res call csh"
-NOT_IMPORTED = frozenset(b" ".join([_FREE_FORM, _DISPLAY, _SUPERSEDED]).split())
+_NOT_IMPORTED = frozenset(b" ".join([_OTHER_BASES_AND_CONNECTIVITY, _DISPLAY, _SUPERSEDED]).split())
+_POLYPAINT = re.compile(rb"\s*#MRGB\s+((?:[\dA-Fa-f]{8})+)")
 
 _NUMBER = re.compile(rb"[-+]?(?:\d++[.,]?\d*+|[.,]\d++)(?:[eE][-+]?\d++)?")
 _INDEX = re.compile(rb"([-+]?)0*+(\d{1,9})")
@@ -33,6 +35,19 @@ class Naming(NamedTuple):
     line: int
     keyword: bytes
     name: bytes
+
+
+class Statement(NamedTuple):
+    line: int
+    keyword: bytes
+    words: list[bytes]
+
+
+def report_not_imported(
+    keyword: bytes, line: int, findings: Findings, remedy: str | None = None
+) -> None:
+    message = f"The statement {quoted(keyword)} is not imported."
+    findings.add(Code.NOT_IMPORTED, message, line, topic=keyword, remedy=remedy)
 
 
 def read_number(word: bytes) -> float:
@@ -51,6 +66,9 @@ class StatementReader:
 
     def __init__(self, elements: ElementsBuilder, findings: Findings) -> None:
         self.namings: list[Naming] = []
+        self.free_form: list[Statement] = []
+        self.polypaint: list[tuple[int, bytes]] = []
+        """By line, the mask, red, green and blue of each of some vertices."""
         self.polylines, self.points = FacesBuilder(), FacesBuilder()
         self.irregular_lines: list[int] = []
         """The lines that another reader might take differently."""
@@ -76,6 +94,8 @@ class StatementReader:
         # Files that were joined have a byte order mark at the start of each part.
         words = line.removeprefix(BOM).split(None, 1)
         if not words or words[0].startswith(b"#"):
+            if paint := _POLYPAINT.match(line):
+                self.polypaint.append((number, bytes.fromhex(paint[1].decode())))
             return
         keyword, rest = words[0].lower(), words[1] if len(words) > 1 else b""
         self.irregular_lines.append(number)
@@ -83,9 +103,11 @@ class StatementReader:
             self.namings.append(Naming(number, keyword, strip_comment(rest)))
         elif reader := self._readers.get(keyword):
             reader(number, rest.partition(b"#")[0].split(None, MAX_FACE_CORNERS))
-        elif keyword in NOT_IMPORTED:
-            message = f"The statement {quoted(keyword)} is not imported."
-            self._findings.add(Code.NOT_IMPORTED, message, number, topic=keyword)
+        elif keyword in _FREE_FORM:
+            words = rest.partition(b"#")[0].split()
+            self.free_form.append(Statement(number, keyword, words))
+        elif keyword in _NOT_IMPORTED:
+            report_not_imported(keyword, number, self._findings)
         else:
             message = f"{quoted(words[0])} is not an OBJ statement, so its line is left out."
             self._findings.add(Code.UNKNOWN_STATEMENT, message, number)
@@ -94,6 +116,8 @@ class StatementReader:
         _add_vector(self._elements.positions, number, words)
         if len(words) >= 6:
             _add_vector(self._elements.colors, number, words[3:])
+        elif len(words) == 4:
+            _add_vector(self._elements.weights, number, words[3:])
 
     def _uv(self, number: int, words: list[bytes]) -> None:
         # Wavefront makes V optional.
@@ -107,14 +131,14 @@ class StatementReader:
             message = "A face has fewer than three corners, and is left out."
             self._findings.add(Code.SHORT_FACE, message, number)
         else:
-            self._elements.faces.append(number, _read_corners(words))
+            self._elements.faces.append(number, read_corners(words))
 
     def _loose(self, builder: FacesBuilder, number: int, words: list[bytes]) -> None:
         if len(words) > MAX_FACE_CORNERS:
             message = f"A line names more vertices than the limit of {MAX_FACE_CORNERS:,}."
             self._findings.refuse(Code.OVER_LIMIT, message, number)
         if words:
-            builder.append(number, _read_corners(words))
+            builder.append(number, read_corners(words))
 
 
 def _add_vector(table: VectorsBuilder, number: int, words: list[bytes]) -> None:
@@ -123,7 +147,7 @@ def _add_vector(table: VectorsBuilder, number: int, words: list[bytes]) -> None:
     table.append(number, values + [math.nan] * (table.width - len(values)))
 
 
-def _read_corners(words: list[bytes]) -> list[int]:
+def read_corners(words: list[bytes]) -> list[int]:
     triples = []
     for word in words:
         position, uv, normal, *_ = *word.split(b"/", 3), b"", b""

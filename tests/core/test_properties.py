@@ -1,5 +1,6 @@
 """Seeded properties: each fast routine against a plain one, and the writers against the readers."""
 
+import re
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from hypothesis.extra.numpy import arrays
 from luanti_obj.core import ObjError, check_obj, load_as_luanti, read_obj, write_obj
 from luanti_obj.core.findings import Findings
 from luanti_obj.core.geometry import merge
+from luanti_obj.core.luanti import loader
 from luanti_obj.core.luanti.loader import read_as_loader
 from luanti_obj.core.obj import formatting, scan
 from luanti_obj.core.obj.document import Content, parse
@@ -23,17 +25,21 @@ DIALECTS = ["LUANTI", "WAVEFRONT", "CORONA"]
 WORDS = st.one_of(
     st.from_regex(r"-?[0-9]{1,10}(\.[0-9]{1,26})?([eE][-+]?[0-9]{1,3})?", fullmatch=True),
     st.floats(width=32).map(repr),
-    st.text("0123456789.-+eE/,", max_size=6),
+    st.from_regex(r"[-+]?[0-9]?[.,]?[0-9]?[.,]?", fullmatch=True),
+    st.text("0123456789.-+eE/,#", max_size=6),
     st.sampled_from(["16777217", "1.00000005960464477539", "1e-45", "7.1e-46", "3.4028236e38"]),
 )
 CORNERS = st.one_of(
     st.from_regex(r"-?[1-9][0-9]{0,9}(/(-?[0-9]{1,2})?){0,3}", fullmatch=True),
     st.from_regex(r"[1-9]{1,8}(/[1-9]{1,3}|/[1-9]{0,8}/[1-9]{1,3})?", fullmatch=True),
-    st.text("012/-", max_size=6),
+    st.text("012/-+,.#", max_size=6),
 )
 LINES = st.one_of(
-    st.tuples(st.sampled_from(["v", "vt", "vn", "v ", "vtn"]), st.lists(WORDS, max_size=7)),
-    st.tuples(st.just("f"), st.lists(CORNERS, max_size=6)),
+    st.tuples(
+        st.sampled_from(["v", "vt", "vn", "v ", "vtn", " v", "v\t", "\tvt\t", "V", "vN"]),
+        st.lists(WORDS, max_size=7),
+    ),
+    st.tuples(st.sampled_from(["f", "f", " f\t", "F"]), st.lists(CORNERS, max_size=6)),
     st.tuples(st.sampled_from(["", "#", "g", "usemtl", "ff", " v"]), st.lists(WORDS, max_size=3)),
 ).map(lambda line: " ".join([line[0], *line[1]]))
 
@@ -48,17 +54,26 @@ def assert_same_bits(fast, slow):
             assert np.array(ours).tobytes() == np.array(theirs).tobytes(), name
 
 
-@given(st.lists(LINES, max_size=25), st.sampled_from(["\n", "\r\n", " \n"]), st.integers(20, 600))
+@given(
+    st.lists(LINES, max_size=25), st.sampled_from(["\n", "\r\n", " \n", "\r"]), st.integers(20, 600)
+)
 @np.errstate(all="ignore")
 def test_bulk_and_plain_reading_agree_bit_for_bit(lines, line_end, chunk):
     raw = line_end.join(lines).encode()
-    with patch.object(scan, "CHUNK_BYTES", chunk):
-        fast = parse(Content.of(raw), Findings()).elements, read_as_loader(raw).elements
-    with patch.object(scan.Scanner, "odd_lines", every_line_is_odd):
+    with patch.multiple(scan, CHUNK_BYTES=chunk, FEWEST_TO_RESPELL=1):
+        document = parse(Content.of(raw), Findings())
+        fast = document.elements, read_as_loader(raw).elements
+        taken_over = read_as_loader(raw, document).elements
+    with (
+        patch.object(scan.Scanner, "odd_lines", every_line_is_odd),
+        patch.object(loader, "_SHORT_LINE", re.compile(b"")),
+    ):
         slow = parse(Content.of(raw), Findings()).elements, read_as_loader(raw).elements
     assert_same_bits(fast[0], slow[0])
     assert_same_bits(fast[1], slow[1])
-    assert fast[0].colors.values.tobytes() == slow[0].colors.values.tobytes()
+    assert_same_bits(taken_over, slow[1])
+    for name in ("colors", "weights"):
+        assert getattr(fast[0], name).values.tobytes() == getattr(slow[0], name).values.tobytes()
 
 
 @pytest.mark.parametrize("form", ["%.6f", "%.17g", "%.9e", "%.22f", "%g"])
