@@ -61,10 +61,15 @@ class Code(Enum):
     UNKNOWN_STATEMENT = WARNING, "Correct the line, or make it a comment with #."
     LOOSE_GEOMETRY = NOTE, "Nothing needs doing, unless these were meant to be faces."
     REPEATED_VERTEX = NOTE, "Nothing needs doing; the surface is the same."
+    FAR_AWAY = WARNING, "Import it with Dialect set to Wavefront, and move it to the origin."
     MISSING_LIBRARY = WARNING, "Put the .mtl file beside the model, or correct the mtllib line."
     MISSING_MATERIAL = WARNING, "Add the material to the .mtl file, or set it up in Blender."
+    UNUSED_MATERIAL = NOTE, "Nothing needs doing, unless a usemtl line is missing."
     BAD_MATERIAL = WARNING, "Correct the line in the .mtl file."
-    MISSING_IMAGE = WARNING, "Put the image file where it is expected, or choose another."
+    MISSING_IMAGE = (
+        WARNING,
+        "Put it where it is expected, or use File > External Data > Find Missing Files.",
+    )
 
     # The game's loader
     GAME_REFUSES = ERROR, FIX
@@ -129,6 +134,7 @@ class Code(Enum):
     SAME_NAME = ERROR, "Rename one of them."
     MATERIAL_DIFFERS = WARNING, "Write Mod, with Bake set to Auto, would mend that."
     NOT_IN_THE_GAME = NOTE, "Nothing needs doing, unless you want to paint that into the colours."
+    STILL_POSE = NOTE, "Use glTF for a model that moves in the game, or Animation for Wavefront."
     SLOTS_MERGED = NOTE, "Nothing needs doing; they look the same as before."
     CANNOT_BAKE = ERROR, "Set Bake to Off to export without it, or choose a smaller Texture Size."
 

@@ -23,9 +23,7 @@ from .text import decode, quoted
 MAX_CORNERS = 4
 
 
-def read(
-    document: Document, assembler: Assembler, _folder: Path | None, findings: Findings
-) -> Model:
+def read(document: Document, assembler: Assembler, _path: Path | None, findings: Findings) -> Model:
     """Material N is slot N - 1, so a number that no face uses leaves an empty slot."""
     model = assembler.valid_faces()
     _check_faces(document.elements.faces, findings)

@@ -23,7 +23,7 @@ from .wavefront import writing as wavefront_writing
 @dataclass(frozen=True, kw_only=True)
 class Rules:
     read: Callable[[Document, Assembler, Path | None, Findings], Model]
-    """The path is the folder in which to look for libraries."""
+    """The path is the file's, from which libraries are looked for."""
     arrange: Callable[[Model, Output, Findings], Model]
     """Gives the model as it will read back."""
     lines: Callable[[Model, Output, Sequence[str]], Iterator[bytes]]
@@ -34,7 +34,7 @@ class Rules:
     for_the_game: bool = False
     """Whether a file is one model, with tiles, a mod around it and the engine's limits."""
     has_objects: bool = False
-    """Objects, groups, smoothing, loose geometry and vertex colours."""
+    """Objects, groups, smoothing, loose geometry, curves and vertex colours."""
     has_library: bool = False
     keeps_unused_slots: bool = False
     missing_uv: tuple[float, float] = (0.0, 0.0)

@@ -10,8 +10,10 @@ import numpy as np
 
 from .arrays import Array, Floats, Ints, group_by, offsets_of, ranges
 from .colors import DEFAULT_GREY, to_bytes
+from .entries import Entry
 from .findings import Finding, Place
 from .looks import Look
+from .splines import Spline
 
 Progress: TypeAlias = Callable[[float], None]
 """Is told how much of a long job is done, from 0 to 1."""
@@ -33,6 +35,7 @@ class Slot:
     """Linear red, green and blue, and alpha."""
     image: Path | None = None
     _look: Look | None = field(default=None, compare=False, repr=False)
+    _entry: Entry | None = field(default=None, compare=False, repr=False)
 
 
 _UNKNOWN_LOOK = Look()
@@ -89,6 +92,7 @@ class Model:
     """Loose vertices, as rows of object, position."""
 
     findings: tuple[Finding, ...] = ()
+    _curves: tuple[Spline, ...] = ()
     _from_scene: bool = False
 
     @property
@@ -117,6 +121,12 @@ def model_of_faces(*, tables: Sequence[Floats], corners: Sequence[Ints], offsets
         face_smoothing=zeros,
         face_sources=zeros,
     )
+
+
+def empty_model() -> Model:
+    tables = [np.empty((0, width), np.float32) for width in (3, 2, 3)]
+    none = np.empty(0, np.int32)
+    return model_of_faces(tables=tables, corners=[none] * 3, offsets=offsets_of(none))
 
 
 def only_triangles(model: Model) -> bool:

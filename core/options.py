@@ -138,6 +138,16 @@ class ExportOptions:
     bake: Bake = Bake.AUTO
     texture_size: int = 0
     """Baked pixels to a node; 0 chooses."""
+    copy_textures: bool = False
+    export_animation: bool = False
+    start_frame: int = 1
+    end_frame: int = 250
+
+    @property
+    def frames(self) -> range | None:
+        """Those that each get a file. A model for the game has one file."""
+        is_wanted = self.export_animation and self.output.dialect is not Dialect.LUANTI
+        return range(self.start_frame, self.end_frame + 1) if is_wanted else None
 
     @property
     def bakes(self) -> bool:

@@ -62,6 +62,13 @@ OPTIONS = {
         "Leave out the faces that have an error, with a warning. The game refuses or garbles a "
         "file that has any",
     ),
+    "split_groups": _option("Split by Group", "Make an object of each g, and not a vertex group"),
+    "copy_textures": _option(
+        "Copy Textures", "Put the images beside the file, packed and painted ones too"
+    ),
+    "export_animation": _option("Animation", "Write a numbered file for each frame"),
+    "start_frame": _option("Start Frame", "The first frame to write. If unset, the scene's"),
+    "end_frame": _option("End Frame", "The last frame to write. If unset, the scene's"),
     "write_mod": _option(
         "Write Mod",
         "For a path such as mymod/models/mymod_chair.obj, also write the textures and the Lua that "

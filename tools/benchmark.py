@@ -34,6 +34,7 @@ PARTS = (
     "mods",
     "structures",
     "check",
+    "libraries",
 )
 bpy: Any = None
 
@@ -218,6 +219,8 @@ def main() -> None:
             importlib.import_module("benchmark_mods").run_structures(folder, options.rounds)
         if "check" in options.parts:
             importlib.import_module("benchmark_mods").run_check(folder, options.rounds)
+        if "libraries" in options.parts:
+            importlib.import_module("benchmark_materials").run_libraries(folder, 3 * options.rounds)
         if "materials" in options.parts:
             materials = importlib.import_module("benchmark_materials")
             materials.run_baking(folder, 2 * options.rounds + 1)

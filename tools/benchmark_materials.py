@@ -64,3 +64,26 @@ def _procedural_prop() -> bpy.types.Object:
         face.material_index = int((face.center.z + 0.7) / 1.4 * 3)
     scene.render.engine, scene.cycles.samples = "CYCLES", 1
     return prop
+
+
+def run_libraries(folder: Path, rounds: int) -> None:
+    """A triangle for each material, with what Blender's own exporter says of one."""
+    cpu = {}
+    for count in (100, 1000):
+        entry = (
+            "newmtl m{0}\nNs {0}\nKa 1 1 1\nKd 0.{0} 0 1\nKs .5 .5 .5\nKe 0 0 0\nNi 1.5\nillum 2\n"
+        )
+        (folder / "many.mtl").write_text("".join(map(entry.format, range(count))))
+        face = "v {0} 0 0\nv {0} 1 0\nv {0} 0 1\nusemtl m{0}\nf -3 -2 -1\n"
+        path = folder / "many.obj"
+        path.write_text("mtllib many.mtl\n" + "".join(map(face.format, range(count))))
+        calls = {
+            "ours": partial(
+                bpy.ops.import_scene.luanti_obj, filepath=str(path), dialect="WAVEFRONT"
+            ),
+            "built-in": partial(bpy.ops.wm.obj_import, filepath=str(path)),
+        }
+        times = race(calls, rounds, partial(bpy.ops.wm.read_homefile, use_empty=True))
+        show(f"import of {count:,} materials", times)
+        cpu[count] = times["ours"].cpu
+    print(f"import of materials, 1,000 over 100: {cpu[1000] / cpu[100]:.1f}")

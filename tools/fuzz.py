@@ -20,8 +20,15 @@ SEEDS = {
     "obj": [
         TRIANGLE + b"o a\ng a b\nusemtl 1\ns 1\nf 1/1/1 2/2/1 -1/1/2 3//1\nl 1 2\np 3\n",
         TRIANGLE.replace(b"\n", b"\r") + b"G a\r\nf 1 2 \\\n3 1 4 # c\nUsemtl x\nf 3 2 1\ncurv 1",
+        TRIANGLE + b"cstype rat bezier\ndeg 2\ncurv 0 1 1 2 3\nparm u 0 1\nend\n#MRGB ff102030\n",
+        TRIANGLE + b"vp .1 .1\nvp .9 .1\nvp .5 .9\ncstype bspline\ndeg 1 1\ncurv2 1 2 3 1\n"
+        b"parm u 0 0 1 2 3 3\n"
+        b"surf 0 1 0 1 1 2 3 4\nparm u 0 0 1 1\nparm v 0 0 1 1\nhole 0 3 1\nend",
     ],
-    "mtl": [b"newmtl a\nKd 1 0,5 0\nd 0.5\nTr 1\nmap_Kd -s 1 1 1 -clamp on .\\a b.png # c\n"],
+    "mtl": [
+        b"newmtl a\nKd 1 0,5 0\nd 0.5\nTr 1\nmap_Kd -s 1 1 1 -clamp on .\\a b.png # c\n",
+        b"newmtl a\nillum 4\nKe 2 1 0\nNs 9\nPc 1\nTf 1 1 1\nbump -bm 2e0 -imfchan r a\ndisp b\n",
+    ],
     "tile": [
         b"a.png^(b.png^[colorize:red#8:9)^[combine:4x4:0,-1=a.png\\^[invert\\:r^[transformFXR90",
         b"[fill:3x2:#0f0^[sheet:2x1:1,0^[hsl:9:-9^[crack:2:1:1^[lowpart:30:a.png^[mask:a.png",
@@ -44,8 +51,8 @@ def fuzz(reader: str, folder: Path, seconds: int) -> None:
         from luanti_obj.core import findings, options
         from luanti_obj.core.lua import tables
         from luanti_obj.core.mods import literals, tiles
-        from luanti_obj.core.obj import mtl
         from luanti_obj.core.textures import expressions, pillow
+        from luanti_obj.core.wavefront import principled
 
     def obj(data: bytes) -> None:
         dialect = list(core.Dialect)[len(data) % 3]
@@ -57,8 +64,14 @@ def fuzz(reader: str, folder: Path, seconds: int) -> None:
             core.index_mesh(model)
 
     def library(data: bytes) -> None:
-        for material in mtl.read_library(data, "a.mtl", findings.Findings()).values():
-            mtl.find_local_file(material.image, folder)
+        (folder / "in.mtl").write_bytes(data)
+        (folder / "in.obj").write_bytes(TRIANGLE + b"usemtl a\nf 1/1/1 2/2/1 3/1/1\n")
+        model = core.read_obj(folder / "in.obj", "wavefront")
+        if entry := model.slots[0]._entry:
+            principled.inputs_of(entry)
+            principled.report_unshown(entry, findings.Findings())
+        (folder / "out.mtl").unlink(missing_ok=True)
+        core.write_obj(model, folder / "out.obj", "wavefront")
 
     def lua(data: bytes) -> None:
         with suppress(tables.LuaError):

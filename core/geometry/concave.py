@@ -1,5 +1,8 @@
 """Triangulating outside Blender. Inside, Blender does it, so the extension needs no earcut."""
 
+from collections import Counter
+from itertools import pairwise
+
 import numpy as np
 
 from ..arrays import Floats, Ints
@@ -42,4 +45,25 @@ def _clip_ears(outline: Floats) -> Ints:
         return fan(np.array([0, len(outline)])).corners
     backwards = areas * normal[axis] < 0
     ears[backwards] = ears[backwards, ::-1]
-    return ears
+    return np.vstack([ears, _left_over(ears, outline)]) if len(ears) < len(outline) - 2 else ears
+
+
+def _left_over(ears: Ints, outline: Floats) -> Ints:
+    """Corners that line up in the flat view get no ears, though a bent face has area there."""
+    count = len(outline)
+    sides = Counter((corner, (corner + 1) % count) for corner in range(count))
+    for a, b, c in ears.tolist():
+        sides.update([(b, a), (c, b), (a, c)])
+    following: dict[int, list[int]] = {}
+    for (start, end), times in sides.items():
+        following.setdefault(start, []).extend([end] * (times - sides[end, start]))
+    triangles = []
+    for first, ends in following.items():
+        while ends:  # the sides that did not cancel out form rings
+            ring = [ends.pop()]
+            while ring[-1] != first:
+                ring.append(following[ring[-1]].pop())
+            triangles += [(first, *pair) for pair in pairwise(ring[:-1])]
+    rest = np.array(triangles, np.int32).reshape(-1, 3)
+    a, b, c = outline[rest.T]
+    return rest[cross(b - a, c - a).any(axis=1)]

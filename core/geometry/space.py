@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..model import Model
 from ..options import Axis, Origin, Space, Target
+from ..splines import Spline
 from .vectors import apply, unit
 from .winding import turned_over
 
@@ -90,8 +91,15 @@ def transform(model: Model, matrix: Floats, *, flip_v: bool = False) -> Model:
         model,
         positions=apply(matrix[:3], model.positions),
         normals=apply(normal_matrix, model.normals),
+        _curves=tuple(moved(curve, matrix) for curve in model._curves),
     )
     return turned_over(model, np.ones(model.face_count, bool)) if mirrors else model
+
+
+def moved(curve: Spline, matrix: Floats) -> Spline:
+    return replace(
+        curve, points=(curve.points[:, None] * matrix[:3, :3]).sum(axis=2) + matrix[:3, 3]
+    )
 
 
 _IDENTITY = np.identity(4).tolist()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..arrays import Floats
 from ..codes import Code
 from ..dialects import RULES
 from ..files import replace_files, same_file
@@ -19,14 +20,16 @@ from ..mods.textures import ImageFiles
 from ..obj.assemble import label_by_name
 from ..obj.comments import opening_comments
 from ..obj.document import Document
+from ..obj.far import about, check_move, far_middle
 from ..options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
 from ..text import decode, listed, quoted
 from ..wavefront.companions import library_beside
 from ..wavefront.libraries import find_libraries
+from ..wavefront.writing import one_word
 from .checklist import check_appearance, targets_of, uses_as
 from .delivering import delivery
 from .exporting import Snapshot, plan_export
-from .furnishing import furnished
+from .furnishing import furnished, with_maps_in_the_uvs
 from .reading import build, open_document
 from .writing import check_writable, cut_outside_blender, render
 
@@ -61,20 +64,25 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
     """Returns the model as it was written, and the findings. Raises `ObjError`."""
     reading = Findings(str(source))
     dialect, output = options.source_dialect or Dialect.LUANTI, options.output
-    document = open_document(source, reading)
+    document, middle = _opened(source, options, reading)
     model = build(document, source, dialect, reading, options.skip_invalid)
+    if reading.warns_of(Code.FAR_AWAY) and same_file(source, destination):
+        reading.refuse(Code.CANNOT_WRITE, "Converting in place would lose those digits for good.")
+    if not RULES[output.dialect].has_library:
+        model = with_maps_in_the_uvs(model)
 
     findings = Findings(str(source))
     target = options.target or options.source_target
     before, after = options.spaces
     matrix = to_file(after) @ inverse(to_file(before))
-    matrix[:3, 3] += options.offset
+    matrix[:3, 3] += matrix[:3, :3] @ middle + options.offset
+    check_move(model, matrix, findings)
     model = transform(model, matrix, flip_v=after.flip_v)
 
     if not options.source_dialect and same_file(source, destination):
         _refuse_to_drop_names(document, model, output, findings)
     check_writable(model, output, findings)
-    libraries = _libraries_to_keep(document, source, destination, output)
+    libraries = _libraries_to_keep(document, model, source, destination, output)
     model = cut_outside_blender(model, output)
     stated, for_the_game = after if target else None, RULES[output.dialect].for_the_game
     uses = uses_as(stated, Lookup().definitions_of(destination, Findings()))
@@ -101,7 +109,7 @@ def convert_to_mod(
     if same_file(source, destination):
         message = "The mod's model has no materials of its own, so IN's would be lost."
         findings.add(Code.NAMES_DROPPED, message, remedy="Write to another file.")
-    document = open_document(source, findings)
+    document, middle = _opened(source, options, findings)
     dialect = options.source_dialect or Dialect.WAVEFRONT
     model = build(document, source, dialect, findings, options.skip_invalid)
     check_writable(model, options.output, findings)
@@ -109,7 +117,8 @@ def convert_to_mod(
     before, after = options.spaces
     images = ImageFiles(read=[slot.image for slot in model.slots if slot.image])
     matrix = inverse(to_file(before))
-    matrix[:3, 3] += inverse(to_file(after))[:3, :3] @ options.offset
+    matrix[:3, 3] += inverse(to_file(after))[:3, :3] @ options.offset + matrix[:3, :3] @ middle
+    check_move(model, matrix, findings)
     model = transform(model, matrix)
     snapshot = Snapshot(model, comments=opening_comments(document.content), images=images)
     wanted = ExportOptions(after, options.output, write_mod=True)
@@ -117,6 +126,14 @@ def convert_to_mod(
     with delivery() as batch:
         batch.write(plan, findings)
     return plan.model, [found for found in findings if found.code not in _MENDED]
+
+
+def _opened(source: Path, options: Conversion, findings: Findings) -> tuple[Document, Floats]:
+    """And the place that its positions are counted from, so that an offset loses no digits."""
+    document = open_document(source, findings)
+    if any(options.offset) and (middle := far_middle(document)) is not None:
+        return about(document, middle), middle
+    return document, np.zeros(3)
 
 
 def _refuse_to_drop_names(
@@ -136,12 +153,13 @@ def _refuse_to_drop_names(
 
 
 def _libraries_to_keep(
-    document: Document, source: Path, destination: Path, output: Output
+    document: Document, model: Model, source: Path, destination: Path, output: Output
 ) -> list[str] | None:
-    """IN's libraries, if a new one would overwrite one of them: they hold more than we read."""
-    if not RULES[output.dialect].has_library:
+    """IN's libraries, if a new one would overwrite one of them, and they still serve."""
+    is_renamed = any(one_word(slot.name) != slot.name for slot in model.slots)
+    if is_renamed or not RULES[output.dialect].has_library:
         return None
-    libraries = find_libraries(document, source.parent, Findings())
+    libraries = find_libraries(document, source, Findings())
     if not any(same_file(library, library_beside(destination)) for library in libraries):
         return None
     return [Path(os.path.relpath(library, destination.parent)).as_posix() for library in libraries]

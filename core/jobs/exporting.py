@@ -1,7 +1,7 @@
 """Planning an export: all that will be written, and all that is wrong, with nothing touched."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,7 @@ from ..mods.writing import Record, is_indexed, plan_mod_files
 from ..options import ExportOptions, Origin, Space, Target
 from ..text import listed, quoted
 from ..traits import Placement, Traits
+from ..wavefront.companions import plan_copies
 from .checklist import check_appearance, uses_as
 from .fitting import fit_slots
 from .modding import Form, ModPlanner
@@ -67,8 +68,7 @@ def plan_export(
     model = into_file(snapshot.model, space)
     check_writable(model, output, findings)
     if not RULES[output.dialect].for_the_game:
-        rendering = render(model, path, output, set(), findings, comments=snapshot.comments)
-        return Plan(path, options, rendering.model, rendering.files, findings=tuple(findings))
+        return _plan_for_other_programs(model, path, options, findings)
 
     mod = _mod_to_write(path, options, mods, findings)
     definitions = mods.definitions_by_hand(path)
@@ -98,6 +98,15 @@ def plan_export(
         in_mod, record = _plan_mod(snapshot, forms, text, options, mod, findings)
         files |= {file: [content] for file, content in in_mod.items()}
     return Plan(path, options, form.model, files, tuple(repainted), mod, record, tuple(findings))
+
+
+def _plan_for_other_programs(
+    model: Model, path: Path, options: ExportOptions, findings: Findings
+) -> Plan:
+    slots, copies = plan_copies(model.slots, path) if options.copy_textures else (model.slots, {})
+    rendering = render(replace(model, slots=slots), path, options.output, set(), findings)
+    files = {**{file: [content] for file, content in copies.items()}, **rendering.files}
+    return Plan(path, options, rendering.model, files, findings=tuple(findings))
 
 
 def _form(

@@ -64,6 +64,10 @@ def fix_file(
     text = b"".join(_text(model, document, shrink))
     if shrink and len(text) < len(document.raw):
         changes.append(f"shrank it from {len(document.raw):,} to {len(text):,} bytes")
+    if changes and findings.warns_of(Code.FAR_AWAY):
+        findings.refuse(
+            Code.CANNOT_WRITE, "It lies so far out that rewriting it would lose digits."
+        )
     if changes and len(load(text).slots) != len(model.slots):
         findings.add(
             Code.SLOT_VANISHES,

@@ -1,14 +1,17 @@
 """Giving a file's slots the looks that its library and its vertex colours describe."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from ..arrays import Array
 from ..colors import to_linear
+from ..entries import Entry
 from ..geometry.triangles import cut, fan
-from ..looks import Look, Picture, alpha_of
+from ..looks import Alpha, Look, Picture, alpha_of
 from ..model import Model, Slot, color_bytes, corners_of, with_look, with_uvs
 from ..mods.layout import absolute
 from ..mods.painting import content_of
@@ -28,20 +31,54 @@ def furnished(model: Model) -> Model:
         picture = replace(Picture.of(file.name, pixels), file=absolute(file), changed=False)
         return replace(picture, encoded=encoded, has_gamma=encoded not in (None, content))
 
+    model = with_maps_in_the_uvs(model)
     for number, slot in enumerate(model.slots):
-        look = _look(slot, picture_of(slot.image) if slot.image else None)
-        model = with_look(model, number, look)
+        look = _look(slot, picture_of)
+        model = with_look(model, number, look, color=_glowing(slot) if look.light else slot.color)
         if not look.picture and model.colors is not None:
             model = _with_vertex_colors(model, number)
     return model
 
 
-def _look(slot: Slot, picture: Picture | None) -> Look:
-    opacity = color_bytes(slot)[3:]
-    if picture and picture.pixels is not None and opacity < 255:
-        faded = picture.pixels * (1, 1, 1, opacity[0] / 255)
-        picture = Picture.of(picture.name, np.rint(faded).astype(np.uint8))
-    return Look(picture=picture, alpha=picture.alpha if picture else alpha_of(opacity))
+def with_maps_in_the_uvs(model: Model) -> Model:
+    """For a file that has no library to say how each image is scaled and moved."""
+    for number, slot in enumerate(model.slots):
+        maps = slot._entry.maps if slot._entry else {}
+        if (own := maps.get("map_Kd")) and own.options.keys() & {"-s", "-o"}:
+            corners = corners_of(model, np.flatnonzero(model.face_slots == number))
+            corners = corners[model.corner_uvs[corners] >= 0]
+            uvs = model.uvs[model.corner_uvs[corners]] * own.vector("-s", 1)[:2]
+            model = with_uvs(model, corners, uvs + own.vector("-o", 0)[:2])
+    return model
+
+
+def _look(slot: Slot, picture_of: Callable[[Path], Picture]) -> Look:
+    entry, color = slot._entry or Entry(), color_bytes(slot)
+    picture = picture_of(slot.image) if slot.image else None
+    mask = entry.maps.get("map_d")
+    opacity = color[3:, None]
+    if mask and mask.file != slot.image and (cut_out := picture_of(mask.file)).pixels is not None:
+        opacity = cut_out.pixels[..., 0 if cut_out.alpha is Alpha.OPAQUE else 3]
+        picture = picture or Picture.of(slot.name, np.array([[(*color[:3], 255)]], np.uint8))
+    if picture and picture.pixels is not None and opacity.min() < 255:
+        picture = Picture.of(picture.name, _faded(picture.pixels, opacity))
+    light = 0 if "map_Ke" in entry.maps else max(0, *entry.numbers.get("Ke", [0]))
+    return Look(picture=picture, alpha=picture.alpha if picture else alpha_of(opacity), light=light)
+
+
+def _glowing(slot: Slot) -> tuple[float, ...]:
+    assert slot._entry and slot.color
+    return tuple(np.add(slot.color, (*slot._entry.numbers["Ke"], 0)).clip(0, 1).tolist())
+
+
+def _faded(pixels: Array, opacity: Array) -> Array:
+    """At the size of the larger."""
+    size = np.maximum(pixels.shape[:2], opacity.shape)
+    pixels, opacity = (
+        each[np.ix_(*(np.arange(n) * own // n for n, own in zip(size, each.shape, strict=False)))]
+        for each in (pixels, opacity)
+    )
+    return np.dstack([pixels[..., :3], np.rint(pixels[..., 3] * (opacity / 255))]).astype(np.uint8)
 
 
 def _with_vertex_colors(model: Model, slot: int) -> Model:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ..arrays import Floats
 from ..codes import Code
 from ..dialects import RULES
 from ..findings import Finding, Findings
-from ..geometry.space import from_file, inverse, to_game
+from ..geometry.space import from_file, inverse, to_file, to_game
 from ..geometry.vectors import apply
 from ..looks import Tile
 from ..model import Model, Progress, no_progress
@@ -18,9 +19,15 @@ from ..mods.definitions import Definition
 from ..mods.hitboxes import Marked
 from ..mods.lookup import Lookup
 from ..mods.tiles import parse_tiles
+from ..obj.assemble import label_by_name
 from ..obj.comments import opening_comments
+from ..obj.document import Document
+from ..obj.far import about, far_middle
 from ..options import FROM_LUA, Dialect, OptionError, Space
 from ..text import listed, plural, quoted, unique_names
+from ..wavefront.libraries import describe_materials, find_libraries
+from ..wavefront.principled import report_unshown
+from ..wavefront.reading import split_by_group
 from .checking import check_as_read
 from .reading import build, open_document
 from .wearing import repeated, tiles_for, wearing
@@ -37,6 +44,8 @@ class ImportOptions:
     tiles: str = ""
     skip_invalid: bool = False
     definition: str = ""
+    split_groups: bool = False
+    chooses_dialect: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +64,8 @@ class Imported:
     boxes: Marked = field(default_factory=Marked)
     has_file: bool = True
     """If not, `path` only gives it a name."""
+    location: Sequence[float] = (0, 0, 0)
+    """Of its objects, whose meshes would lose their shape if they were that far out themselves."""
 
     @property
     def missing_uv(self) -> tuple[float, float]:
@@ -80,24 +91,37 @@ def prepare_import(
     findings = Findings(str(path))
     given_tiles = [_completed(tile, path, lookup) for tile in parse_tiles(options.tiles)]
     document = open_document(path, findings, progress)
-    model = build(document, path, options.dialect, findings, options.skip_invalid)
+    dialect = _dialect_for(document, path, options) if options.chooses_dialect else options.dialect
+    rules = RULES[dialect]
+    if options.split_groups and rules.has_objects:
+        document = split_by_group(document)
+    if (middle := None if rules.for_the_game else far_middle(document)) is not None:
+        document = about(document, middle)
+    model = build(document, path, dialect, findings, options.skip_invalid)
     definitions = lookup.definitions_of(path, findings)
     definition = definition or choose_definition(definitions, options.definition, path, findings)
     space = _space(options, definition, findings)
 
     tiles, comments, worn = repeated(given_tiles, len(model.slots)), "", None
-    if RULES[options.dialect].for_the_game:
+    if rules.for_the_game:
         stated, uses = None if options.follow_lua else space, [definition] if definition else []
         check_as_read(model, document, path, stated, uses, lookup, findings)
         model, comments = _name_slots(model, path.stem), opening_comments(document.content)
         if (worn := definition) and not given_tiles:
             tiles = tiles_for(len(model.slots), worn, findings)
-        elif not given_tiles and (mod := layout.mod_around(path)):
-            _report_unused(mod, lookup, findings)
+        elif not all(tiles):
+            model = _with_library(model, document, path, findings)
+            is_blank = not (given_tiles or any(slot._entry for slot in model.slots))
+            if is_blank and (mod := layout.mod_around(path)):
+                _report_unused(mod, lookup, findings)
     if len(given_tiles) > len(model.slots):
         message = f"Tiles names {len(given_tiles)} textures for {plural(len(model.slots), 'slot')}."
         findings.add(Code.TILE_COUNT, message)
     model = replace(model, slots=wearing(model.slots, tiles, worn, path, lookup, findings))
+
+    for slot in model.slots:
+        if slot._entry:
+            report_unshown(slot._entry, findings)
 
     moved = from_file(model, space)
     if not np.isfinite(moved.positions).all() and (
@@ -106,9 +130,60 @@ def prepare_import(
         findings.refuse(Code.NOT_FINITE, "At this scale, a position is too large for Blender.")
     choices = list(dict.fromkeys(each.name for each in definitions if each.name))
     boxes = boxes_of(worn, space) if worn and worn.space and options.follow_lua else Marked()
+    location = (0, 0, 0) if middle is None else _location(middle, space, findings)
     return Imported(
-        path, options.dialect, moved, space, comments, list(findings), worn, choices, boxes
+        path,
+        dialect,
+        moved,
+        space,
+        comments,
+        list(findings),
+        worn,
+        choices,
+        boxes,
+        location=location,
     )
+
+
+def _dialect_for(document: Document, path: Path, options: ImportOptions) -> Dialect:
+    """Luanti for a file in a mod or without a library, unless it could be no model for the game."""
+    if layout.mod_around(path):
+        return Dialect.LUANTI
+    needs_wavefront = (
+        options.split_groups
+        or document.free_form
+        or not len(document.elements.faces.lines)
+        or far_middle(document) is not None
+    )
+    is_general = needs_wavefront or find_libraries(document, path, Findings())
+    return Dialect.WAVEFRONT if is_general else Dialect.LUANTI
+
+
+def _with_library(model: Model, document: Document, path: Path, findings: Findings) -> Model:
+    """Each slot looks like the material of its first face."""
+    namings = document.named(b"usemtl")
+    if not (namings and find_libraries(document, path, Findings())):
+        # A mod's models nearly always name a library that was never shipped.
+        if namings and not layout.mod_around(path):
+            find_libraries(document, path, findings)
+            findings.soften(Code.MISSING_LIBRARY)
+        return model
+    names, numbers = label_by_name(namings, model.face_sources)
+    described = describe_materials(names, document, path, findings)
+    firsts = numbers[np.unique(model.face_slots, return_index=True)[1]].tolist()
+    slots = (
+        replace(described[number], name=slot.name, material=slot.material)
+        for slot, number in zip(model.slots, firsts, strict=True)
+    )
+    return replace(model, slots=tuple(slots))
+
+
+def _location(middle: Floats, space: Space, findings: Findings) -> tuple[float, ...]:
+    message = "The model lies so far from the origin that Blender shows it coarsely there."
+    findings.add(
+        Code.FAR_AWAY, message, remedy="Its shape is whole: use Object > Clear > Location."
+    )
+    return tuple((inverse(to_file(space))[:3, :3] * middle).sum(axis=1).tolist())
 
 
 def boxes_of(definition: Definition, space: Space) -> Marked:

@@ -19,6 +19,7 @@ from ..luanti import loaded_mesh
 from ..model import Model, Progress, no_progress
 from ..obj.assemble import Assembler
 from ..obj.document import Content, Document, parse
+from ..obj.far import far_middle, report_far
 from ..options import Dialect
 
 LFS_POINTER = b"version https://git-lfs"
@@ -39,7 +40,9 @@ def read_obj(
     """
     findings = findings_about(path)
     model = build(open_document(path, findings), path, Dialect(dialect), findings, skip_invalid)
-    return replace(model, findings=tuple(findings))
+    # Only an import or a conversion leaves a library's other materials behind.
+    own = (found for found in findings if found.code != str(Code.UNUSED_MATERIAL))
+    return replace(model, findings=tuple(own))
 
 
 @np.errstate(all="ignore")
@@ -70,8 +73,10 @@ def build(
     document: Document, source: Source, dialect: Dialect, findings: Findings, skip_invalid: bool
 ) -> Model:
     assembler = Assembler(document, findings, skip_invalid=skip_invalid)
-    folder = None if isinstance(source, bytes) else Path(source).parent
-    return RULES[dialect].read(document, assembler, folder, findings)
+    path = None if isinstance(source, bytes) else Path(source)
+    if (middle := far_middle(document)) is not None:
+        report_far(middle, findings)
+    return RULES[dialect].read(document, assembler, path, findings)
 
 
 @contextmanager

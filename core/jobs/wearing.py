@@ -74,7 +74,8 @@ def wearing(
         if tile and tile.backface_culling is not None:
             culling = tile.backface_culling
         look = replace(look, backface_culling=culling, alpha=alpha)
-        result.append(replace(slot, image=image or (None if tile else slot.image), _look=look))
+        own = Slot(slot.name, slot.material, image=image) if tile else slot
+        result.append(replace(own, _look=look))
     return tuple(result)
 
 

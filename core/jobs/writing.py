@@ -57,12 +57,17 @@ def write_obj(
 
 
 def check_writable(model: Model, output: Output, findings: Findings) -> None:
-    loose, keeps_loose = len(model.edges) + len(model.points), RULES[output.dialect].has_objects
+    loose, keeps_loose = (
+        len(model.edges) + len(model.points) + len(model._curves),
+        RULES[output.dialect].has_objects,
+    )
     if not model.face_count and not (loose and keeps_loose):
         findings.refuse(Code.NOTHING_TO_EXPORT, "There is nothing to export: no faces were found.")
     if loose and not keeps_loose:
-        message = "This dialect has no loose edges or vertices, so they are left out."
+        message = "This dialect has no curves, loose edges or vertices, so they are left out."
         findings.add(Code.LOOSE_GEOMETRY, message)
+    if not all(np.isfinite(curve.points).all() for curve in model._curves):
+        findings.refuse(Code.NOT_FINITE, "A curve's control point is not a finite number.")
     for noun, table, corners in (
         ("position", model.positions, model.corner_positions),
         ("UV", model.uvs, model.corner_uvs),

@@ -25,9 +25,7 @@ _STRICT_LINE = re.compile(
 )
 
 
-def read(
-    document: Document, assembler: Assembler, _folder: Path | None, findings: Findings
-) -> Model:
+def read(document: Document, assembler: Assembler, _path: Path | None, findings: Findings) -> Model:
     model = assembler.valid_faces()
     namings = document.named(b"g", b"usemtl")
     # Skipped faces count too, so that a slot which they leave empty is seen to vanish.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from ..model import Model, model_of_faces, take_faces
 from ..text import quoted
 from .document import Document
 from .elements import Faces, Vectors, follow
-from .statements import BAD_INDEX, Naming
+from .statements import BAD_INDEX, Naming, report_not_imported
 
+_FOR_FREE_FORM = "The Wavefront dialect reads curves, and makes meshes of surfaces."
 _REMEDIES_ONCE_SKIPPED = {Code.BAD_VERTEX_INDEX: CORRECT_INDEX, Code.BAD_POSITION: CORRECT_POSITION}
 
 
@@ -29,6 +31,8 @@ class Assembler:
     def valid_faces(self) -> Model:
         """A model of faces alone, for a dialect that has nothing else."""
         model = self._faces()
+        for line, keyword, _ in self._document.free_form:
+            report_not_imported(keyword, line, self._findings, _FOR_FREE_FORM)
         self._stop_unless(model.face_count)
         loose = np.concatenate([self._document.polylines.lines, self._document.points.lines])
         if len(loose):
@@ -135,6 +139,8 @@ class Assembler:
 
     def _colors(self) -> Floats | None:
         positions, colors = self._document.elements.positions, self._document.elements.colors
+        if self._document.polypaint:
+            return _painted(positions, self._document.polypaint)
         if not len(colors.lines):
             return None
         if len(colors.lines) == len(positions.lines) and np.isfinite(colors.values).all():
@@ -161,6 +167,15 @@ def label_by_name(namings: Sequence[Naming], lines: Ints) -> tuple[list[bytes], 
     numbers: dict[bytes, int] = {}
     labels = [numbers.setdefault(names[run], len(numbers)) for run in used.tolist()]
     return list(numbers) or [b""], np.repeat(np.array(labels, np.int32), counts[used])
+
+
+def _painted(positions: Vectors, polypaint: Sequence[tuple[int, bytes]]) -> Floats:
+    """Each block of #MRGB lines colours the vertices that come last before it."""
+    values = np.full_like(positions.values, np.nan)
+    for end, lines in groupby(polypaint, lambda own: np.searchsorted(positions.lines, own[0])):
+        rows = np.frombuffer(b"".join(paint for _, paint in lines), np.uint8).reshape(-1, 4)[:end]
+        values[end - len(rows) : end] = rows[:, 1:] / 255
+    return values
 
 
 def _broken_rows(values: Floats) -> Mask:

@@ -138,7 +138,7 @@ def without_lone_cr(text: bytes) -> bytes:
 
 def without_padding(text: bytes) -> bytes:
     """Some programs write out a string's closing NUL, or the rest of their buffer."""
-    return text.rstrip(b"\0\r\n ")
+    return text.rstrip(b"\0\r\n ") or text
 
 
 def _whole_statements(stream: BinaryIO) -> Iterator[bytes]:

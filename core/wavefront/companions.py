@@ -1,15 +1,24 @@
-"""The libraries that go with a written model. Nobody's work in one is ever replaced."""
+"""The libraries and images that go with a written model. Nobody's work is ever replaced."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import count
+from dataclasses import replace
+from functools import cache
+from itertools import count, islice
 from pathlib import Path
 
 from ..codes import Code
+from ..entries import Map
 from ..files import is_file, read_limited
 from ..findings import Findings
-from ..limits import MAX_MTL_BYTES
+from ..limits import MAX_FILE_BYTES, MAX_MTL_BYTES
 from ..model import Slot
-from ..obj.mtl import is_as_written, is_ours, read_library, write_library
+from .mtl_reading import read_library
+from .mtl_writing import is_ours, is_unedited, receipt_for, write_library
+from .writing import one_word
+
+_LIBRARIES_TO_ASK = 4
+_UNSAFE = re.compile(r'[<>:"/\\|?*#]|^[.-]')
 
 
 def library_beside(model: Path) -> Path:
@@ -26,14 +35,14 @@ def plan_libraries(
     """
     names: list[str] = []
     wanted = [slot for slot in slots if slot.name]
-    candidates = _candidates(model)
+    candidates = _candidates(library_beside(model))
     while wanted:
         path = next(candidates)
-        content, present = write_library(wanted, model.parent), _content(path)
-        if present is None or is_as_written(present, content):
-            return [*names, path.name], {path: content}
+        present = _content(path)
+        if present is None or is_unedited(present, wanted, model.parent):
+            return [*names, path.name], {path: write_library(wanted, model.parent)}
         if is_ours(present):
-            known = read_library(present, str(path), Findings())
+            known = read_library(present, str(path), lambda _: Map(Path()), Findings())
             wanted = [slot for slot in wanted if slot.name.encode() not in known]
             names.append(path.name)
             message = f"{path.name} was changed outside this add-on, so it is used as it is."
@@ -41,14 +50,47 @@ def plan_libraries(
     return names, {}
 
 
-def _candidates(model: Path) -> Iterator[Path]:
-    usual = library_beside(model)
+def plan_copies(slots: Sequence[Slot], model: Path) -> tuple[tuple[Slot, ...], dict[Path, bytes]]:
+    """The slots with their images beside the model, and the files to write for that."""
+    earlier = islice(_candidates(library_beside(model)), _LIBRARIES_TO_ASK)
+    receipts = b"".join(filter(None, map(_content, earlier)))
+    taken: dict[str, bytes] = {}
+    files: dict[Path, bytes] = {}
+
+    @cache
+    def place_for(name: str, content: bytes) -> Path:
+        for path in _candidates(model.with_name(_UNSAFE.sub("_", one_word(name)))):
+            present = _content(path, MAX_FILE_BYTES)
+            is_free = (
+                present in (None, content)
+                or receipt_for(path.name, present or b"").encode() in receipts
+            )
+            if is_free and taken.setdefault(path.name.lower(), content) == content:
+                files.update({path: content} if present != content else {})
+                return path
+        raise AssertionError("the candidates never end")
+
+    def beside(slot: Slot) -> Slot:
+        if not slot._entry:
+            return slot
+        maps = {
+            keyword: replace(each, file=place_for(each.file.name, each.content), is_found=True)
+            for keyword, each in slot._entry.maps.items()
+            if each.content is not None
+        }
+        image = maps["map_Kd"].file if "map_Kd" in maps else slot.image
+        return replace(slot, image=image, _entry=replace(slot._entry, maps=slot._entry.maps | maps))
+
+    return tuple(map(beside, slots)), files
+
+
+def _candidates(usual: Path) -> Iterator[Path]:
     yield usual
     yield from (usual.with_stem(f"{usual.stem}_{number}") for number in count(2))
 
 
-def _content(path: Path) -> bytes | None:
+def _content(path: Path, limit: int = MAX_MTL_BYTES) -> bytes | None:
     try:
-        return read_limited(path, MAX_MTL_BYTES)
+        return read_limited(path, limit)
     except OSError:
         return b"" if is_file(path) else None

@@ -1,81 +1,112 @@
-"""Finding the libraries that a file names, and its materials in them."""
+"""Finding the libraries that go with a file, and its materials in them."""
 
+import os
 import re
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from ..codes import Code
+from ..codes import Code, Severity
+from ..entries import Entry
 from ..files import read_limited
 from ..findings import Findings
 from ..limits import MAX_MTL_BYTES
 from ..model import Slot
 from ..obj.document import Document
-from ..obj.mtl import Material, find_local_file, read_library
 from ..text import decode, quoted
+from .locating import Locator
+from .mtl_reading import read_library
 
 _NO_MATERIAL = (b"", b"(null)")
 _PATHS = re.compile(rb'"[^"]*+"|(?:\\ |\S)++')
 _MAX_LIBRARIES = 10_000
 
 
-def find_libraries(document: Document, folder: Path, findings: Findings) -> list[Path]:
+def find_libraries(document: Document, model: Path, findings: Findings) -> list[Path]:
+    """Those that it names; and last, as people rename files, the one of the model's own name."""
+    find = partial(Locator().find, folders=[model.parent])
     found: dict[Path, None] = {}
+    missing: list[tuple[bytes, int]] = []
     tried = set()
     for line, _, text in document.named(b"mtllib"):
         if text in tried:
             continue
         # Most writers put one name on the line, spaces and all; the format means a list.
-        whole = find_local_file(text, folder)
-        words = [text] if whole else [word.replace(b"\\ ", b" ") for word in _PATHS.findall(text)]
+        words = [text] if find(text) else [w.replace(b"\\ ", b" ") for w in _PATHS.findall(text)]
         tried.update([text, *words])
         if len(tried) > _MAX_LIBRARIES:
             message = f"The file names more libraries than the limit of {_MAX_LIBRARIES:,}."
             findings.refuse(Code.OVER_LIMIT, message, line)
-        paths = {word: find_local_file(word, folder) for word in words}
+        paths = {word: find(word) for word in words}
         found.update(dict.fromkeys(filter(None, paths.values())))
-        missing = [word for word, path in paths.items() if not path]
-        for name in missing if any(paths.values()) else [text]:
-            message = f"The library {quoted(name)} is not found, so its materials are blank."
-            findings.add(Code.MISSING_LIBRARY, message, line)
-    return list(found)
+        absent = [word for word, path in paths.items() if not path]
+        missing += [(name, line) for name in (absent if any(paths.values()) else [text])]
+    own = find(os.fsencode(f"{model.stem}.mtl"))
+    stand_in = own if own not in found else None
+    for name, line in missing:
+        outcome = f"{stand_in.name} is read in its place" if stand_in else "its materials are blank"
+        message = f"The library {quoted(name)} is not found, so {outcome}."
+        severity = Severity.NOTE if stand_in else None
+        findings.add(Code.MISSING_LIBRARY, message, line, severity=severity)
+    return [*found, *filter(None, [stand_in])]
 
 
 def describe_materials(
-    names: list[bytes], document: Document, folder: Path | None, findings: Findings
+    names: Sequence[bytes], document: Document, model: Path | None, findings: Findings
 ) -> tuple[Slot, ...]:
     """A slot for each name. One that no library has keeps its name, as a placeholder."""
-    known: dict[bytes, tuple[Material, Path]] = {}
-    for library in find_libraries(document, folder, findings) if folder else []:
-        try:
-            materials = read_library(read_limited(library, MAX_MTL_BYTES), str(library), findings)
-        except OSError as error:
-            message = f"Cannot read the library {quoted(library.name)}: {error.strerror}."
-            findings.add(Code.MISSING_LIBRARY, message)
-            continue
-        for name, material in materials.items():
-            known.setdefault(name, (material, library))
-
+    known = _entries(document, model, findings) if model else {}
     first_lines = {naming.name: naming.line for naming in reversed(document.named(b"usemtl"))}
-    slots = []
+    # Some programs write a name's blanks as underscores in only one of the two files.
+    by_likeness = {_likeness(name): name for name in reversed(known)}
+    slots, used = [], set()
     for name in names:
-        if name in known:
-            slots.append(_slot(name, *known[name], findings))
+        own = name if name in known else by_likeness.get(_likeness(name))
+        if own is not None:
+            slots.append(_slot(name, known[own], findings))
+            used.add(own)
             continue
         slots.append(Slot("" if name in _NO_MATERIAL else decode(name)))
         if known and slots[-1].name:
             message = f"No library has the material {quoted(name)}, so it is a blank placeholder."
             findings.add(Code.MISSING_MATERIAL, message, first_lines[name])
+    for name, entry in known.items():
+        if name not in used:
+            message = f"No face has the material {quoted(name)}, so it is left out."
+            findings.add(Code.UNUSED_MATERIAL, message, entry.lines["newmtl"], file=entry.library)
     return tuple(slots)
 
 
-def _slot(name: bytes, material: Material, library: Path, findings: Findings) -> Slot:
-    image = find_local_file(material.image, library.parent) if material.image else None
-    if material.image and not image:
-        message = f"The image {quoted(material.image)} is not found as a local file."
-        findings.add(
-            Code.MISSING_IMAGE,
-            message,
-            material.image_line,
-            file=str(library),
-            topic=material.image,
-        )
-    return Slot(decode(name), color=(*material.color, material.alpha), image=image)
+def _entries(document: Document, model: Path, findings: Findings) -> dict[bytes, Entry]:
+    known: dict[bytes, Entry] = {}
+    locator = Locator()
+    for library in find_libraries(document, model, findings):
+        locate = partial(locator.image, folders=(library.parent, model.parent))
+        try:
+            raw = read_limited(library, MAX_MTL_BYTES)
+        except OSError as error:
+            message = f"Cannot read the library {quoted(library.name)}: {error.strerror}."
+            findings.add(Code.MISSING_LIBRARY, message)
+            continue
+        for name, entry in read_library(raw, str(library), locate, findings).items():
+            if known.setdefault(name, entry) is not entry:
+                message = f"An earlier library has {quoted(name)}, so this one is left out."
+                findings.add(
+                    Code.UNUSED_MATERIAL, message, entry.lines["newmtl"], file=str(library)
+                )
+    return known
+
+
+def _likeness(name: bytes) -> bytes:
+    return name.replace(b" ", b"_").lower()
+
+
+def _slot(name: bytes, entry: Entry, findings: Findings) -> Slot:
+    for keyword, each in entry.maps.items():
+        if not each.is_found:
+            message = f"The image {quoted(each.foreign_path or each.file.name)} is not found."
+            line = entry.lines[keyword]
+            findings.add(Code.MISSING_IMAGE, message, line, file=entry.library, topic=each.file)
+    diffuse = entry.maps.get("map_Kd")
+    image = diffuse.file if diffuse and diffuse.is_found else None
+    return Slot(decode(name), color=entry.color, image=image, _entry=entry)

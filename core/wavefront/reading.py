@@ -1,28 +1,36 @@
-"""Giving a model its objects, groups, smoothing and materials."""
+"""Giving a model its objects, groups, smoothing, materials and free-form geometry."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Ints, used_rows
+from ..arrays import Ints, is_sorted, used_rows
 from ..codes import Code
 from ..findings import Findings
+from ..geometry.parts import join
 from ..limits import MAX_GROUPS, MAX_MATERIALS, MAX_OBJECTS
-from ..model import Model
+from ..model import Model, take_faces
 from ..obj.assemble import Assembler, counts_after, label_by_name
 from ..obj.document import Document
 from ..text import decode
+from .free_form import FreeForm
 from .libraries import describe_materials
 
 _NO_GROUP = (b"default", b"off", b"(null)")
 
 
-def read(
-    document: Document, assembler: Assembler, folder: Path | None, findings: Findings
-) -> Model:
-    """Libraries and images are looked for from `folder`; without one, not at all."""
-    model = _with_objects(assembler.all_geometry(), document, findings)
+def read(document: Document, assembler: Assembler, path: Path | None, findings: Findings) -> Model:
+    """Without a path, libraries are not looked for."""
+    model, control_points = assembler.all_geometry(), list[Ints]()
+    if document.free_form:
+        free_form = FreeForm(document, findings)
+        model, control_points = (
+            _with_free_form(model, free_form, document),
+            free_form.control_points,
+        )
+    model = _with_objects(model, control_points, document, findings)
     lines = model.face_sources
 
     materials, face_slots = label_by_name(document.named(b"usemtl"), lines)
@@ -41,7 +49,7 @@ def read(
     smooth = np.array([name.lower() not in (b"", b"0", b"off", b"null") for name in smoothing])
     return replace(
         model,
-        slots=describe_materials(materials, document, folder, findings),
+        slots=describe_materials(materials, document, path, findings),
         face_slots=face_slots,
         groups=memberships,
         face_groups=face_groups,
@@ -49,7 +57,24 @@ def read(
     )
 
 
-def _with_objects(model: Model, document: Document, findings: Findings) -> Model:
+def split_by_group(document: Document) -> Document:
+    namings = [n._replace(keyword=b"o") if n.keyword == b"g" else n for n in document.namings]
+    return replace(document, namings=namings)
+
+
+def _with_free_form(model: Model, free_form: FreeForm, document: Document) -> Model:
+    model = join([model, *free_form.surfaces])
+    if not is_sorted(model.face_sources):
+        model = take_faces(model, np.argsort(model.face_sources, kind="stable"))
+    namings = [each for each in document.named(b"g", b"o") if each.name not in _NO_GROUP]
+    names, numbers = label_by_name(namings, np.array([*free_form.curves], np.int32))
+    named = zip(free_form.curves.values(), numbers.tolist(), strict=True)
+    return replace(model, _curves=tuple(replace(c, name=decode(names[n])) for c, n in named))
+
+
+def _with_objects(
+    model: Model, control_points: Sequence[Ints], document: Document, findings: Findings
+) -> Model:
     """Each `o` starts an object, even with a name seen before: Blockbench calls them all "cube"."""
     namings = document.named(b"o")
     runs = np.arange(len(namings) + 1, dtype=np.int32)
@@ -64,12 +89,14 @@ def _with_objects(model: Model, document: Document, findings: Findings) -> Model
 
     used = used_rows(model.corner_positions, len(model.positions))
     used[edges[:, 1:]] = used[points[:, 1]] = True
-    unused = np.flatnonzero(~used)
+    for indices in control_points:
+        used[indices] = True
+    unused = np.flatnonzero(~used[: len(document.elements.positions.lines)])
     if len(unused):
         lines = document.elements.positions.lines[unused]
         # An object of nothing but vertices is a point cloud. Elsewhere they are leftovers.
         cloud = ~filled[run_of(lines)] & np.isfinite(model.positions[unused]).all(axis=1)
-        cloud &= (run_of(lines) > 0) | ~filled.any()
+        cloud &= (run_of(lines) > 0) | ~(filled.any() | bool(model._curves))
         points = np.concatenate(
             [points, np.stack([run_of(lines), unused], 1)[cloud]], dtype=np.int32
         )
@@ -78,7 +105,12 @@ def _with_objects(model: Model, document: Document, findings: Findings) -> Model
             message = "A vertex that no face, line or point uses is left out."
             findings.add(Code.LOOSE_GEOMETRY, message, lines[~cloud][0], count=(~cloud).sum())
 
-    _check_limit(int(filled.sum()), MAX_OBJECTS, "objects", findings)
+    _check_limit(
+        int(filled.sum()) + len({curve.name for curve in model._curves}),
+        MAX_OBJECTS,
+        "objects",
+        findings,
+    )
     numbers = (np.cumsum(filled) - 1).astype(np.int32)
     edges[:, 0], points[:, 0] = numbers[edges[:, 0]], numbers[points[:, 0]]
     names = [b"", *(naming.name for naming in namings)]

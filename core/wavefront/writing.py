@@ -1,17 +1,21 @@
 """General OBJ text, object by object, as other programs expect it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
 from ..arrays import changes, group_by, is_sorted, offsets_of
 from ..findings import Findings
 from ..geometry.normals import fill_normals
+from ..limits import MAX_PRECISION
 from ..model import Model, take_faces
+from ..obj.formatting import format_number
 from ..obj.writer import HEADER, FaceWriter, complete_uvs, round_values, vector_lines
 from ..options import Output
+from ..splines import Spline
 from ..text import printable, unique_names
 
 
@@ -22,7 +26,7 @@ def arrange(model: Model, output: Output, _findings: Findings) -> Model:
     missing = model.corner_normals < 0
     if missing.any() and _any_face_is_mixed(model):
         model = fill_normals(model)
-    names = unique_names((slot.name for slot in model.slots), _rest_of_line)
+    names = unique_names((slot.name for slot in model.slots), one_word)
     slots = tuple(replace(slot, name=name) for slot, name in zip(model.slots, names, strict=True))
     return round_values(complete_uvs(replace(model, slots=slots), (0, 0)), output, weld=False)
 
@@ -54,7 +58,7 @@ def lines(model: Model, output: Output, libraries: Sequence[str]) -> Iterator[by
             (model.corner_normals[corners],),
         )
         if name or number:
-            yield f"o {_rest_of_line(name) or 'Object'}\n".encode()
+            yield f"o {one_word(name) or 'Object'}\n".encode()
         for table, (keyword, rows, precision) in enumerate(tables):
             needed = max(int(indices.max(initial=-1)) + 1 for indices in uses[table])
             yield from vector_lines(keyword, rows[written[table] : needed], precision)
@@ -62,6 +66,35 @@ def lines(model: Model, output: Output, libraries: Sequence[str]) -> Iterator[by
         yield from faces.lines(start, end, _headings(model, start, end))
         yield b"l %d %d\n" * len(own_edges) % tuple((own_edges + 1).ravel().tolist())
         yield b"p %d\n" * len(own_points) % tuple((own_points + 1).ravel().tolist())
+    for name, curves in groupby(model._curves, lambda curve: one_word(curve.name) or "Curve"):
+        yield f"o {name}\n".encode()
+        for curve in curves:
+            text, count = _curve_text(curve, name, written[0], output.precision)
+            written[0] += count
+            yield text.encode()
+
+
+def _curve_text(curve: Spline, name: str, before: int, precision: int) -> tuple[str, int]:
+    """And how many vertices it adds. It is a B-spline, since Blender reads no other kind."""
+
+    def spelled(values: Iterable[float], decimals: int = MAX_PRECISION) -> str:
+        return " ".join(format_number(value, decimals) for value in values)
+
+    rows = [spelled(point, precision) for point in curve.points.tolist()]
+    if curve.is_rational:
+        rows = [f"{row} {spelled([w])}" for row, w in zip(rows, curve.weights, strict=True)]
+    numbers = {row: number for number, row in enumerate(dict.fromkeys(rows), before + 1)}
+    degree, knots, start, end = curve.basis
+    lines = [
+        *(f"v {row}" for row in numbers),
+        f"g {name}",
+        f"cstype {'rat ' * curve.is_rational}bspline",
+        f"deg {degree}",
+        f"curv {spelled([start, end])} {' '.join(str(numbers[row]) for row in rows)}",
+        f"parm u {spelled(knots)}",
+        "end\n",
+    ]
+    return "\n".join(lines), len(numbers)
 
 
 def _headings(model: Model, start: int, end: int) -> dict[int, bytes]:
@@ -75,8 +108,7 @@ def _headings(model: Model, start: int, end: int) -> dict[int, bytes]:
     memberships = [model.groups[model.face_groups[face]] for face in regrouped]
     # Blender 4.5's importer crashes on an object that has faces before its first `g`.
     for face, names in zip(regrouped, memberships, strict=True) if any(memberships) else []:
-        words = (_rest_of_line(name).replace(" ", "_") for name in names)
-        add(face, "g " + (" ".join(words) or "default"))
+        add(face, "g " + (" ".join(map(one_word, names)) or "default"))
     for face in (start + np.flatnonzero(changes(model.face_slots[start:end]))).tolist():
         name = model.slots[model.face_slots[face]].name
         if name or face:
@@ -86,10 +118,10 @@ def _headings(model: Model, start: int, end: int) -> dict[int, bytes]:
     return headings
 
 
-def _rest_of_line(name: str) -> str:
-    """A name that stays on its line and reads back whole: no comment, no continuation."""
-    one_line = "".join(c if c.isprintable() else "_" for c in name).strip()
-    return re.sub(r"^#(?!\S)|(?<=\s)#(?!\d)|\\$", "_", one_line)
+def one_word(name: str) -> str:
+    """A name that every reader takes whole: no blank, no comment, no continuation."""
+    word = "".join(c if c.isprintable() and c != " " else "_" for c in name.strip())
+    return re.sub(r"^#$|\\$", "_", word)
 
 
 def _any_face_is_mixed(model: Model) -> bool:

@@ -66,6 +66,8 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
             layout.prop(self, "origin")
         if for_the_game:
             self._draw_mod(layout, context)
+        else:
+            self._draw_for_other_programs(layout)
         # As a collection's exporter, the dialog is part of the properties editor.
         if context.space_data and context.space_data.type == "FILE_BROWSER":
             self._draw_include(layout)
@@ -113,6 +115,15 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
         if chosen.write_mod and (body := section(layout, "Textures", closed=True)):
             body.prop(self, "bake")
             body.prop(self, "texture_size")
+
+    def _draw_for_other_programs(self, layout: UILayout) -> None:
+        chosen: Any = self
+        if RULES[Dialect(chosen.dialect)].has_library:
+            layout.prop(self, "copy_textures")
+        layout.prop(self, "export_animation")
+        if chosen.export_animation:
+            layout.prop(self, "start_frame")
+            layout.prop(self, "end_frame")
 
     def _draw_include(self, layout: UILayout) -> None:
         if body := section(layout, "Include"):

@@ -38,6 +38,7 @@ def recall(context: Context, properties: Any) -> None:
         elif scope.imports:
             values |= values_for(properties, scope.imports[0].space)
         values |= {} if path else chosen_before_export(scope.model)
+        values |= {"start_frame": context.scene.frame_start, "end_frame": context.scene.frame_end}
         values |= _after_error.pop(key_of(scope.model), {})
         _after_error.clear()
         set_values(properties, {n: v for n, v in values.items() if not _is_given(properties, n)})

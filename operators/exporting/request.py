@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import bpy
 from bpy.types import Collection
 
 from ...core.dialects import RULES
@@ -56,10 +57,11 @@ def request_from(
 
 def options_for(properties: Any, scope: Scope) -> ExportOptions:
     """The options that the caller set, and otherwise those that the model was imported with."""
-    as_imported = _as_imported(scope)
+    as_imported, scene = _as_imported(scope), bpy.context.scene
+    frames = {"start_frame": scene.frame_start, "end_frame": scene.frame_end}
     unset = {
         name: value
-        for name, value in as_imported.items()
+        for name, value in (as_imported | frames).items()
         if name not in FROM_LUA and not properties.is_property_set(name)
     }
     options = options_from(ExportOptions, properties, **unset)

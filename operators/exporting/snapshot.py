@@ -15,26 +15,29 @@ from ...core.codes import Code
 from ...core.dialects import RULES
 from ...core.findings import Findings
 from ...core.geometry.parts import join
-from ...core.geometry.space import transform
+from ...core.geometry.space import moved, transform
 from ...core.geometry.vectors import apply
 from ...core.jobs.exporting import Snapshot
 from ...core.jobs.fitting import slot_limit
 from ...core.luanti.limits import MAX_SLOT_VERTICES
 from ...core.model import (
     Model,
-    Slot,
-    look_of,
+    empty_model,
     take_faces,
 )
 from ...core.mods.hitboxes import Marked
 from ...core.mods.textures import ImageFiles
+from ...core.obj.far import check_move
 from ...core.options import Target
+from ...core.splines import Spline
 from ...core.text import quoted
 from ...core.traits import Placement, Traits
 from ..materials.recipes import Recipe
 from ..pins import imported_order
 from ..stored import COLLISION_ROLES, SELECTION_ROLES, settings
+from .curves import bare_curves, splines_of
 from .dressing import Dresser, Effort
+from .libraries import Librarian
 from .omissions import report_omissions
 from .order import check_order, expected_order, order_materials, with_replacements
 from .pieces import Piece
@@ -49,6 +52,7 @@ class Reading(NamedTuple):
     pieces: Sequence[Piece]
     materials: Sequence[Material | None]
     """One for each slot, in order."""
+    curves: Sequence[Object] = ()
 
 
 def choose_pieces(request: Request, pieces: Sequence[Piece], findings: Findings) -> Reading:
@@ -56,7 +60,13 @@ def choose_pieces(request: Request, pieces: Sequence[Piece], findings: Findings)
     if scope.choice.is_a_model:
         report_omissions(scope, pieces, findings)
         pieces = [piece for piece in pieces if not piece.unrendered]
-    if not pieces:
+    curves = []
+    if rules.has_objects:
+        curves = bare_curves(
+            request, {each.owner for each in pieces if each.shape.model.face_count}
+        )
+        pieces = [piece for piece in pieces if piece.owner not in curves]
+    if not (pieces or curves):
         findings.refuse(Code.NOTHING_TO_EXPORT, f"There is nothing to export: {_absence(scope)}.")
     if rules.has_objects:
         # A material lasts until the next, and other readers know no way to end one.
@@ -72,7 +82,7 @@ def choose_pieces(request: Request, pieces: Sequence[Piece], findings: Findings)
     if rules.for_the_game:
         from_one_file = imported_order(materials) if len(scope.imports) == 1 else []
         check_order(expected or from_one_file, written, findings)
-    return Reading(pieces, written)
+    return Reading(pieces, written, curves)
 
 
 @np.errstate(all="ignore")
@@ -92,19 +102,35 @@ def take_snapshot(
         effort = replace(effort, decodes_images=may_merge)
     dresser = Dresser(reading.pieces, options, effort, findings)
     slots = dresser.slots_for({each: recipe_for(each) if each else None for each in materials})
+    if rules.has_library:
+        librarian = Librarian(options.copy_textures, findings)
+        slots = [
+            librarian.described(slot, each, recipe_for(each)) if each else slot
+            for slot, each in zip(slots, materials, strict=True)
+        ]
     # Whole faces are cut along the grid into fewer pieces, and more of those are equal.
     is_structure = options.space.target is Target.STRUCTURE
     output = replace(options.output, triangulate=False) if is_structure else options.output
     to_origin = np.array(Matrix.Translation(-scope.origin))
     model = _join(dresser.refitting.finished(output), materials, to_origin)
     model = _grouped_by_material(replace(model, slots=tuple(slots)))
-    if rules.has_library:
-        _check_image_files(slots, findings)
+    for piece in reading.pieces:
+        check_move(piece.shape.model, to_origin @ piece.matrix, findings)
+    if reading.curves:
+        model = replace(model, _curves=_splines(reading.curves, findings))
     comments = dict.fromkeys(record.comments for record in scope.imports if rules.for_the_game)
     images = ImageFiles(read=sorted(dresser.files_read))
     is_pinned = bool(expected_order(scope))
     return Snapshot(
         model, _marked_boxes(scope), "".join(comments), images, is_pinned, _traits(scope)
+    )
+
+
+def _splines(curves: Sequence[Object], findings: Findings) -> tuple[Spline, ...]:
+    return tuple(
+        moved(spline, np.array(_world_matrix(member)))
+        for member in curves
+        for spline in splines_of(member, findings)
     )
 
 
@@ -149,7 +175,7 @@ def _join(
         for p, model in pieces
     ]
     return replace(
-        join(parts),
+        join(parts) if parts else empty_model(),
         objects=tuple(owner.name for owner in owners),
         _from_scene=True,
     )
@@ -185,10 +211,3 @@ def _world_matrix(member: Object) -> Matrix:
     if not member.parent:
         return member.matrix_basis
     return _world_matrix(member.parent) @ member.matrix_parent_inverse @ member.matrix_basis
-
-
-def _check_image_files(slots: Sequence[Slot], findings: Findings) -> None:
-    for slot in slots:
-        if (picture := look_of(slot).picture) and not slot.image:
-            message = f"The image {quoted(picture.name)} has no file for the library to name."
-            findings.add(Code.MISSING_IMAGE, message, topic=picture, remedy="Save the image.")

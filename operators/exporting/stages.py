@@ -17,7 +17,7 @@ from ...core.model import Progress, look_of, no_progress, triangles_per_slot
 from ...core.mods.folder import ModFolder, Mods
 from ...core.text import listed, plural, quoted
 from ..identity.journal import Journal
-from ..identity.rights import objection, own_textures
+from ..identity.rights import lack_of_right, objection, own_textures
 from ..materials.images import is_open
 from ..outline import Outline
 from ..reporting import stage
@@ -25,6 +25,7 @@ from ..stored import FORMAT, settings
 from .comparison import compare_with_import
 from .dressing import Effort
 from .evaluation import Evaluation
+from .motion import frame_by_frame, report_still_pose
 from .remembering import Written, remember
 from .request import Request
 from .snapshot import choose_pieces, take_snapshot
@@ -69,6 +70,8 @@ class Planner:
             findings.refuse(Code.NEWER_FORMAT, message)
         textures = own_textures(model, request.path, self.journal)
         reading = choose_pieces(request, self._evaluation.pieces_of(request), findings)
+        if request.options.frames is None:
+            report_still_pose(request.scope.objects, findings)
         reads_images = request.scope.choice.for_the_game and (for_lua or request.options.write_mod)
         effort = Effort(reads_images, own_textures=textures.keys(), baking=baking)
         snapshot = take_snapshot(request, reading, self._evaluation.recipe_for, effort, findings)
@@ -124,6 +127,9 @@ def export(
             own = stage(progress, number / len(outcomes), (number + 1) / len(outcomes))
             own(0)
             with suppress(ObjError):
+                if request.options.frames is not None:
+                    outcome.summary = _export_frames(context, request, findings, own)
+                    continue
                 snapshot = planner.read(request, findings, baking=own)
                 plan = planner.plan(request, snapshot, findings)
                 batch.write(plan, findings)
@@ -136,6 +142,24 @@ def export(
         outcome.summary = summary
         remember(outline, outcome.request, written, planner.journal, outcome.findings)
     planner.journal.save()
+
+
+def _export_frames(
+    context: Context, request: Request, findings: Findings, progress: Progress
+) -> str:
+    """All of them or none. Returns the summary."""
+    frames, names = request.options.frames or (), []
+    with delivery() as batch, frame_by_frame(context.scene, request) as requests:
+        if request.scope.choice.is_stored and (
+            why := lack_of_right(request.scope.model, request.path)
+        ):
+            findings.refuse(Code.NOT_ITS_FILE, why)
+        for own in requests:
+            planner = Planner(context, [own])
+            batch.write(planner.plan(own, planner.read(own, findings), findings), findings)
+            names.append(own.path.name)
+            progress(len(names) / len(frames))
+    return f"Exported {plural(len(names), 'frame')}, from {names[0]} to {names[-1]}"
 
 
 def _check_paint(

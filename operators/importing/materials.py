@@ -1,4 +1,4 @@
-"""Materials that look like the game's tiles, or like a library's entries."""
+"""A material for each slot, and those that look like the game's tiles."""
 
 import json
 import zlib
@@ -19,6 +19,8 @@ from ...core.textures.png import encode_png
 from ..materials.images import packed_image
 from ..paths import as_stored
 from ..stored import FRAME_NODE, TILE_NODE, settings
+from .libraries import LibraryMaterials
+from .nodes import add_node, principled_of
 from .tile_group import tile_group
 
 # Blender cuts a long name at its end, and may need room there for ".001".
@@ -32,25 +34,32 @@ def make_materials(
     names = shorten_apart([printable(slot.name) for slot in slots], _NAME_BYTES)
     materials: list[Material | None] = []
     composed: dict[Picture, Image] = {}
+    library = LibraryMaterials(made, "Closest" if are_tiles else "Linear")
     for name, slot in zip(names, slots, strict=True):
         look = look_of(slot)
-        if not (slot.name or look.tile):
+        if not (slot.name or look.tile or slot._entry):
             materials.append(None)
             continue
-        made.append(material := bpy.data.materials.new(name or "Material"))
+        if slot._entry:
+            material = library.add(name or "Material", slot._entry)
+        else:
+            made.append(material := bpy.data.materials.new(name or "Material"))
         materials.append(material)
         if are_tiles:
             settings(material).tile_number = len(materials)
+        if slot._entry:
+            continue
         image = _load_image(slot, made, findings)
         if look.picture and look.sources is not None:
             image = composed[look.picture] = composed.get(look.picture) or _compose(
                 look.picture, made
             )
-        if slot.color or image:
-            _build_nodes(material, slot, image, made)
+        if image:
+            _build_nodes(material, look, image, made)
         material.use_backface_culling = look.backface_culling
         if look.tile:
             _remember_tile(material, look.tile, look, image)
+    library.finish()
     return materials
 
 
@@ -66,7 +75,7 @@ def _remember_tile(material: Material, tile: Tile, look: Look, image: Image | No
 def _load_image(slot: Slot, made: list[Any], findings: Findings) -> Image | None:
     if not slot.image:
         return None
-    count, is_a_tile = len(bpy.data.images), look_of(slot).tile
+    count = len(bpy.data.images)
     try:
         image = bpy.data.images.load(str(slot.image), check_existing=True)
     except (RuntimeError, UnicodeError):
@@ -75,9 +84,9 @@ def _load_image(slot: Slot, made: list[Any], findings: Findings) -> Image | None
         return None
     if len(bpy.data.images) > count:
         made.append(image)
-        if is_a_tile:  # an opaque node shows the colours of clear pixels, which Blender would drop
-            image.alpha_mode = "CHANNEL_PACKED"
-    if is_a_tile and not all(image.size):
+        # An opaque node shows the colours of clear pixels, which Blender would drop.
+        image.alpha_mode = "CHANNEL_PACKED"
+    if not all(image.size):
         message = f"The texture {quoted(image.name)} is not an image that Blender can read."
         findings.add(Code.MISSING_IMAGE, message, topic=image)
     return image
@@ -89,20 +98,11 @@ def _compose(picture: Picture, made: list[Any]) -> Image:
     return image
 
 
-def _build_nodes(material: Material, slot: Slot, image: Image | None, made: list[Any]) -> None:
-    if not material.node_tree:
-        material.use_nodes = True
+def _build_nodes(material: Material, look: Look, image: Image, made: list[Any]) -> None:
+    shader = principled_of(material)
     tree: Any = material.node_tree
-    shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
-    if slot.color:
-        material.diffuse_color = slot.color
-        shader.inputs["Base Color"].default_value = (*slot.color[:3], 1)
-        shader.inputs["Alpha"].default_value = slot.color[3]
-    if not image:
-        return
-    look = look_of(slot)
     adjusting = _adjusting_node(tree, look, shader, made)
-    texture = tree.nodes.active = _add_node(tree, "ShaderNodeTexImage", adjusting or shader)
+    texture = tree.nodes.active = add_node(tree, "ShaderNodeTexImage", adjusting or shader)
     texture.image = image
     for name in ("Color", "Alpha") if adjusting else ():
         tree.links.new(texture.outputs[name], adjusting.inputs[name])
@@ -123,7 +123,7 @@ def _adjusting_node(tree: Any, look: Look, shader: Any, made: list[Any]) -> Any:
     must_cut = look.alpha is Alpha.CLIP and look.picture and look.picture.alpha is Alpha.BLEND
     if look.tint == Tint() and not must_cut:
         return None
-    node = _add_node(tree, "ShaderNodeGroup", shader)
+    node = add_node(tree, "ShaderNodeGroup", shader)
     node.node_tree, node.name = tile_group(made), TILE_NODE
     node.inputs["Multiply"].default_value = look.tint[:3]
     node.inputs["Add"].default_value = look.tint[3:]
@@ -133,16 +133,10 @@ def _adjusting_node(tree: Any, look: Look, shader: Any, made: list[Any]) -> Any:
 
 def _show_first_frame(tree: Any, texture: Any, columns: int, rows: int) -> None:
     """UVs address one frame. Mapping them in the material leaves the mesh's own as they are."""
-    mapping = _add_node(tree, "ShaderNodeMapping", texture)
+    mapping = add_node(tree, "ShaderNodeMapping", texture)
     mapping.name = mapping.label = FRAME_NODE
     mapping.inputs["Scale"].default_value = (1 / columns, 1 / rows, 1)
     mapping.inputs["Location"].default_value = (0, 1 - 1 / rows, 0)
-    coordinates = _add_node(tree, "ShaderNodeTexCoord", mapping)
+    coordinates = add_node(tree, "ShaderNodeTexCoord", mapping)
     tree.links.new(coordinates.outputs["UV"], mapping.inputs["Vector"])
     tree.links.new(mapping.outputs["Vector"], texture.inputs["Vector"])
-
-
-def _add_node(tree: Any, kind: str, feeds: Any) -> Any:
-    node = tree.nodes.new(kind)
-    node.location = (feeds.location.x - node.width - 60, feeds.location.y)
-    return node

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from ..paths import as_stored
 from ..pins import pin
 from ..stored import is_editable, settings
 from .boxes import add_boxes
+from .curves import add_spline
 from .materials import make_materials
 from .meshes import fill_mesh, without_repeated_vertices
 
@@ -79,8 +81,14 @@ def _add(
         fill_mesh(mesh, part, imported.missing_uv)
         made.append(added := bpy.data.objects.new(printable(name) or stem, mesh))
         _add_vertex_groups(added, part)
-        record_import(added, source, imported)
-        collection.objects.link(added)
+        _place(added, collection, source, imported)
+    for name, splines in groupby(imported.model._curves, lambda spline: printable(spline.name)):
+        made.append(curve := bpy.data.curves.new(name or stem, "CURVE"))
+        curve.dimensions = "3D"
+        for spline in splines:
+            add_spline(curve, spline)
+        made.append(added := bpy.data.objects.new(name or stem, curve))
+        _place(added, collection, source, imported)
     if rules.for_the_game:
         record_import(collection, source, imported)
         pin(collection, materials)
@@ -90,6 +98,13 @@ def _add(
         stored.definitions, stored.game = "\n".join(map(printable, imported.choices)), game
         if source:
             _claim(collection, source, imported)
+
+
+def _place(added: Object, collection: Collection, source: str, imported: Imported) -> None:
+    if any(imported.location):
+        added.location = imported.location
+    record_import(added, source, imported)
+    collection.objects.link(added)
 
 
 def claim_textures(model: Collection, imported: Imported) -> None:

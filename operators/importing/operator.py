@@ -25,14 +25,16 @@ from ..properties import (
     with_options,
 )
 from ..reporting import FAILURES, progress_indicator, report_failure, report_success, stage
-from ..wording import GAME
+from ..wording import GAME, OPTIONS
 from .objects import add_to_scene
 
 _CHOSEN: set[Any] = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 _AUTO = ("AUTO", "Auto", "Use the size that the mod's Lua gives it in the game; else Node", 3)
 
+_AUTO_DIALECT = ("AUTO", "Auto", "Luanti for a file in a mod or without a .mtl; else Wavefront", 3)
 
-@with_options(ImportOptions, without=("follow_lua",))
+
+@with_options(ImportOptions, without=("follow_lua", "chooses_dialect"))
 class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
     """Load OBJ models with the slots, size and textures that they have in Luanti"""
 
@@ -46,6 +48,9 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_CHOSEN)
 
     game: StringProperty(**GAME)
+    dialect: EnumProperty(
+        items=[_AUTO_DIALECT, *enum_items(Dialect)], default="LUANTI", **OPTIONS["dialect"]
+    )
     target: EnumProperty(
         name="Target",
         description="What the game uses the model as. One node becomes one Blender unit",
@@ -57,6 +62,9 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
     )
 
     def invoke(self, context: Context, _event: bpy.types.Event) -> set[Any]:
+        # A script's default stays Luanti.
+        if not self.properties.is_property_set("dialect", ghost=False):
+            self.dialect = "AUTO"
         # Dropped files come with their paths, and get a small dialog in place of the file browser.
         manager = context.window_manager
         if self.properties.is_property_set("directory") and len(self.files):
@@ -70,7 +78,9 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
         for name in ("target", "origin", "dialect"):
             layout.prop(self, name)
         chosen: Any = self
-        for_the_game = RULES[Dialect(chosen.dialect)].for_the_game
+        for_the_game = chosen.dialect in ("AUTO", Dialect.LUANTI)
+        if chosen.dialect == Dialect.WAVEFRONT or chosen.split_groups:
+            layout.prop(self, "split_groups")
         layout.prop(self, "skip_invalid")
         if (for_the_game or chosen.tiles) and (body := section(layout, "Textures", closed=True)):
             for name in ("definition", "game", "tiles"):
@@ -113,7 +123,16 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
     def _options(self) -> ImportOptions:
         follows = self.target == "AUTO"
         target = Target.NODE if follows else self.target
-        options = options_from(ImportOptions, self, target=target, follow_lua=follows)
+        chooses = self.dialect == "AUTO"
+        dialect = Dialect.LUANTI if chooses else self.dialect
+        options = options_from(
+            ImportOptions,
+            self,
+            target=target,
+            follow_lua=follows,
+            dialect=dialect,
+            chooses_dialect=chooses,
+        )
         to_file = replace(options.space, global_scale=1 / options.space.global_scale)
         return replace(options, space=to_file)
 
@@ -122,4 +141,5 @@ def _describe(imported: Imported) -> str:
     slots = len(imported.model.slots)
     if RULES[imported.dialect].for_the_game:
         return f"{imported.path.name} ({imported.space.target.lower()}, {plural(slots, 'slot')})"
-    return f"{imported.path.name} ({plural(len(imported.model.objects), 'object')})"
+    count = len(imported.model.objects) + len({curve.name for curve in imported.model._curves})
+    return f"{imported.path.name} ({plural(count, 'object')})"

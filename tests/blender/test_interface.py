@@ -95,6 +95,10 @@ def test_dialogs_show_every_option_with_a_tooltip_and_target_first(bpy, fresh, s
     if side == "export":
         values.write_mod, values.boxes = True, "FIT"
     shown = draw(bpy, cls, values)
+    values.dialect = "WAVEFRONT"
+    if side == "export":
+        values.export_animation = True
+    shown += draw(bpy, cls, values)
     options = [
         p
         for p in values.bl_rna.properties

@@ -3,7 +3,10 @@ import re
 import numpy as np
 import pytest
 from luanti_obj.core import check_obj, load_as_luanti, read_obj
+from luanti_obj.core.geometry.normals import face_area_vectors
 
+from judging import fields, texture
+from libraries import with_library
 from support import (
     FACE,
     TRIANGLE,
@@ -11,6 +14,7 @@ from support import (
     codes,
     contents,
     corpus,
+    fault,
     groups,
     names_in,
     signed_volume,
@@ -137,3 +141,60 @@ def test_a_slot_that_skipping_empties_is_reported(cli, tmp_path):
         ("slot-vanishes", 10),
         ("bad-vertex-index", 11),
     ]
+
+
+def test_convert_keeps_maps_that_are_missing_or_moved(cli, tmp_path):
+    for case, kept in (
+        ("missing-image", "/brick.png"),
+        ("map-scale", "map_Kd -s 4 4 1 -o 0.5 0 0 "),
+    ):
+        cli(
+            "convert",
+            fault(f"{case}/m.obj"),
+            f"{case}.obj",
+            "--from",
+            "wavefront",
+            "--to",
+            "wavefront",
+        )
+        assert kept in (tmp_path / f"{case}.mtl").read_text()
+    cli("convert", fault("map-scale/m.obj"), "m/models/a.obj", "--write-mod")
+    assert read_obj("m/models/a.obj").uvs.max(axis=0).tolist() == [4.5, 4]
+
+
+def test_a_mod_gets_the_librarys_mask_and_glow(cli, tmp_path):
+    source = with_library(tmp_path, "Kd 0 0 1\nmap_d grey.png")
+    cli("convert", source, "m/models/m_a.obj", "--write-mod")
+    assert texture(tmp_path / "m/models/m_a.obj")[0, 0].tolist() == [0, 0, 255, 90]
+    cli("convert", with_library(tmp_path, "Kd 0 0 0\nKe 1 0 0"), "m/models/m_b.obj", "--write-mod")
+    assert texture(tmp_path / "m/models/m_b.obj")[0, 0].tolist() == [255, 0, 0, 255]
+    assert fields(tmp_path / "m/models/m_b.obj")["light_source"] == 14
+
+
+def test_a_bent_face_loses_no_corner(cli, tmp_path):
+    cli("convert", fault("bent-ngon/m.obj"), "a.obj")
+    assert read_obj("a.obj").face_count == 3
+    chooser = np.random.default_rng(0)
+    for _ in range(60):
+        points = np.unique(chooser.integers(0, 4, (7, 3)) * (2, 1, 2), axis=0)
+        points = points[np.argsort(np.arctan2(points[:, 0] - 3.1, points[:, 2] - 2.9))]
+        text = "".join("v {} {} {}\n".format(*point) for point in points)
+        write(tmp_path / "b.obj", f"{text}f {' '.join(str(n + 1) for n in range(len(points)))}\n")
+        cli("convert", "b.obj", "c.obj")
+        # Any surface within one outline has the same sum of area vectors.
+        whole, cut = (face_area_vectors(read_obj(name)).sum(axis=0) for name in ("b.obj", "c.obj"))
+        np.testing.assert_allclose(cut, whole, atol=1e-4)
+
+
+def test_far_positions_are_reported_and_the_remedy_keeps_them(cli, tmp_path):
+    path = write(tmp_path / "a.obj", fault("far-coordinates/m.obj").read_bytes())
+    before, flags = path.read_bytes(), ("--from", "wavefront", "--to", "wavefront")
+    [found] = cli("convert", "a.obj", "b.obj", *flags, "--json")[1]
+    assert (found["code"], "single precision" in found["message"]) == ("far-away", True)
+    offset = re.search("convert (--offset [^`]*)", found["remedy"])[1].split()
+    assert cli("convert", "a.obj", "b.obj", *flags, *offset, "--json") == (0, [])
+    assert np.ptp(read_obj("b.obj").positions, axis=0) == pytest.approx((0.1, 0.1, 0), abs=1e-6)
+    assert cli("convert", "a.obj", "a.obj", *flags)[0] == cli("fix", "a.obj")[0] == 1
+    assert path.read_bytes() == before
+    write(path, TRIANGLE.replace("v 0", "v 100000").replace("v 1 ", "v 100001 ") + FACE)
+    assert read_obj(path, "wavefront").findings == ()

@@ -1,7 +1,8 @@
 import os
+from dataclasses import replace
 
 import pytest
-from luanti_obj.core import read_obj
+from luanti_obj.core import read_obj, write_obj
 
 from support import FACE, TRIANGLE, codes, write
 
@@ -68,3 +69,24 @@ def test_a_network_path_is_not_followed(tmp_path):
     # With two slashes this is a share on Windows, and here it would still reach the file.
     image = write(tmp_path / "elsewhere" / "oak.png", "")
     assert read_with(tmp_path, f"newmtl oak\nmap_Kd /{image}").slots[0].image is None
+
+
+@pytest.mark.parametrize("written", ["MAPS\\Oak.PNG", "maps/oak.png # bark", "../in/maps/oak.png"])
+def test_an_image_is_found_as_on_windows(tmp_path, written):
+    image = write(tmp_path / "in/maps/oak.png", "")
+    model = read_with(tmp_path / "in", f"newmtl OAK\nmap_Kd {written}\n\0", "A.MTL")
+    assert (model.slots[0].image.samefile(image), model.findings) == (True, ())
+
+
+def test_a_slots_own_colour_and_image_are_what_is_written(tmp_path):
+    write(tmp_path / "oak.png", "")
+    model = read_with(tmp_path, "newmtl oak\nKd 1 0 0\nTr 0.5\nNs 20\nmap_Kd oak.png\nKm 1")
+    slot = replace(model.slots[0], color=(0, 1, 0, 1), image=None)
+    write_obj(replace(model, slots=(slot,)), tmp_path / "b.obj", "wavefront")
+    assert (tmp_path / "b.mtl").read_text().endswith("oak\nKd 0 1 0\nNs 20\nd 1\nKm 1\n")
+
+
+def test_an_unedited_library_of_release_1_0_is_replaced(tmp_path):
+    library = write(tmp_path / "b.mtl", "# Written by Luanti OBJ\n\nnewmtl oak\nKd 1 0 0\nd 1\n")
+    write_obj(read_with(tmp_path, "newmtl oak\nKd 1 0 0\nNs 20"), tmp_path / "b.obj", "wavefront")
+    assert "Ns 20" in library.read_text()

@@ -38,6 +38,8 @@ SPELLINGS = {
     "comments ending in backslashes": CLEAN.replace("\n", " # C:\\models\\\n"),
     "continued": CLEAN.replace(" ", " \\\n"),
     "continued with crlf": CLEAN.replace(" ", "\\ \r\n"),
+    "trailing nul": CLEAN + "\0",
+    "padded with nul": CLEAN.rstrip() + "\0" * 9 + "\r\n",
     "no last line end": CLEAN.rstrip(),
     "exponents": CLEAN.replace("1.5", "15E-1").replace("0.25", "2.5e-001"),
     "signs and bare dots": CLEAN.replace("1.5", "+1.5").replace("0.5", ".5"),
@@ -56,6 +58,15 @@ def test_reads_like_the_clean_file(spelling, dialect):
     assert (model.slots, model.groups) == (clean.slots, clean.groups)
     assert model.face_offsets.tolist() == [0, 4, 7]
     assert model.face_slots.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_long_file_in_any_spelling_gets_the_same_findings_in_bulk(spelling, monkeypatch):
+    raw = (SPELLINGS[spelling].replace("\0", "") + "\n").encode() * 20
+    in_bulk = read_obj(raw)
+    monkeypatch.setattr(scan, "FEWEST_TO_RESPELL", 10**9)
+    assert in_bulk.findings == read_obj(raw).findings
+    np.testing.assert_array_equal(corner_values(in_bulk), corner_values(read_obj(raw)))
 
 
 @pytest.mark.parametrize("chunk", range(2, 40))
@@ -132,7 +143,8 @@ def test_statements_that_are_not_imported_are_named_and_counted():
         "stech",
     ]
     text = TRIANGLE + FACE + "".join(f"{name} 1\n" * 2 for name in statements)
-    findings = read_obj(text.encode(), "wavefront").findings
+    findings = read_obj(text.encode()).findings
+    findings = [found for found in findings if found.code == "not-imported"]
     assert [(found.message.split('"')[1], found.count) for found in findings] == [
         (name, 2) for name in statements
     ]

@@ -20,7 +20,7 @@ def test_golden_files(tmp_path):
     for dialect, options, text in (
         ("luanti", {}, f"{header}{TRIANGLE}g Old_Oak\n{FACE}"),
         ("luanti", {"groups": "g_usemtl"}, f"{header}{TRIANGLE}g Old_Oak\nusemtl Old_Oak\n{FACE}"),
-        ("wavefront", {}, f"{header}mtllib a.mtl\no Seat\n{TRIANGLE}usemtl Old Oak\ns off\n{FACE}"),
+        ("wavefront", {}, f"{header}mtllib a.mtl\no Seat\n{TRIANGLE}usemtl Old_Oak\ns off\n{FACE}"),
         ("corona", {}, f"{vertices}vn 0 0 1\nvt 0 0 0\nvt 1 0 0\nvt 0 1 0\nUsemtl 1\n{FACE}"),
     ):
         write_obj(model, tmp_path / "a.obj", dialect, **options)

@@ -9,7 +9,7 @@ from support import ROOT
 # Imports point one way: a part may import only those before it.
 LAYERS = [
     {"arrays", "codes", "colors", "limits", "options", "text", "findings", "files", "traits"},
-    {"looks", "model"},
+    {"entries", "looks", "splines", "model"},
     {"geometry"},
     {"obj"},
     {"lua", "luanti", "wavefront", "corona"},

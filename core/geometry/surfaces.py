@@ -1,0 +1,133 @@
+"""From a free-form surface to faces, with as many as its bends need."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints, blocks, following, offsets_of, ranges
+from ..model import Model, model_of_faces
+from ..splines import Basis, Spline
+from .trimming import Loop, triangles_within
+from .vectors import cross, unit
+
+# A sphere of such steps lacks 0.4% of its area.
+_STEP_ANGLE = np.radians(7.5)
+_PROBES = np.linspace(1e-3, 1 - 1e-3, 13)
+_MAX_PROBED_LINES = 33
+_NUDGE = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    u: Basis
+    v: Basis
+    points: Floats
+    weights: Floats
+    uvs: Floats | None
+    """These three are by V, then by U."""
+    loops: Sequence[Loop] = ()
+
+    def at(self, parameters: Floats) -> Floats:
+        weights = self.weights[..., None]
+        blended = self.blend(np.dstack([self.points * weights, weights]), parameters)
+        return blended[:, :3] / blended[:, 3:]
+
+    def blend(self, grid: Floats, parameters: Floats) -> Floats:
+        result = np.zeros((len(parameters), grid.shape[2]))
+        for block in blocks(len(parameters)):
+            columns, along = self.u.shares(parameters[block, 0])
+            for row, share in zip(
+                *(each.T for each in self.v.shares(parameters[block, 1])), strict=True
+            ):
+                result[block] += share[:, None] * (
+                    grid[row[:, None], columns] * along[..., None]
+                ).sum(1)
+        return result
+
+    def normals(self, parameters: Floats, steps: Floats) -> Floats:
+        here = self.at(parameters)
+        along_u, along_v = (unit(self.at(parameters + steps * way) - here) for way in np.eye(2))
+        return unit(cross(along_u, along_v))
+
+
+def outline_of(curve: Spline) -> Floats:
+    """Points along a curve, from its start to its end."""
+    joints = curve.basis.joints
+    probes = _probes(joints)
+    tangents = np.diff(curve.at(probes.ravel()).reshape(*probes.shape, 1, -1), axis=1)
+    return curve.at(_divided(joints, _steps_for(tangents)))
+
+
+def mesh_of(surface: Surface, spend: Callable[[int], None]) -> Model:
+    """`spend` is told of faces before they are made, and may refuse."""
+    spend((len(surface.u.joints) - 1) * (len(surface.v.joints) - 1))
+    us, vs = (_lines(surface, axis) for axis in (0, 1))
+    spend(len(us) * len(vs))
+    if surface.loops:
+        corners = triangles_within(surface.loops, us, vs, spend)
+    else:
+        grid = np.dstack(np.meshgrid(us, vs))
+        quads = (grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1])
+        corners = np.stack(quads, axis=2).reshape(-1, 4, 2)
+    return _faces(surface, corners, np.array([np.diff(us).min(), np.diff(vs).min()]))
+
+
+def _faces(surface: Surface, corners: Floats, cell: Floats) -> Model:
+    """Of (faces, corners, 2) parameters. Seams and poles are welded."""
+    count, size, _ = corners.shape
+    parameters = corners.reshape(-1, 2)
+    positions = surface.at(parameters)
+    grain = np.ptp(surface.points) * 1e-6 or 1
+    _, first, numbers = np.unique(
+        np.rint(positions / grain + 0.1) + 0, return_index=True, return_inverse=True, axis=0
+    )
+    numbers = numbers.ravel().astype(np.int32)
+    kept = (numbers != numbers[following(np.full(count, size))]).reshape(count, size)
+    kept &= kept.sum(axis=1, keepdims=True) >= 3
+    # Just inside its face, a corner has a normal even at a pole, and its own side's at a crease.
+    inside = corners + (corners.mean(axis=1, keepdims=True) - corners) * _NUDGE
+    normals = surface.normals(inside[kept], cell * _NUDGE / 100)
+    if surface.uvs is None:
+        low, high = np.array([basis[2:] for basis in (surface.u, surface.v)]).T
+        uvs = (corners[kept] - low) / (high - low)
+    else:
+        uvs = surface.blend(surface.uvs, corners[kept])
+    own, sizes = np.arange(len(uvs), dtype=np.int32), kept.sum(axis=1)
+    model = model_of_faces(
+        tables=[table.astype(np.float32) for table in (positions[first], uvs, normals)],
+        corners=(numbers[kept.ravel()], own, own),
+        offsets=offsets_of(sizes[sizes > 0]),
+    )
+    return replace(model, normals=np.nan_to_num(model.normals))
+
+
+def _lines(surface: Surface, axis: int) -> Floats:
+    """The parameters along an axis at which to cut, by how tangents and normals turn."""
+    own, other = (surface.u, surface.v)[axis], (surface.v, surface.u)[axis]
+    probes, across = _probes(own.joints), _probes(other.joints)[:, ::3].ravel()
+    across = across[:: len(across) // _MAX_PROBED_LINES + 1]
+    grid = np.stack(np.broadcast_arrays(probes[..., None], across)[:: 1 - 2 * axis], axis=-1)
+    parameters, shape = grid.reshape(-1, 2), (*grid.shape[:3], 3)
+    nudges = np.array([np.diff(each.joints).min() for each in (surface.u, surface.v)]) * _NUDGE
+    tangents = np.diff(surface.at(parameters).reshape(shape), axis=1)
+    normals = surface.normals(parameters, nudges).reshape(shape)
+    return _divided(own.joints, np.maximum(_steps_for(tangents), _steps_for(normals)))
+
+
+def _probes(joints: Floats) -> Floats:
+    return joints[:-1, None] + np.diff(joints)[:, None] * _PROBES
+
+
+def _steps_for(directions: Floats) -> Ints:
+    """Of (spans, probes, lines, k) directions: for each span, what its most bent line needs."""
+    lengths = np.sqrt((directions**2).sum(axis=-1, keepdims=True))
+    directions = directions / np.maximum(lengths, lengths.max() * 1e-9 + 1e-300)
+    chords = np.sqrt((np.diff(directions, axis=1) ** 2).sum(axis=-1))
+    turns = np.nan_to_num(chords).sum(axis=1).max(axis=1)
+    return np.ceil(turns / _STEP_ANGLE - 0.01).clip(1, 48).astype(np.int32)
+
+
+def _divided(joints: Floats, steps: Ints) -> Floats:
+    shares = ranges(np.zeros_like(steps), steps) / steps.repeat(steps)
+    return np.r_[joints[:-1].repeat(steps) + np.diff(joints).repeat(steps) * shares, joints[-1]]

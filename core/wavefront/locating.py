@@ -1,0 +1,60 @@
+"""Finding the files that a model or a library names. A network path is never touched."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from ..entries import Map
+from ..files import is_file
+from ..obj.statements import strip_comment
+
+_REMOTE = re.compile(r"//|[A-Za-z][A-Za-z0-9+.-]+://")
+_ABSOLUTE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:/")
+
+
+class Locator:
+    """It lists each folder once, so it should not outlive one reading."""
+
+    def __init__(self) -> None:
+        self._listing = cache(_names_by_lower_case)
+        self.image = cache(self._image)
+
+    def find(self, written: bytes, folders: Sequence[Path]) -> Path | None:
+        text = _as_text(written)
+        # A path from the author's own machine still finds the file if it travelled with the model.
+        names = [*[text] * (not _REMOTE.match(text)), text.rpartition("/")[2]]
+        names += [name.replace("_", " ") for name in names]
+        names += [f"{text.rpartition('/')[0]}/{names[-1]}"] * ("/" in text and len(names) > 2)
+        places = list(dict.fromkeys((folder, name) for name in names for folder in folders))
+        exact = (folder / name for folder, name in places)
+        # Windows and macOS pay no heed to case, so their users do not either.
+        alike = (self._in_any_case(folder, name) for folder, name in places)
+        return next(filter(is_file, exact), None) or next(filter(is_file, alike), None)
+
+    def _image(self, written: bytes, folders: tuple[Path, ...]) -> Map:
+        name = strip_comment(written)
+        if file := self.find(written, folders) or (name != written and self.find(name, folders)):
+            return Map(file)
+        if _ABSOLUTE.match(text := _as_text(name)):
+            return Map(folders[0] / text.rpartition("/")[2], is_found=False, foreign_path=text)
+        return Map(folders[0] / text, is_found=False)
+
+    def _in_any_case(self, folder: Path, name: str) -> Path:
+        for part in name.split("/") if not _ABSOLUTE.match(name) else ():
+            if part not in ("", ".", "..") and part.lower() not in self._listing(folder):
+                return folder
+            folder /= self._listing(folder).get(part.lower(), part)
+        return folder
+
+
+def _as_text(written: bytes) -> str:
+    return written.replace(b'"', b"").decode(errors="surrogateescape").replace("\\", "/")
+
+
+def _names_by_lower_case(folder: Path) -> dict[str, str]:
+    with suppress(OSError):
+        return {name.lower(): name for name in sorted(os.listdir(folder))}  # noqa: PTH208
+    return {}

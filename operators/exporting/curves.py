@@ -1,0 +1,98 @@
+"""From Blender's curves to splines, for a dialect that has those."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Floats
+from ...core.codes import Code
+from ...core.findings import Findings
+from ...core.geometry.vectors import lengths
+from ...core.splines import Basis, Spline
+from ...core.text import quoted
+from ..attributes import read_field
+from .request import Request
+
+
+def bare_curves(request: Request, with_faces: Collection[Object]) -> list[Object]:
+    """Those that are all in their control points."""
+
+    def is_deformed(member: Any) -> bool:
+        return bool(
+            request.options.apply_modifiers and (member.modifiers or member.data.shape_keys)
+        )
+
+    curves = (member for member in request.scope.objects if member.type == "CURVE")
+    return [each for each in curves if each not in with_faces and not is_deformed(each)]
+
+
+def splines_of(member: Any, findings: Findings) -> Iterator[Spline]:
+    """In the object's own space."""
+    for own in member.data.splines:
+        if own.point_count_u < 2:
+            continue
+        basis, rows = _bezier(own) if own.type == "BEZIER" else _poly_or_nurbs(own)
+        spline = Spline(basis, rows[:, :3], rows[:, 3], name=member.name)
+        if not basis.start < basis.end:  # Blender draws nothing either
+            continue
+        if own.type == "NURBS" and not (own.use_cyclic_u or _is_as_long(spline, own)):
+            message = (
+                f"{quoted(member.name)} has knots that a script cannot read, and gets even ones."
+            )
+            remedy = "Convert it to a mesh to keep its very shape."
+            findings.add(Code.NOT_IMPORTED, message, topic=member, remedy=remedy)
+        yield _in_pieces(spline) if own.type == "NURBS" and own.use_bezier_u else spline
+
+
+def _in_pieces(spline: Spline) -> Spline:
+    """With the usual knots of a Bézier curve. Blender 4.5 misreads those that it makes itself."""
+    pieces = spline.bezier_pieces()
+    rows = np.vstack([pieces[:, :-1].reshape(-1, 4), pieces[-1, -1]])
+    basis = Basis.of_bezier(spline.basis.degree, np.arange(len(pieces) + 1.0))
+    return Spline(basis, rows[:, :3], rows[:, 3], name=spline.name)
+
+
+def _bezier(own: Any) -> tuple[Basis, Floats]:
+    names = ("handle_left", "co", "handle_right")
+    rows = np.hstack([read_field(own.bezier_points, name, np.float32, 3) for name in names])
+    rows = np.vstack([rows, rows[: own.use_cyclic_u]]).reshape(-1, 3)[1:-1].astype(float)
+    basis = Basis.of_bezier(3, np.arange(len(rows) // 3 + 1.0))
+    return basis, np.column_stack([rows, np.ones(len(rows))])
+
+
+def _poly_or_nurbs(own: Any) -> tuple[Basis, Floats]:
+    rows = read_field(own.points, "co", np.float32, 4).astype(float)
+    if own.type == "POLY":
+        rows = np.vstack([rows, rows[: own.use_cyclic_u]])
+        rows[:, 3] = 1
+        return Basis.uniform(1, len(rows), reaches_its_ends=True), rows
+    degree = min(own.order_u, len(rows)) - 1
+    basis = Basis.whole(degree, _knots(own, len(rows), degree))
+    return basis, np.vstack([rows, rows[: degree * own.use_cyclic_u]])
+
+
+def _knots(own: Any, count: int, degree: int) -> Floats:
+    """Those that Blender 4.2 to 5.2 make of the options Cyclic, Bezier and Endpoint."""
+    is_closed, repeats = own.use_cyclic_u, degree if own.use_bezier_u else 1
+    if own.use_endpoint_u:
+        opening = [0, *[1] * degree] if is_closed else [0] * (degree + 1)
+    else:
+        opening = [0] * min(2, repeats)
+    rising = opening[-1] + 1 + np.arange(count + degree + 1) // repeats
+    knots = np.r_[opening, rising].astype(float)
+    if is_closed:  # the spacing of the first ones comes again after the last point
+        knots = knots[: count + 1].tolist()
+        for place in range(2 * degree):
+            knots.append(knots[count] + knots[place + 1] - knots[0])
+        return np.array(knots)
+    knots = knots[: count + degree + 1]
+    return np.minimum(knots, knots[count]) if own.use_endpoint_u else knots
+
+
+def _is_as_long(spline: Spline, own: Any) -> bool:
+    basis, steps = spline.basis, 24
+    points = spline.at(np.linspace(basis.start, basis.end, steps * len(spline.points)))
+    length = lengths(np.diff(points, axis=0)).sum()
+    return bool(np.isclose(length, own.calc_length(resolution=steps), rtol=0.01))

@@ -1,0 +1,162 @@
+"""From a material to a library's entry."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Image, Material
+
+from ...core.codes import Code
+from ...core.entries import Entry, Map
+from ...core.files import is_file, read_limited
+from ...core.findings import Findings
+from ...core.limits import MAX_FILE_BYTES
+from ...core.model import Slot
+from ...core.text import listed, quoted
+from ...core.textures.png import encode_png
+from ...core.wavefront.principled import INPUTS, MAPS_BY_INPUT, numbers_for
+from ..materials.color_spaces import to_game_primaries
+from ..materials.graph import Feed, Graph, output_of, uses_nodes
+from ..materials.images import picture_of
+from ..materials.mappings import Texture, texture_of
+from ..materials.recipes import Recipe, Way, is_default_grey
+from ..paths import path_of
+
+# For each node that shapes a relief: its keyword, and its inputs for the image and the strength.
+_RELIEFS = {
+    "NORMAL_MAP": ("map_Bump", "Color", "Strength"),
+    "BUMP": ("bump", "Height", "Strength"),
+    "DISPLACEMENT": ("disp", "Height", "Scale"),
+}
+# Other programs multiply a map by its number.
+_BESIDE_A_MAP = {"Base Color": (1, 1, 1, 1), "Emission Color": (1, 1, 1, 1), "Alpha": 1}
+
+
+class Librarian:
+    def __init__(self, copies: bool, findings: Findings) -> None:
+        self._copies, self._findings = copies, findings
+        self._files: dict[Image, Map | None] = {}
+
+    def described(self, slot: Slot, material: Material, recipe: Recipe) -> Slot:
+        graph, lacks = Graph(), list[str]()
+        output = output_of(material) if uses_nodes(material) else None
+        surface = graph.feed(output.inputs["Surface"]) if output else None
+        if surface and surface.kind == "BSDF_PRINCIPLED":
+            entry = self._principled(graph, surface, output, material, lacks)
+        else:
+            entry = self._plain(slot, recipe, lacks)
+        if lacks:
+            message = f"A library cannot hold {listed(lacks)} of {quoted(material.name)}."
+            remedy = "Bake that to an image, and plug the image straight into the Principled BSDF."
+            self._findings.add(Code.MATERIAL_DIFFERS, message, topic=material, remedy=remedy)
+        diffuse = entry.maps.get("map_Kd")
+        image = diffuse.file if diffuse and diffuse.is_found else None
+        return replace(slot, color=entry.color, image=image, _entry=entry)
+
+    def _plain(self, slot: Slot, recipe: Recipe, lacks: list[str]) -> Entry:
+        assert slot.color
+        entry = Entry({"Kd": slot.color[:3], "d": slot.color[3:]})
+        if recipe.way is Way.BAKE:
+            lacks.append(recipe.difference.replace("its ", "the "))
+        if recipe.texture and (own := self._map(recipe.texture, lacks)):
+            entry.numbers["Kd"], entry.maps["map_Kd"] = (1, 1, 1), own
+            entry.maps.update({"map_d": own} if recipe.shows_alpha else {})
+            entry.maps.update({"map_Ke": own} if recipe.light else {})
+        if recipe.light:
+            entry.numbers["Ke"] = entry.numbers["Kd"]
+        return entry
+
+    def _principled(
+        self, graph: Graph, shader: Feed, output: Any, material: Material, lacks: list[str]
+    ) -> Entry:
+        feeds = {name: graph.input(shader, name) for name in INPUTS}
+        inputs = {name: _value(feed, shader.node.inputs[name]) for name, feed in feeds.items()}
+        if is_default_grey(inputs["Base Color"]):  # then the viewport's is the one that was chosen
+            inputs["Base Color"] = material.diffuse_color[:]
+            inputs["Alpha"] = min(inputs["Alpha"], material.diffuse_color[3])
+        feeds["Displacement"] = graph.feed(output.inputs["Displacement"])
+        if not inputs["Emission Strength"]:
+            del feeds["Emission Color"]
+        maps: dict[str, Map] = {}
+        for name, feed in feeds.items():
+            if feed.kind in ("", "RGB", "VALUE") or (name, feed.kind) == (
+                "Base Color",
+                "VERTEX_COLOR",
+            ):
+                continue
+            if name in MAPS_BY_INPUT and (own := self._map_into(graph, name, feed, lacks)):
+                maps.update([own])
+                inputs[name] = _BESIDE_A_MAP.get(name, inputs.get(name))
+            else:
+                lacks.append(f"the {name}")
+        for name in ("Base Color", "Emission Color"):
+            inputs[name] = to_game_primaries(np.array([inputs[name]]))[0].tolist()
+        return Entry(numbers_for(inputs), maps)
+
+    def _map_into(
+        self, graph: Graph, name: str, feed: Feed, lacks: list[str]
+    ) -> tuple[str, Map] | None:
+        keyword, options = MAPS_BY_INPUT[name][0], dict[str, Any]()
+        if feed.kind in _RELIEFS:
+            keyword, taking, strength = _RELIEFS[feed.kind]
+            options["-bm"] = [_value(graph.input(feed, strength), feed.node.inputs[strength])]
+            feed = graph.input(feed, taking)
+        elif name in ("Normal", "Displacement"):
+            return None
+        if feed.kind == "SEPARATE_COLOR" and feed.node.mode == "RGB":
+            options["-imfchan"], feed = [feed.socket.name[0].lower()], graph.input(feed, "Color")
+        if feed.kind != "TEX_IMAGE" or not feed.node.image:
+            return None
+        if (feed.socket.name == "Alpha") != (name == "Alpha"):
+            options.setdefault("-imfchan", ["l" if name == "Alpha" else "m"])
+        own = self._map(texture_of(graph, feed), lacks)
+        return (keyword, replace(own, options={**own.options, **options})) if own else None
+
+    def _map(self, texture: Texture, lacks: list[str]) -> Map | None:
+        node, matrix = texture.node, texture.matrix
+        if node.image not in self._files:
+            self._files[node.image] = self._file_for(node.image)
+        options: dict[str, Any] = {}
+        if node.projection == "SPHERE":
+            options["-type"] = ["sphere"]
+        elif matrix is None or abs(matrix[0, 1]) + abs(matrix[1, 0]) > 1e-6:
+            lacks.append(f"the mapping of {quoted(node.image.name)}")
+        else:
+            options |= {"-o": [*matrix[:2, 2].tolist(), 0]} if matrix[:2, 2].any() else {}
+            options |= {"-s": matrix.diagonal().tolist()} if (matrix.diagonal() != 1).any() else {}
+        if node.extension in ("EXTEND", "CLIP"):
+            options["-clamp"] = ["on"]
+        own = self._files[node.image]
+        return own and replace(own, options=options)
+
+    def _file_for(self, image: Image) -> Map | None:
+        has_path = image.filepath and image.source != "GENERATED"
+        file = path_of(image.filepath, image.library) if has_path else None
+        if self._copies and (copy := _copy_of(image, file)):
+            return copy
+        is_found = bool(file and is_file(file))
+        if not is_found or image.is_dirty:
+            fault = "has changes that are not saved" if is_found else "has no file"
+            message = f"The image {quoted(image.name)} {fault}, so the library cannot show it."
+            remedy = "Save the image, or turn on Copy Textures." if image.has_data else None
+            self._findings.add(Code.MISSING_IMAGE, message, topic=image, remedy=remedy)
+        return Map(file, is_found) if file else None
+
+
+def _value(feed: Feed, socket: Any) -> Any:
+    value = getattr(socket, "default_value", None) if feed.constant is None else feed.constant
+    return value if value is None or isinstance(value, float) else tuple(value)
+
+
+def _copy_of(image: Image, file: Path | None) -> Map | None:
+    name = file.name if file else bpy.path.clean_name(Path(image.name).stem)
+    if image.is_dirty or not file:
+        pixels = picture_of(image, needs_pixels=True).pixels
+        content, name = None if pixels is None else encode_png(pixels), f"{Path(name).stem}.png"
+    elif image.packed_file:
+        content = bytes(image.packed_file.data)
+    else:
+        content = read_limited(file, MAX_FILE_BYTES) if is_file(file) else None
+    return Map(Path(name), content=content) if content else None

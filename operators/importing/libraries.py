@@ -1,0 +1,137 @@
+"""Materials that look like a library's entries."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Image, Material
+
+from ...core.entries import Entry, Map
+from ...core.looks import Alpha
+from ...core.text import printable
+from ...core.wavefront.principled import inputs_of, maps_of
+from ..materials.images import picture_of
+from .nodes import add_node, principled_of
+
+_SHOWING_COLOR = ("Base Color", "Emission Color")
+_CHANNELS = {"r": "Red", "g": "Green", "b": "Blue"}
+_ROW_HEIGHT = 300
+
+
+class LibraryMaterials:
+    def __init__(self, made: list[Any], interpolation: str) -> None:
+        self._made, self._interpolation = made, interpolation
+        self._template: Material | None = None
+        self._images: dict[Path, Image] = {}
+        self._holding_data: set[Image] = set()
+        self._holding_color: set[Image] = set()
+
+    def add(self, name: str, entry: Entry) -> Material:
+        material = self._blank().copy()
+        self._made.append(material)
+        material.name, tree = name, material.node_tree
+        nodes = {node.type: node for node in tree.nodes}
+        shader, output = nodes["BSDF_PRINCIPLED"], nodes["OUTPUT_MATERIAL"]
+        inputs = inputs_of(entry)
+        for key, value in inputs.items():
+            shader.inputs[key].default_value = value
+        for row, (key, (keyword, own)) in enumerate(maps_of(entry).items()):
+            socket = (output if key == "Displacement" else shader).inputs[key]
+            self._connect(tree, socket, keyword, own, entry, row)
+        tree.links.new(shader.outputs[0], output.inputs["Surface"])
+        material.diffuse_color = entry.color
+        material.roughness, material.metallic = inputs["Roughness"], inputs["Metallic"]
+        return material
+
+    def _blank(self) -> Any:
+        """Its shader leads nowhere, or each change would make Blender go through all materials."""
+        if not self._template:
+            self._made.append(template := bpy.data.materials.new("Luanti OBJ blank"))
+            principled_of(template).id_data.links.clear()
+            self._template = template
+        return self._template
+
+    def finish(self) -> None:
+        if self._template:
+            self._made.remove(self._template)
+            bpy.data.materials.remove(self._template)
+        # Numbers in an image are meant as they stand. An image that was there already is left.
+        for image in (self._holding_data - self._holding_color).intersection(self._made):
+            image.colorspace_settings.is_data = True
+
+    def _connect(
+        self, tree: Any, socket: Any, keyword: str, own: Map, entry: Entry, row: int
+    ) -> None:
+        image = self._image(own)
+        uses_alpha = _uses_alpha(socket.name, own, image, entry)
+        if not uses_alpha:
+            (self._holding_color if socket.name in _SHOWING_COLOR else self._holding_data).add(
+                image
+            )
+        if socket.name in ("Normal", "Displacement"):
+            socket = _through_relief(tree, socket, keyword, own, image, row)
+        if (channel := _CHANNELS.get(own.word("-imfchan"))) and socket.type == "VALUE":
+            separate = add_node(tree, "ShaderNodeSeparateColor", socket.node, row * _ROW_HEIGHT)
+            tree.links.new(separate.outputs[channel], socket)
+            socket = separate.inputs[0]
+        drop = row * _ROW_HEIGHT * (socket.node.type == "BSDF_PRINCIPLED")
+        texture = add_node(tree, "ShaderNodeTexImage", socket.node, drop)
+        texture.image, texture.interpolation = image, self._interpolation
+        if own.word("-clamp") == "on":
+            texture.extension = "EXTEND"
+        if own.word("-type") == "sphere":
+            texture.projection = "SPHERE"
+        tree.links.new(texture.outputs["Alpha" if uses_alpha else "Color"], socket)
+        if socket.name == "Base Color":
+            tree.nodes.active = texture
+        scale, location = own.vector("-s", 1), own.vector("-o", 0)
+        if any(location) or scale != (1, 1, 1):
+            mapping = add_node(tree, "ShaderNodeMapping", texture)
+            mapping.inputs["Scale"].default_value = scale
+            mapping.inputs["Location"].default_value = location
+            coordinates = add_node(tree, "ShaderNodeTexCoord", mapping)
+            tree.links.new(coordinates.outputs["UV"], mapping.inputs["Vector"])
+            tree.links.new(mapping.outputs["Vector"], texture.inputs["Vector"])
+
+    def _image(self, own: Map) -> Image:
+        if own.file not in self._images:
+            count = len(bpy.data.images)
+            try:
+                image = bpy.data.images.load(str(own.file), check_existing=True)
+            except (RuntimeError, UnicodeError):  # one that Find Missing Files can mend
+                image = bpy.data.images.new(printable(own.file.name), 1, 1)
+                image.source, image.filepath = "FILE", printable(str(own.file.absolute()))
+            self._made += [image] * (len(bpy.data.images) > count)
+            self._images[own.file] = image
+        return self._images[own.file]
+
+
+def _uses_alpha(name: str, own: Map, image: Image, entry: Entry) -> bool:
+    """A mask that has no alpha of its own is meant by its brightness."""
+    if channel := own.word("-imfchan"):
+        return channel == "m"
+    if name != "Alpha":
+        return False
+    is_the_diffuse = "map_Kd" in entry.maps and entry.maps["map_Kd"].file == own.file
+    return is_the_diffuse or not own.is_found or picture_of(image).alpha is not Alpha.OPAQUE
+
+
+def _through_relief(tree: Any, socket: Any, keyword: str, own: Map, image: Image, row: int) -> Any:
+    """Blender writes normal maps as bump maps, so only its pixels tell which one it is."""
+    if socket.name == "Displacement":
+        kind, taking, strength = "ShaderNodeDisplacement", "Height", "Scale"
+    elif keyword != "norm" and own.is_found and _is_grey(image):
+        kind, taking, strength = "ShaderNodeBump", "Height", "Strength"
+    else:
+        kind, taking, strength = "ShaderNodeNormalMap", "Color", "Strength"
+    node = add_node(tree, kind, socket.node, max(row, 2) * _ROW_HEIGHT)
+    node.inputs[strength].default_value = own.vector("-bm", 1)[0]
+    tree.links.new(node.outputs[0], socket)
+    return node.inputs[taking]
+
+
+def _is_grey(image: Image) -> bool:
+    picture = picture_of(image)
+    pixels = picture.thumbnail if picture.pixels is None else picture.pixels
+    return pixels is not None and bool(np.ptp(pixels[..., :3], axis=2).max() < 16)
