@@ -12,8 +12,10 @@ class Severity(StrEnum):
 
 
 ERROR, WARNING, NOTE = Severity
-_CONVERT = "Import and export it with Luanti OBJ, or run `luanti-obj convert` on it."
-FIX = "Import and export it with Luanti OBJ, or run `luanti-obj fix` on it."
+FIX = "Import and export it with Luanti OBJ.", "Or run `luanti-obj fix` on it."
+GAME_FLAG = "The flag for the game is --game."
+_SKIP = "The flag for that is --skip-invalid."
+_TO_CORONA = "Export it with Dialect set to Corona.", "Or run `luanti-obj convert --to corona`."
 _OVERWRITE = (
     "Export to a file of its own, or press Export Again and confirm; a script passes "
     "overwrite=True."
@@ -27,11 +29,15 @@ class Code(Enum):
 
     severity: Severity
     remedy: str
+    """One that Blender can carry out."""
+    command: str
+    """What the command line offers besides."""
 
-    def __new__(cls, severity: Severity, remedy: str) -> "Code":
+    def __new__(cls, severity: Severity, remedy: str, command: str = "") -> "Code":
         # Numbered, since members of equal value would be one, and two may share a remedy.
         code = object.__new__(cls)
         code._value_, code.severity, code.remedy = len(cls.__members__), severity, remedy
+        code.command = command
         return code
 
     def __str__(self) -> str:
@@ -41,18 +47,24 @@ class Code(Enum):
     CANNOT_READ = ERROR, "Check the path and its permissions."
     CANNOT_WRITE = ERROR, "Check the folder, its permissions and the free space."
     NOT_TEXT = ERROR, "Save it as UTF-8 text, or export it again as Wavefront OBJ."
-    LFS_POINTER = ERROR, "Install Git LFS, and run `git lfs pull` in the repository."
+    LFS_POINTER = (
+        ERROR,
+        "Download the file itself, or clone again with Git LFS installed.",
+        "Or run `git lfs pull`.",
+    )
     OVER_LIMIT = ERROR, "Simplify it, or divide it into several files."
 
     # Reading
     NO_GEOMETRY = ERROR, "Export the model again, with its faces."
     BAD_VERTEX_INDEX = (
         ERROR,
-        f"{CORRECT_INDEX}, or leave such faces out with Skip Invalid Faces (--skip-invalid).",
+        f"{CORRECT_INDEX}, or leave such faces out with Skip Invalid Faces.",
+        _SKIP,
     )
     BAD_POSITION = (
         ERROR,
-        f"{CORRECT_POSITION}, or leave its faces out with Skip Invalid Faces (--skip-invalid).",
+        f"{CORRECT_POSITION}, or leave its faces out with Skip Invalid Faces.",
+        _SKIP,
     )
     BAD_UV = WARNING, "Correct the UV or its index, or unwrap the model again."
     BAD_NORMAL = WARNING, "Correct the normal or its index; exporting again computes a new one."
@@ -72,13 +84,18 @@ class Code(Enum):
     )
 
     # The game's loader
-    GAME_REFUSES = ERROR, FIX
-    GAME_MISREADS = WARNING, FIX
-    OUTSIDE_SPECIFICATION = NOTE, "It works today. `luanti-obj convert` writes it strictly."
+    GAME_REFUSES = ERROR, *FIX
+    GAME_MISREADS = WARNING, *FIX
+    OUTSIDE_SPECIFICATION = (
+        NOTE,
+        "It works today, and an export is strict.",
+        "So is `luanti-obj convert`.",
+    )
     MATERIALS_IGNORED = (
         WARNING,
         "For one slot per material, import with Dialect set to Wavefront, leaving the axes alone, "
-        "and export; or run `luanti-obj convert --from wavefront`.",
+        "and export.",
+        "Or run `luanti-obj convert --from wavefront`.",
     )
     GROUPS_MERGED = WARNING, "Give each group a one-word name of its own."
     SLOT_SPLIT = NOTE, "Repeat the tile in Lua, or put the faces of one material together."
@@ -93,36 +110,36 @@ class Code(Enum):
             "an entity."
         ),
     )
-    TOO_MANY_VERTICES = ERROR, "Simplify it, or have the slot split: " + _CONVERT
+    TOO_MANY_VERTICES = (
+        ERROR,
+        "Simplify it, or import and export it, which splits the slot.",
+        "So does `luanti-obj convert`.",
+    )
     FILE_TOO_LARGE = ERROR, "Simplify the model, lower the precision, or turn Triangulate off."
     BAD_FILE_NAME = ERROR, "Use only a-z, A-Z, 0-9, _, - and dots, and end the name with .obj."
-    FOLDED_FACE = WARNING, FIX
-    MISSING_NORMALS = WARNING, FIX
-    ZERO_NORMALS = WARNING, FIX
-    ODD_NORMALS = WARNING, FIX
-    REVERSED_FACE = WARNING, "Flip it in Blender, or run `luanti-obj fix` on the file."
+    FOLDED_FACE = WARNING, *FIX
+    MISSING_NORMALS = WARNING, *FIX
+    ZERO_NORMALS = WARNING, *FIX
+    ODD_NORMALS = WARNING, *FIX
+    REVERSED_FACE = WARNING, "In Edit Mode, use Mesh > Normals > Flip on it.", FIX[1]
     MISSING_UVS = WARNING, "Unwrap the faces, unless one plain colour is intended."
     INSIDE_OUT = WARNING, "In Edit Mode, select all and use Mesh > Normals > Recalculate Outside."
-    WRONG_SCALE = (
-        WARNING,
-        "Set Target (--target) to what the model is, or rescale it with `luanti-obj convert "
-        "--from-target`.",
-    )
+    WRONG_SCALE = WARNING, "Set Target to what the model is, or scale it."
     OVERHANG = WARNING, "Make it smaller, or set its Target to Structure or Entity."
 
     # Corona
-    CORONA_NEGATIVE_INDEX = ERROR, "Count from 1; `luanti-obj convert --to corona` does."
-    CORONA_CORNER_FORM = ERROR, "Write v/vt/vn or v//vn; `luanti-obj convert --to corona` does."
-    CORONA_NAMED_MATERIAL = ERROR, "Number the materials; `luanti-obj convert --to corona` does."
-    CORONA_LARGE_FACE = ERROR, "Triangulate it; `luanti-obj convert --to corona` does."
+    CORONA_NEGATIVE_INDEX = ERROR, *_TO_CORONA
+    CORONA_CORNER_FORM = ERROR, *_TO_CORONA
+    CORONA_NAMED_MATERIAL = ERROR, *_TO_CORONA
+    CORONA_LARGE_FACE = ERROR, *_TO_CORONA
 
     # Writing
     NOTHING_TO_EXPORT = ERROR, "Show or select an object that has faces."
     NOT_FINITE = ERROR, "Delete the vertex, or correct the scale or modifier that produces it."
     NAMES_DROPPED = (
         ERROR,
-        "Pass --from wavefront (or corona) for one slot per material, --from luanti to keep the "
-        "slots as the game has them, or write to another file.",
+        "Write to another file.",
+        "Or pass --from wavefront for a slot per material, or --from luanti for the game's slots.",
     )
     SLOT_OVERFLOW = WARNING, "Add those tiles in Lua; Write Mod does it for you."
     TILES_SHIFT = WARNING, "Give the material a face, or correct the tile order or the Lua."
@@ -154,7 +171,11 @@ class Code(Enum):
     ADD_TO_INIT = NOTE, "Press Copy Lua in the sidebar, and paste that into init.lua."
     DEPENDS_ON_MOD = NOTE, "List that mod under `depends` in mod.conf."
     BOX_TOO_LARGE = WARNING, "Mark smaller objects as its boxes in the Luanti sidebar."
-    MOD_FAILED = NOTE, "If a tile is blank, give the game's folder as Game (--game), or use Tiles."
+    MOD_FAILED = (
+        NOTE,
+        "If a tile is blank, give the game's folder as Game, or use Tiles.",
+        GAME_FLAG,
+    )
     MOD_STOPPED = WARNING, "No harm was done. What it would have registered may be missing."
     BAD_TEXTURE = WARNING, "Correct the tile in the mod's Lua."
     UNUSED_MODEL = (
@@ -164,7 +185,11 @@ class Code(Enum):
     LUA_UNREADABLE = NOTE, "Give the textures in Tiles, and set Target yourself."
     COMPUTED_IN_LUA = NOTE, "Give the textures in Tiles, or the size in Scale."
     OTHER_DEFINITIONS = NOTE, "To see another, choose it in the Luanti sidebar."
-    TILE_COUNT = WARNING, "List one texture for each slot; `luanti-obj info` shows the slots."
+    TILE_COUNT = (
+        WARNING,
+        "List one texture for each slot; Check in the sidebar lists them.",
+        "So does `luanti-obj info`.",
+    )
     NO_LIGHT = WARNING, 'Add paramtype = "light" to its definition.'
     CLEAR_PIXELS = (
         WARNING,

@@ -87,9 +87,9 @@ def _check_syntax(document: Document, findings: Findings) -> None:
     lines += np.setdiff1d(document.elements.uvs.lines, longer).tolist()
     if lines:
         message = "Corona's syntax has no g, o, s or mtllib, and no vt of only two numbers."
-        remedy = "`luanti-obj convert --to corona` writes it strictly."
+        command = "So is `luanti-obj convert --to corona`."
         findings.add(
-            Code.OUTSIDE_SPECIFICATION, message, min(lines), count=len(lines), remedy=remedy
+            Code.OUTSIDE_SPECIFICATION, message, min(lines), count=len(lines), command=command
         )
 
 

@@ -29,6 +29,8 @@ class Finding:
     line: int | None = None
     count: int = 1
     _faces: Mapping[str, Ints] = field(default_factory=dict, compare=False, repr=False)
+    _command: str = field(default="", compare=False, repr=False)
+    """The end of the remedy, which needs the command line."""
 
     def __str__(self) -> str:
         where = place_of(self)
@@ -37,6 +39,10 @@ class Finding:
 
 def faces_at_fault(finding: Finding) -> Mapping[str, Ints]:
     return finding._faces
+
+
+def for_blender(finding: Finding) -> Finding:
+    return replace(finding, remedy=finding.remedy.removesuffix(finding._command).rstrip())
 
 
 def place_of(finding: Finding) -> str:
@@ -79,6 +85,7 @@ class Findings:
         topic: Hashable = None,
         severity: Severity | None = None,
         remedy: str | None = None,
+        command: str = "",
         file: str | None = None,
     ) -> None:
         """Record a finding at a place or line. One of the same code and topic is a repeat."""
@@ -86,14 +93,16 @@ class Findings:
         self._counts[key] = self._counts.get(key, 0) + int(count)
         if key not in self._first:
             place = at if isinstance(at, Place) else Place(at)
+            command = command or ("" if remedy else code.command)
             self._first[key] = Finding(
                 str(code),
                 severity or code.severity,
                 printable(message),
-                remedy or code.remedy,
+                f"{remedy or code.remedy} {command}".rstrip(),
                 file or self.file,
                 None if place.line is None else int(place.line),
                 _faces=place.faces,
+                _command=command,
             )
 
     def warns_of(self, code: Code) -> bool:

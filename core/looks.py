@@ -2,19 +2,16 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from .arrays import Array
-
-PixelReader: TypeAlias = Callable[[bytes], Array | None]
-"""Gives the pixels in an image file's content, as a `Picture` has them; None if there are none."""
 
 
 class Alpha(IntEnum):

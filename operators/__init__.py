@@ -4,6 +4,7 @@ from pathlib import Path
 
 import bpy
 
+from ..core.toolkit import use_toolkit
 from . import stored
 from .exporters import FILE_HANDLER
 from .exporting.operator import EXPORT_SCENE_OT_luanti_obj
@@ -14,6 +15,7 @@ from .modding.operator import LUANTI_OBJ_OT_export_mod
 from .modding.trial import LUANTI_OBJ_OT_try_in_game
 from .preferences import LUANTI_OBJ_Preferences
 from .sidebar import actions, again, aids, analysis, definitions, panels, traits
+from .toolkit import TOOLKIT
 
 _MENU_LABEL = "Luanti OBJ (.obj)"
 _PRESETS_PARENT = str(Path(__file__).parent.parent)
@@ -67,6 +69,7 @@ def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     stored.attach()
+    use_toolkit(TOOLKIT)
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).append(handler)
     bpy.types.TOPBAR_MT_file_import.append(_import_entry)
@@ -82,6 +85,7 @@ def unregister() -> None:
         getattr(bpy.app.handlers, event).remove(handler)
     analysis.forget()
     history.forget()
+    use_toolkit(None)
     stored.detach()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

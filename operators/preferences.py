@@ -11,7 +11,6 @@ from ..core.mods.installations import find_mods_folder, find_program
 from ..core.mods.layout import is_game
 from ..core.mods.lookup import Lookup
 from ..core.running.runner import can_run
-from .materials.images import read_pixels
 from .paths import path_of
 
 EXTENSION = __name__.partition(".operators.")[0]
@@ -79,6 +78,4 @@ def lookup_for(game: str) -> Lookup:
     chosen, usual = preferences(), None
     if chosen.game and is_game(path_of(chosen.game)):
         usual = path_of(chosen.game)
-    return Lookup(
-        path_of(game) if game else None, usual, run=chosen.run_mods, read_pixels=read_pixels
-    )
+    return Lookup(path_of(game) if game else None, usual, run=chosen.run_mods)

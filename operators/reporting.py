@@ -9,7 +9,7 @@ import bpy
 from bpy.types import Context, Operator, UILayout
 
 from ..core.codes import Code, Severity
-from ..core.findings import Finding, ObjError
+from ..core.findings import Finding, ObjError, for_blender
 from ..core.model import Progress
 from ..core.options import OptionError
 from ..core.text import printable
@@ -44,6 +44,7 @@ def report_success(
     operator: Operator, context: Context, summary: str, findings: Sequence[Finding]
 ) -> None:
     """The job is done, so even what would be an error in the game is only a warning here."""
+    findings = [*map(for_blender, findings)]
     warnings = [finding for finding in findings if finding.severity is not Severity.NOTE]
     for finding in findings:
         operator.report({"INFO" if finding.severity is Severity.NOTE else "WARNING"}, str(finding))
@@ -56,6 +57,7 @@ def report_success(
 
 def report_failure(operator: Operator, error: Exception) -> set[Any]:
     if isinstance(error, ObjError):
+        error = ObjError(map(for_blender, error.findings))
         # What else was found may be the cause, such as a misspelt statement.
         for found in error.findings:
             if found.severity is Severity.WARNING:

@@ -23,7 +23,16 @@ def need(present, what):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 
+def is_ours(name):
+    return name.split("/")[0] in ("cases", "faults")
+
+
 def corpus(name):
+    """Other people's files are not in the repository. CI may do without them only if it says so."""
+    if is_ours(name):
+        return ROOT / "tests/corpus" / name
+    if CORPUS.name == "none":
+        pytest.skip("needs other people's files, and LUANTI_OBJ_CORPUS is none")
     need(CORPUS.is_dir(), f"the corpus at {CORPUS}; set LUANTI_OBJ_CORPUS")
     return CORPUS / name
 
@@ -38,7 +47,7 @@ def expected(folder, file="expected.json"):
 
 def names_in(folder, keep=lambda entry: True):
     """For parametrising. Without the corpus there is one case, which says that it is missing."""
-    if not CORPUS.is_dir():
+    if not (is_ours(folder) or CORPUS.is_dir()):
         return ["absent"]
     return [name for name, entry in expected(folder).items() if keep(entry)]
 

@@ -51,7 +51,7 @@ def fuzz(reader: str, folder: Path, seconds: int) -> None:
         from luanti_obj.core import findings, options
         from luanti_obj.core.lua import tables
         from luanti_obj.core.mods import literals, tiles
-        from luanti_obj.core.textures import expressions, pillow
+        from luanti_obj.core.textures import expressions
         from luanti_obj.core.wavefront import principled
 
     def obj(data: bytes) -> None:
@@ -83,7 +83,7 @@ def fuzz(reader: str, folder: Path, seconds: int) -> None:
 
     def tile(data: bytes) -> None:
         image = np.full((3, 2, 4), 200, np.uint8)
-        composer = expressions.Composer(lambda _name: image, pillow.read_pixels)
+        composer = expressions.Composer(lambda _name: image)
         with suppress(expressions.TextureError):
             pixels = composer.compose(data.decode(errors="replace"))
             assert pixels.dtype == np.uint8 and pixels.size and pixels.shape[2] == 4

@@ -1,4 +1,4 @@
-"""Triangulating outside Blender. Inside, Blender does it, so the extension needs no earcut."""
+"""Triangulating the faces of a file."""
 
 from collections import Counter
 from itertools import pairwise
@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..model import Model
+from ..toolkit import toolkit
 from .triangles import Triangles, fan, folded_faces
 from .vectors import cross
 
@@ -31,14 +32,11 @@ def triangulate(model: Model) -> Triangles:
 
 def _clip_ears(outline: Floats) -> Ints:
     """(n, 3) indices into the outline, wound as it is. One that crosses itself keeps its fan."""
-    import mapbox_earcut
-
     outline = outline - outline[0]
     normal = cross(outline[:-1], outline[1:]).sum(axis=0)
     axis = int(np.abs(normal).argmax())
     flat = np.ascontiguousarray(outline[:, [(axis + 1) % 3, (axis + 2) % 3]], np.float64)
-    rings = np.array([len(flat)], np.uint32)
-    ears = mapbox_earcut.triangulate_float64(flat, rings).reshape(-1, 3).astype(np.int32)
+    ears = toolkit().cut_outline(flat).reshape(-1, 3).astype(np.int32)
     a, b, c = outline[ears.T]
     areas = cross(b - a, c - a)[:, axis]
     if not len(ears) or not np.isclose(np.abs(areas).sum(), abs(normal[axis]), 1e-3, 0):

@@ -16,8 +16,8 @@ from ..model import Model, Slot, color_bytes, corners_of, with_look, with_uvs
 from ..mods.layout import absolute
 from ..mods.painting import content_of
 from ..textures.palette import paint_triangles
-from ..textures.pillow import read_pixels
 from ..textures.png import for_the_game
+from ..toolkit import toolkit
 
 
 def furnished(model: Model) -> Model:
@@ -25,7 +25,7 @@ def furnished(model: Model) -> Model:
 
     @cache
     def picture_of(file: Path) -> Picture:
-        if (pixels := read_pixels(content := content_of(file))) is None:
+        if (pixels := toolkit().read_pixels(content := content_of(file))) is None:
             return Picture(file.name)
         encoded = for_the_game(content)
         picture = replace(Picture.of(file.name, pixels), file=absolute(file), changed=False)

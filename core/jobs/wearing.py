@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from ..codes import Code, Severity
+from ..codes import GAME_FLAG, Code, Severity
 from ..findings import Findings
 from ..looks import Alpha, Look, Picture, Tile, alpha_of
 from ..model import Slot
@@ -110,17 +110,25 @@ def report_texture(
     known = lookup.all_media(mod) if mod else {}
     alike = [each for each in known if each.lower() in (name.lower(), f"{name.lower()}.png")]
     absent = sorted(lookup.absent_dependencies(mod)) if mod else []
-    remedy, is_in_doubt = None, error.is_built_in
+    remedy, command, is_in_doubt = None, "", error.is_built_in
     if alike and alike != [name]:
         remedy = f"The game takes a name as it is written, so write {quoted(alike[0])}."
     elif absent:
-        remedy = f"It may be in {listed(absent)}; give the game's folder as Game (--game)."
+        remedy = f"It may be in {listed(absent)}; give the game's folder as Game."
+        command = GAME_FLAG
         is_in_doubt = True
     elif definition and definition.acts_on_spawning:
         remedy, is_in_doubt = "Correct the name, unless the entity replaces it as it spawns.", True
     severity = Severity.NOTE if is_in_doubt else None
     findings.add(
-        Code.MISSING_IMAGE, message, line, file=file, topic=name, remedy=remedy, severity=severity
+        Code.MISSING_IMAGE,
+        message,
+        line,
+        file=file,
+        topic=name,
+        remedy=remedy,
+        command=command,
+        severity=severity,
     )
 
 

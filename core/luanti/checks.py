@@ -52,14 +52,17 @@ def check_slot_count(model: Model, target: Target | None, findings: Findings) ->
         f"the rest ({listed(extra)}) would get the wrong tile, vanish or crash the client."
     )
     place = locate(model, np.flatnonzero(model.face_slots >= MAX_NODE_SLOTS))
-    materials, remedy = {slot.material for slot in model.slots}, None
+    materials, remedy, command = {slot.material for slot in model.slots}, None, ""
     if len(materials) <= MAX_NODE_SLOTS and "" not in materials:
         remedy = (
-            f"It has only {plural(len(materials), 'material')}; `luanti-obj convert --from "
-            "wavefront` makes one slot of each, as does an import with Dialect set to Wavefront."
+            f"It has only {plural(len(materials), 'material')}, and an import with Dialect set to "
+            "Wavefront makes one slot of each."
         )
+        command = "So does `luanti-obj convert --from wavefront`."
     severity = None if target else Severity.WARNING
-    findings.add(Code.TOO_MANY_SLOTS, message, place, severity=severity, remedy=remedy)
+    findings.add(
+        Code.TOO_MANY_SLOTS, message, place, severity=severity, remedy=remedy, command=command
+    )
 
 
 def check_vertex_counts(model: Model, findings: Findings) -> None:
@@ -133,8 +136,7 @@ def check_winding(model: Model, findings: Findings) -> None:
             "The mesh is inside out: the game lights it wrongly, and where it culls back faces it "
             "shows only the far side."
         )
-        remedy = None if model._from_scene else FIX
-        findings.add(Code.INSIDE_OUT, message, locate(model, faces), remedy=remedy)
+        findings.add(Code.INSIDE_OUT, message, locate(model, faces), command=FIX[1])
 
 
 def inside_out_faces(model: Model) -> Ints:
@@ -174,30 +176,26 @@ def check_size(model: Model, space: Space | None, findings: Findings) -> None:
         remedy = "Unless that is meant, scale it: one Blender unit is one node for either target."
         findings.add(Code.WRONG_SCALE, message + ".", remedy=remedy)
         check_overhang(model, space or Space(), findings)
-    elif too_large and (remedy := _for_pixel_units(low, high)):
+    elif too_large and _is_in_pixels(size):
+        is_from_a_corner = low / _PIXELS_TO_A_NODE > -0.01
         cause = f", so it was probably made with {_PIXELS_TO_A_NODE} units to a node"
-        offset = ", and with its origin at a corner." if "--offset" in remedy else "."
-        findings.add(Code.WRONG_SCALE, message + cause + offset, remedy=remedy)
+        remedy, flags = "Scale it by 1/16", "--global-scale 0.0625"
+        if is_from_a_corner.any():
+            cause += ", and with its origin at a corner"
+            remedy += ", and move it onto its node"
+            flags += " --offset " + " ".join("-0.5" if each else "0" for each in is_from_a_corner)
+        command = f"`luanti-obj convert {flags}` does that."
+        findings.add(Code.WRONG_SCALE, f"{message}{cause}.", remedy=f"{remedy}.", command=command)
     else:
         way = "entity --target node" if too_large else "node --target entity"
-        remedy = (
-            f"Set Target (--target) to what it is, or run `luanti-obj convert --from-target {way}`."
-        )
-        findings.add(Code.WRONG_SCALE, message + cause, remedy=remedy)
+        command = f"`luanti-obj convert --from-target {way}` scales it."
+        findings.add(Code.WRONG_SCALE, message + cause, command=command)
 
 
-def _for_pixel_units(low: Floats, high: Floats) -> str:
-    """The remedy for a model from a block editor, whose node is 16 units; else empty."""
-    size = float((high - low).max())
-    if not (
-        abs(size / _PIXELS_TO_A_NODE - max(round(size / _PIXELS_TO_A_NODE), 1)) < 0.01
-        or 12 < size < 16
-    ):
-        return ""
-    is_from_a_corner = low / _PIXELS_TO_A_NODE > -0.01
-    offset = " ".join("-0.5" if each else "0" for each in is_from_a_corner)
-    moving = f" --offset {offset}" if is_from_a_corner.any() else ""
-    return f"Scale it by 1/16: `luanti-obj convert --global-scale 0.0625{moving}`."
+def _is_in_pixels(size: float) -> bool:
+    """As a model from a block editor is: whole nodes of 16 units, or nearly one."""
+    nodes = size / _PIXELS_TO_A_NODE
+    return 0.75 < nodes < 1 or abs(nodes - max(round(nodes), 1)) < 0.01
 
 
 def check_overhang(model: Model, space: Space, findings: Findings) -> None:

@@ -10,11 +10,9 @@ from ..codes import Code
 from ..files import is_file, read_limited
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
-from ..looks import PixelReader
 from ..lua.tables import LuaError
 from ..options import OptionError, Target
 from ..running.runner import can_run
-from ..textures import pillow
 from . import layout
 from .definitions import Definition
 from .literals import read_definitions
@@ -35,11 +33,10 @@ class Lookup:
         usual_game: Path | None = None,
         *,
         run: bool = True,
-        read_pixels: PixelReader = pillow.read_pixels,
     ) -> None:
         if game and not layout.is_game(game):
             raise OptionError(f"{game} is not a game's folder, since it has no game.conf")
-        self.images = Images(read_pixels)
+        self.images = Images()
         self.runs = run and can_run()
         self.survey = Survey(game and layout.absolute(game), usual_game)
         self.around = cache(self.survey.around)

@@ -12,11 +12,12 @@ import numpy as np
 from ..arrays import Array
 from ..files import read_limited
 from ..limits import MAX_FILE_BYTES
-from ..looks import Alpha, PixelReader, Tile, Tint
+from ..looks import Alpha, Tile, Tint
 from ..text import quoted
 from ..textures import pixel_math, png
 from ..textures.color_strings import Rgba, parse_color
 from ..textures.expressions import Composer, TextureError
+from ..toolkit import toolkit
 from .definitions import Definition
 from .tiles import color_of
 
@@ -41,13 +42,12 @@ class MissingTextureError(TextureError):
 class Images:
     """Reads each file once."""
 
-    def __init__(self, read_pixels: PixelReader) -> None:
-        self.read_pixels = read_pixels
+    def __init__(self) -> None:
         self.content = cache(content_of)
         self.pixels = cache(self._pixels)
 
     def _pixels(self, file: Path) -> Array | None:
-        pixels = self.read_pixels(content) if (content := self.content(file)) else None
+        pixels = toolkit().read_pixels(content) if (content := self.content(file)) else None
         if pixels is None or not (power := png.correction_of(content)):
             return pixels
         return pixel_math.with_rgb(pixels, (pixels[..., :3] / 255) ** power * 255 + 0.5)
@@ -100,7 +100,7 @@ class Painter:
         return replace(tile, extras={"color": color, **tile.extras}, overlay=overlay)
 
     def _composed(self, expression: str) -> Array:
-        composer = Composer(self._image_named, self._images.read_pixels)
+        composer = Composer(self._image_named)
         pixels = composer.compose(expression)
         self.skipped += composer.skipped
         return pixels

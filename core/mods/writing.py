@@ -135,12 +135,8 @@ def _check_registration(
         if not is_in_index:
             findings.add(Code.ADD_TO_INIT, f"Nothing registers {mod.name}:{mod.item} yet.")
         elif INDEX.encode() not in code:
-            message = f"To register this model and all later ones, init.lua needs: {index.CALL}"
-            findings.add(
-                Code.ADD_TO_INIT,
-                message,
-                remedy="Add that line; Copy Lua in the sidebar copies it.",
-            )
+            message = "To register this model and all later ones, init.lua needs one more line."
+            findings.add(Code.ADD_TO_INIT, message, command=f"It is: {index.CALL}")
         return
     uses = (Target.NODE, Target.ENTITY, Target.BOTH)
     last_lines = {use: registration(mod.name, mod.item, use, "").splitlines()[-1] for use in uses}

@@ -46,8 +46,8 @@ def about(document: Document, middle: Floats) -> Document:
 
 def report_far(middle: Floats, findings: Findings) -> None:
     offset = " ".join(f"{-value + 0:.0f}" for value in middle.tolist())
-    remedy = f"{Code.FAR_AWAY.remedy} Or run `luanti-obj convert --offset {offset}`."
-    findings.add(Code.FAR_AWAY, _message(middle), remedy=remedy)
+    command = f"Or run `luanti-obj convert --offset {offset}`."
+    findings.add(Code.FAR_AWAY, _message(middle), command=command)
 
 
 def check_move(model: Model, matrix: Floats, findings: Findings) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH, MAX_EXPRESSION_PIXELS
-from ..looks import PixelReader
+from ..toolkit import toolkit
 from . import pixel_math as math
 from .color_strings import Rgba, parse_color
 
@@ -29,8 +29,8 @@ class _SkippedError(Exception):
 
 
 class Composer:
-    def __init__(self, image_named: Callable[[str], Array], read_pixels: PixelReader) -> None:
-        self._image_named, self._read_pixels = image_named, read_pixels
+    def __init__(self, image_named: Callable[[str], Array]) -> None:
+        self._image_named = image_named
         self._depth = self._pixels_made = 0
         self.skipped: list[str] = []
         """The modifiers that the game cannot apply."""
@@ -123,7 +123,7 @@ class Composer:
 
     def _decoded(self, text: str) -> Array:
         try:
-            pixels = self._read_pixels(base64.b64decode(text + "=" * (-len(text) % 4)))
+            pixels = toolkit().read_pixels(base64.b64decode(text + "=" * (-len(text) % 4)))
         except (binascii.Error, ValueError):
             pixels = None
         if pixels is None:

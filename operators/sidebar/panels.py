@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ...core.codes import Code, Severity
-from ...core.findings import counted_message, place_of
+from ...core.findings import counted_message, for_blender, place_of
 from ...core.luanti.limits import MAX_SLOT_VERTICES
 from ...core.text import plural, printable
 from ..identity.claims import remembered_path
@@ -102,7 +102,7 @@ class LUANTI_OBJ_PT_findings(_Results, bpy.types.Panel):
             place = place_of(finding)
             text = printable(f"{place}: " if place else "") + counted_message(finding)
             draw_wrapped(box, text, letters, ICONS[finding.severity])
-            draw_wrapped(box, finding.remedy, letters, "RIGHTARROW_THIN")
+            draw_wrapped(box, for_blender(finding).remedy, letters, "RIGHTARROW_THIN")
             if finding.code in _MENDED_BY_ORIGIN:
                 box.operator("luanti_obj.set_origin", icon="OBJECT_ORIGIN")
             elif finding.severity is not Severity.NOTE:

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from luanti_obj.core import load_as_luanti
@@ -192,3 +194,19 @@ def test_an_import_that_fails_halfway_is_taken_back(bpy, addon, tmp_path, monkey
         bpy.ops.import_scene.luanti_obj(directory=str(tmp_path), files=files)
     data = bpy.data
     assert not [*data.objects, *data.meshes, *data.materials, *data.collections]
+
+
+def test_the_extension_needs_none_of_the_pip_packages_libraries(addon, load, tmp_path, monkeypatch):
+    for name in ("PIL", "mapbox_earcut"):
+        monkeypatch.setitem(sys.modules, name, None)
+    path = write(tmp_path / "a.obj", "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 3 0\nf 1 2 3 4\n")
+    core = addon("core")
+    core.write_obj(core.read_obj(path), tmp_path / "b.obj")
+    assert core.load_as_luanti(tmp_path / "b.obj").slots[0].area == load(path).data.polygons[0].area
+
+
+def test_messages_leave_out_what_needs_the_command_line(load, tmp_path, reports):
+    load(write(tmp_path / "a.obj", TRIANGLE + FACE.replace("\n", " # lid\n")))
+    assert reports().endswith("Import and export it with Luanti OBJ.")
+    with pytest.raises(RuntimeError, match=r"with Skip Invalid Faces\.$"):
+        load(write(tmp_path / "a.obj", TRIANGLE + "f 1 2 9\n"))

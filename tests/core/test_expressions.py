@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from luanti_obj.core.textures.expressions import Composer, TextureError
-from luanti_obj.core.textures.pillow import read_pixels
 
 IMAGES = {
     "a.png": np.array([[(200, 100, 50, 255), (20, 40, 60, 128)]], np.uint8),
@@ -18,7 +17,7 @@ IMAGES = {
 
 
 def compose(expression):
-    composer = Composer(lambda name: IMAGES.get(name, IMAGES["b.png"]), read_pixels)
+    composer = Composer(lambda name: IMAGES.get(name, IMAGES["b.png"]))
     return composer.compose(expression), composer.skipped
 
 

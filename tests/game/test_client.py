@@ -13,9 +13,19 @@ def where(pixels, color):
     """The columns and rows of a colour. The game shades colours, so they are told by hue."""
     hue, saturation, _ = np.array(Image.fromarray(pixels).convert("HSV"), float).transpose(2, 0, 1)
     distance = np.abs((hue * 360 / 255 - HUES[color] + 180) % 360 - 180)
-    rows, columns = np.nonzero((distance < 15) & (saturation > 100))
+    has_it = (distance < 15) & (saturation > 100)
+    # Where two faces meet, a client may draw a stray pixel of the one behind.
+    rows, columns = np.nonzero(
+        has_it[1:, 1:] & has_it[:-1, 1:] & has_it[1:, :-1] & has_it[:-1, :-1]
+    )
     assert len(rows) > 30, f"no {color} is shown"
     return columns, rows
+
+
+def test_a_stray_pixel_is_not_taken_for_a_face():
+    pixels = np.zeros((40, 40, 3), np.uint8)
+    pixels[:10, :10, 0] = pixels[30, 30, 0] = pixels[10:25, 4, 0] = 200
+    assert np.max(where(pixels, "red")) < 10
 
 
 def middle(pixels, color):

@@ -70,7 +70,13 @@ def test_every_finding_has_an_entry_with_its_remedy():
     assert list(rows) == [str(code) for code in Code]
     for code in Code:
         assert f"| {code.severity} |" in rows[str(code)]
-        assert code.remedy in rows[str(code)]
+        assert f"{code.remedy} {code.command}".strip() in rows[str(code)]
+
+
+def test_no_remedy_for_blender_needs_the_command_line():
+    for path in (ROOT / "core").rglob("*.py"):
+        assert not re.search(r"remedy = .*(luanti-obj|--\w)", path.read_text()), path
+    assert not [code for code in Code if re.search(r"luanti-obj|`|--\w", code.remedy)]
 
 
 def test_every_option_command_and_function_has_an_entry(bpy):

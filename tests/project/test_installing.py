@@ -12,7 +12,7 @@ ARROW = "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 3 0\nf 1 2 3 4\n"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_three_commands_run(tmp_path, source):
+def test_every_command_runs(tmp_path, source):
     def run(*command, cwd=tmp_path):
         result = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
         assert result.returncode == 0, result.stdout + result.stderr
@@ -56,3 +56,7 @@ def test_the_three_commands_run(tmp_path, source):
     assert "folded-face" in run("env/bin/luanti-obj", "check", "a.obj")
     run("env/bin/luanti-obj", "convert", "a.obj", "b.obj")
     assert '"area": 4.0' in run("env/bin/luanti-obj", "info", "b.obj", "--json")
+    assert "Mended 1" in run("env/bin/luanti-obj", "fix", "a.obj")
+    run("env/bin/luanti-obj", "convert", "a.obj", "m/models/m_a.obj", "--write-mod")
+    assert '"name": "m:a"' in run("env/bin/luanti-obj", "list", "m", "--json")
+    assert "Drew 1" in run("env/bin/luanti-obj", "preview", "m", "-o", "m.png")

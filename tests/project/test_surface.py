@@ -1,14 +1,18 @@
 import ast
+import sys
 import tomllib
+import zipfile
 
 import pytest
 
+import extension
 import surface
 from support import ROOT
 
 # Imports point one way: a part may import only those before it.
 LAYERS = [
     {"arrays", "codes", "colors", "limits", "options", "text", "findings", "files", "traits"},
+    {"toolkit", "standalone"},
     {"entries", "looks", "splines", "model"},
     {"geometry"},
     {"obj"},
@@ -63,6 +67,21 @@ def test_the_core_imports_only_downwards():
 def test_each_half_keeps_to_its_own_dependencies(package, forbidden):
     for path in (ROOT / package).rglob("*.py"):
         assert not forbidden & {name[0] or name[1] for name in imports_of(path)}, path
+
+
+def test_the_zip_imports_nothing_that_it_lacks(installed, tmp_path):
+    bundled = {*sys.stdlib_module_names, "bpy", "bpy_extras", "bmesh", "mathutils", "numpy", "lupa"}
+    modules = [
+        n for n in zipfile.ZipFile(extension.build(tmp_path)).namelist() if n.endswith(".py")
+    ]
+    present = {name.removesuffix(".py").removesuffix("/__init__") for name in modules}
+    assert "core/toolkit" in present
+    for module in modules:
+        for top, *rest in imports_of(ROOT / module):
+            own = "/".join(rest)
+            is_a_module = (ROOT / f"{own}.py").exists() or (ROOT / own).is_dir()
+            wanted = own if is_a_module else "/".join(rest[:-1])
+            assert top in bundled if top else wanted in present, (module, top, own)
 
 
 def test_the_extension_and_the_package_agree():
