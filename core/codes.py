@@ -169,7 +169,7 @@ class Code(Enum):
     NOT_IN_MOD = ERROR, "Export to a path such as mymod/models/mymod_chair.obj."
     FILE_KEPT = WARNING, "Delete or rename the file to have it written again."
     ADD_TO_INIT = NOTE, "Press Copy Lua in the sidebar, and paste that into init.lua."
-    DEPENDS_ON_MOD = NOTE, "List that mod under `depends` in mod.conf."
+    DEPENDS_ON_MOD = NOTE, 'List that mod under "depends" in mod.conf.'
     BOX_TOO_LARGE = WARNING, "Mark smaller objects as its boxes in the Luanti sidebar."
     MOD_FAILED = (
         NOTE,

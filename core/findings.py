@@ -117,6 +117,13 @@ class Findings:
             if code in (None, key[0]) and found.severity is Severity.WARNING:
                 self._first[key] = replace(found, severity=Severity.NOTE)
 
+    def withdraw(self, code: Code) -> bool:
+        """Whether there was such a finding."""
+        keys = [key for key in self._first if key[0] is code]
+        for key in keys:
+            del self._first[key], self._counts[key]
+        return bool(keys)
+
     def refuse(self, code: Code, message: str, at: Place | int | None = None) -> NoReturn:
         self.add(code, message, at, severity=Severity.ERROR)
         raise ObjError(self)

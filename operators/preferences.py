@@ -12,8 +12,10 @@ from ..core.mods.layout import is_game
 from ..core.mods.lookup import Lookup
 from ..core.running.runner import can_run
 from .paths import path_of
+from .properties import RELATIVE_PATHS
 
 EXTENSION = __name__.partition(".operators.")[0]
+_PATH: set[Any] = {*RELATIVE_PATHS}
 
 
 class LUANTI_OBJ_Preferences(AddonPreferences):
@@ -29,16 +31,19 @@ class LUANTI_OBJ_Preferences(AddonPreferences):
         name="Game",
         description="The folder of the game that your mods are for, if it is not found by itself",
         subtype="DIR_PATH",
+        options=_PATH,
     )
     program: StringProperty(
         name="Luanti",
         description="Luanti's program, for Try in Game, if it is not found by itself",
         subtype="FILE_PATH",
+        options=_PATH,
     )
     mods: StringProperty(
         name="Mods Folder",
         description="Where Export Mod puts a new mod, if Luanti's folder is not found by itself",
         subtype="DIR_PATH",
+        options=_PATH,
     )
 
     def draw(self, _context: Context) -> None:

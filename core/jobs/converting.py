@@ -66,8 +66,8 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
     dialect, output = options.source_dialect or Dialect.LUANTI, options.output
     document, middle = _opened(source, options, reading)
     model = build(document, source, dialect, reading, options.skip_invalid)
-    if reading.warns_of(Code.FAR_AWAY) and same_file(source, destination):
-        reading.refuse(Code.CANNOT_WRITE, "Converting in place would lose those digits for good.")
+    if same_file(source, destination):
+        _refuse_losses(document, output, reading)
     if not RULES[output.dialect].has_library:
         model = with_maps_in_the_uvs(model)
 
@@ -83,6 +83,8 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
         _refuse_to_drop_names(document, model, output, findings)
     check_writable(model, output, findings)
     libraries = _libraries_to_keep(document, model, source, destination, output)
+    if RULES[output.dialect].has_library and not (options.source_dialect or libraries):
+        _report_unread_library(document, source, findings)
     model = cut_outside_blender(model, output)
     stated, for_the_game = after if target else None, RULES[output.dialect].for_the_game
     uses = uses_as(stated, Lookup().definitions_of(destination, Findings()))
@@ -134,6 +136,24 @@ def _opened(source: Path, options: Conversion, findings: Findings) -> tuple[Docu
     if any(options.offset) and (middle := far_middle(document)) is not None:
         return about(document, middle), middle
     return document, np.zeros(3)
+
+
+def _refuse_losses(document: Document, output: Output, findings: Findings) -> None:
+    """Of a conversion in place."""
+    if findings.warns_of(Code.FAR_AWAY):
+        findings.refuse(Code.CANNOT_WRITE, "Converting in place would lose those digits for good.")
+    kinds = {statement.keyword for statement in document.free_form}
+    keeps_curves = RULES[output.dialect].has_objects and not findings.warns_of(Code.NOT_IMPORTED)
+    if b"surf" in kinds or (b"curv" in kinds and not keeps_curves):
+        message = "Converting in place would lose the file's curves or surfaces for good."
+        findings.add(Code.CANNOT_WRITE, message, remedy="Write to another file.")
+        findings.stop_on_error()
+
+
+def _report_unread_library(document: Document, source: Path, findings: Findings) -> None:
+    if libraries := find_libraries(document, source, Findings()):
+        message = f"IN is read as the game reads it, without the materials in {libraries[0].name}."
+        findings.add(Code.NOT_IMPORTED, message, remedy="To keep them, add --from wavefront.")
 
 
 def _refuse_to_drop_names(

@@ -98,6 +98,8 @@ def prepare_import(
     if (middle := None if rules.for_the_game else far_middle(document)) is not None:
         document = about(document, middle)
     model = build(document, path, dialect, findings, options.skip_invalid)
+    if not (model.face_count or len(model.edges) or len(model.points) or model._curves):
+        findings.refuse(Code.NO_GEOMETRY, "Nothing in the file can be imported.")
     definitions = lookup.definitions_of(path, findings)
     definition = definition or choose_definition(definitions, options.definition, path, findings)
     space = _space(options, definition, findings)

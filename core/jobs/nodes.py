@@ -19,6 +19,8 @@ from .importing import Imported, ImportOptions, boxes_of, prepare_import
 from .wearing import repeated, tiles_for, wearing
 
 _CUBES = ("normal", "allfaces", "allfaces_optional", "liquid")
+_SCALED = ("nodebox", "allfaces", "allfaces_optional")
+"""Those of them that the game enlarges by `visual_scale`."""
 _GLASS = ("glasslike", "glasslike_framed_optional")
 """Cubes that show their first tile on every side."""
 
@@ -87,7 +89,7 @@ def prepare_node(
     boxes = definition.drawn_boxes if is_node_box else (WHOLE_NODE,)
     if not boxes or not (model := drop_unused(cuboids(boxes))).face_count:
         findings.refuse(Code.NO_GEOMETRY, f"{definition.name} has no boxes, or they are not known.")
-    if definition.size and definition.drawtype not in ("normal", "liquid"):
+    if definition.size and definition.drawtype in _SCALED:
         model = replace(model, positions=model.positions * definition.size[0])
     tiles = tiles_for(6, definition, findings)
     tiles = repeated(tiles[:1], 6) if definition.drawtype in _GLASS else tiles

@@ -93,7 +93,7 @@ def definition_of(
         mesh=_text(fields.get("mesh")) if drawtype in ("mesh", "") else "",
         tiles=tuple(map(tile_of, items)),
         tiles_counted=bool(items) and is_whole,
-        size=_size(fields.get("visual_size" if is_entity else "visual_scale", 1.0)),
+        size=_size(_visual_size(fields) if is_entity else fields.get("visual_scale", 1.0)),
         alpha=Alpha.CLIP,
         backface_culling=drawtype not in ("mesh", "", "liquid", "plantlike", "firelike"),
     )
@@ -106,7 +106,7 @@ def _as_entity(common: Definition, fields: Fields) -> Definition:
     )
     return replace(
         common,
-        alpha=Alpha.BLEND if fields.get("use_texture_alpha") else Alpha.CLIP,
+        alpha=Alpha.BLEND if fields.get("use_texture_alpha") is True else Alpha.CLIP,
         backface_culling=fields.get("backface_culling") is not False,
         collision_boxes=collision,
         selection_boxes=selection or collision,
@@ -118,6 +118,8 @@ def _as_entity(common: Definition, fields: Fields) -> Definition:
 def _as_node(common: Definition, fields: Fields) -> Definition:
     alpha = fields.get("use_texture_alpha")
     usual = Alpha.OPAQUE if common.drawtype in _OPAQUE_DRAWTYPES else Alpha.CLIP
+    if isinstance(old_alpha := fields.get("alpha"), float) and old_alpha != 255:
+        usual = Alpha.BLEND
     if alpha is True:
         usual = Alpha.CLIP if common.drawtype == "normal" else Alpha.BLEND
     is_dyed = _text(fields.get("paramtype2")).startswith("color")
@@ -128,6 +130,8 @@ def _as_node(common: Definition, fields: Fields) -> Definition:
         _node_box(fields.get(key), fields.get("leveled"))
         for key in ("node_box", "collision_box", "selection_box")
     )
+    # Without `fixed`, the engine collides with the node box instead.
+    has_fixed = isinstance(own := fields.get("collision_box"), Table) and "fixed" in own.fields
     return replace(
         common,
         tiles=tuple(
@@ -141,7 +145,7 @@ def _as_node(common: Definition, fields: Fields) -> Definition:
         palette=_text(palette),
         has_light=fields.get("paramtype") in ("light", COMPUTED) or not common.name,
         drawn_boxes=node_box if "node_box" in fields else (WHOLE_NODE,),
-        collision_boxes=collision or node_box or (),
+        collision_boxes=(has_fixed and collision) or node_box or (),
         selection_boxes=selection or (),
     )
 
@@ -206,6 +210,12 @@ def _boxes(value: Value | None) -> tuple[Box, ...] | None:
             return None
         boxes.append((*map(min, numbers[:3], numbers[3:]), *map(max, numbers[:3], numbers[3:])))
     return tuple(boxes)
+
+
+def _visual_size(fields: Fields) -> Value:
+    """The engine passes over one that is no table."""
+    size = fields.get("visual_size")
+    return size if isinstance(size, Table) or size is COMPUTED else 1.0
 
 
 def _size(value: Value) -> tuple[float, ...] | None:

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Array
 from ..files import read_limited
 from ..limits import MAX_FILE_BYTES
-from ..looks import Alpha, Tile, Tint
+from ..looks import Alpha, Tile, Tint, alpha_of
 from ..text import quoted
 from ..textures import pixel_math, png
 from ..textures.color_strings import Rgba, parse_color
@@ -72,6 +72,9 @@ class Painter:
         color = parse_color(text) if modifier else _WHITE
         if not color or (modifier == "colorize" and color[3] < 255):
             return None
+        # It makes translucent pixels more solid too, which a tint cannot.
+        if modifier == "colorize" and self._is_translucent(file):
+            return None
         own, outer = np.array(color[:3]) / 255, np.array(_color(tile)[:3]) / 255
         share = min(int(ratio or 255) / 255, 1)
         factor, offset = (1 - share, own * share) if modifier == "colorize" else (own, 0)
@@ -98,6 +101,10 @@ class Painter:
             tile.overlay, extras={"color": color, **tile.overlay.extras}
         )
         return replace(tile, extras={"color": color, **tile.extras}, overlay=overlay)
+
+    def _is_translucent(self, file: Path) -> bool:
+        pixels = self._images.pixels(file)
+        return pixels is not None and alpha_of(pixels[..., 3]) is Alpha.BLEND
 
     def _composed(self, expression: str) -> Array:
         composer = Composer(self._image_named)

@@ -91,7 +91,7 @@ class Survey:
         of_game = self._game_mods(game)
         mods = of_game | self._mods_in(top) | {mod.name: mod for mod in extra}
         conf = layout.read_conf(game / "game.conf") if game else {}
-        ranked = [*sorted(of_game), *sorted(mods.keys() - of_game.keys())]
+        ranked = [*_ranked(of_game), *(name for name in _ranked(mods) if name not in of_game)]
         order = _load_order([mods[name] for name in ranked])
         order.sort(
             key=lambda mod: (mod.name == conf.get("last_mod")) - (mod.name == conf.get("first_mod"))
@@ -173,6 +173,12 @@ def _needed(
         names |= wanted
         pending += [known[name] for name in wanted if name in known]
     return names
+
+
+def _ranked(mods: Mapping[str, ModInfo]) -> list[str]:
+    """The engine takes those in modpacks first."""
+    is_pack = cache(layout.is_pack)
+    return sorted(mods, key=lambda name: (not is_pack(mods[name].folder.parent), name))
 
 
 def _load_order(mods: list[ModInfo]) -> list[ModInfo]:

@@ -41,7 +41,8 @@ class SlotTexture:
     @property
     def still(self) -> str:
         """The tile as an entity takes it: that cannot animate, so it gets the first frame."""
-        return as_expression(self.tile, self.look.frames)
+        picture = self.look.picture
+        return as_expression(self.tile, self.look.frames, picture.size if picture else None)
 
 
 @dataclass

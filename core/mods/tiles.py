@@ -33,12 +33,23 @@ def as_literal(tile: Tile, *, with_overlay: bool = False) -> Literal:
     return {"name": tile.expression, **details} if details else tile.expression
 
 
-def as_expression(tile: Tile, frames: tuple[int, int] = (1, 1)) -> str:
-    """The tile as an entity takes it, which has no colours, overlays or frames."""
+def as_expression(
+    tile: Tile, frames: tuple[int, int] = (1, 1), size: tuple[int, int] | None = None
+) -> str:
+    """The tile as an entity takes it, which has no colours, overlays or frames.
+
+    `size` is that of the tile with its overlay.
+    """
     text = tile.expression + ("^[sheet:{}x{}:0,0".format(*frames) if frames != (1, 1) else "")
     if color := color_of(tile.extras.get("color")):
         text += "^[multiply:#{:02x}{:02x}{:02x}".format(*color)
-    return f"{text}^({as_expression(tile.overlay)})" if tile.overlay else text
+    if not tile.overlay:
+        return text
+    if "^" not in (top := as_expression(tile.overlay)) and not top.startswith(("[", "(")):
+        return f"{text}^{top}"
+    # The game scales a file to what lies under it, but not a group in brackets.
+    resize = "^[resize:{}x{}".format(*size) if size and all(size) else ""
+    return f"{text}{resize}^({top}{resize})"
 
 
 def tile_of(value: Value) -> Tile | None:
@@ -50,13 +61,14 @@ def tile_of(value: Value) -> Tile | None:
     fields = value.fields
     name, color = fields.get("image", fields.get("name")), fields.get("color")
     animation, culling = fields.get("animation"), fields.get("backface_culling")
-    if not isinstance(name, str) or (color and color_literal(color) is None):
+    has_color = color is not None and color is not False and color != ""
+    if not isinstance(name, str) or (has_color and color_literal(color) is None):
         return None
     return Tile(
         name,
         _literals(animation, _ANIMATION_FIELDS) if isinstance(animation, Table) else {},
         culling if isinstance(culling, bool) else None,
-        ({"color": color_literal(color)} if color else {}) | _literals(value, _EXTRA_FIELDS),
+        ({"color": color_literal(color)} if has_color else {}) | _literals(value, _EXTRA_FIELDS),
         tile_of(fields["overlay"]) if "overlay" in fields else None,
     )
 

@@ -21,12 +21,14 @@ _SAMPLES = 200
 def far_middle(document: Document) -> Floats | None:
     """A round place amid the model, if it is too far out."""
     elements = document.elements
-    if not (len(elements.faces.lines) and (np.abs(elements.positions.values) > _NEAR).any()):
+    if not (np.abs(elements.positions.values) > _NEAR).any():
         return None
-    firsts = (np.cumsum(elements.faces.sizes) - elements.faces.sizes)[:, None]
-    ends = elements.follow(look_ahead=True)[0][
-        firsts[:: len(firsts) // _SAMPLES + 1] + np.arange(2)
-    ]
+    if len(sizes := elements.faces.sizes):
+        vertices, firsts = elements.follow(look_ahead=True)[0], np.cumsum(sizes) - sizes
+    else:  # the points of a curve, a surface or a scan follow one another
+        vertices = np.arange(len(elements.positions.lines))
+        firsts = vertices[:-1]
+    ends = vertices[firsts[:: len(firsts) // _SAMPLES + 1, None] + np.arange(2)]
     exact = _exact(document, ends[(ends >= 0).all(axis=1)].ravel()).reshape(-1, 2, 3)
     exact = exact[(np.abs(exact) < 1e30).all(axis=(1, 2))]
     if not (len(exact) and _loses_shape(exact)):

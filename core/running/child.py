@@ -17,7 +17,10 @@ _OUTSIDE = b"outside"
 
 
 class Files:
-    """What mods see: `/mods/<name>/...`, to read. Each answer is a value and a reason."""
+    """What mods see: `/mods/<name>/...`, to read. Each answer is a value and a reason.
+
+    No exception may leave it, since Lua would then hold a Python object.
+    """
 
     def __init__(self, mods: dict[str, str], max_bytes: int) -> None:
         self._mods = {name: os.path.realpath(folder) for name, folder in mods.items()}
@@ -33,7 +36,7 @@ class Files:
                 return None, b"it is no regular file, or is too large"
             with open(real, "rb") as file:
                 return file.read(), b""
-        except (OSError, ValueError):
+        except Exception:
             return None, b"No such file or directory"
 
     def listing(self, path: bytes) -> tuple[bytes | None, bytes]:
@@ -43,7 +46,7 @@ class Files:
                 return None, _OUTSIDE
             entries = sorted(os.scandir(os.fsencode(real)), key=lambda entry: entry.name)
             return b"".join(b"fd"[e.is_dir() :][:1] + e.name + b"\n" for e in entries), b""
-        except (OSError, ValueError):
+        except Exception:
             return None, b"No such file or directory"
 
     def _real(self, path: bytes) -> str | None:

@@ -79,7 +79,7 @@ def _run_afresh(request: dict[str, Any]) -> Run:
         except OSError as error:
             return Run((), [Problem("crash", "", str(error.strerror))], {})
         events = [_parsed(line) for line in lines if not line.startswith(b'{"name"')]
-        problems = [Problem(e["problem"], e["mod"], e["text"]) for e in events if "problem" in e]
+        problems = [Problem(e["problem"], e["mod"], e["text"]) for e in events if _is_problem(e)]
         if events and "seen" in events[-1]:
             folders = [Path(dict(request["mods"])[each.mod]) for each in fallen]
             theirs = (str(file) for folder in folders for file in folder.rglob("*.lua"))
@@ -136,7 +136,11 @@ def _wait(child: subprocess.Popen[bytes], answer: IO[bytes], deadline: float) ->
     return False
 
 
+def _is_problem(event: dict[str, Any]) -> bool:
+    return all(isinstance(event.get(key), str) for key in ("problem", "mod", "text"))
+
+
 def _parsed(line: bytes) -> dict[str, Any]:
-    with suppress(ValueError):
+    with suppress(ValueError, TypeError):
         return dict(json.loads(line.decode(errors="replace")))
     return {}

@@ -86,11 +86,12 @@ def contrasted(pixels: Array, contrast: int, brightness: int) -> Array:
 
 
 def shifted(pixels: Array, hue: int, saturation: int, lightness: int, *, colorize: bool) -> Array:
-    """In degrees and percent. `colorize` tints the grey picture."""
+    """In degrees and percent. `colorize` tints the grey picture, and makes it opaque."""
     rgb = pixels[..., :3] / 255
     if colorize:
         grey = (rgb * (0.3, 0.59, 0.11)).sum(axis=-1)
         hues, richness, light = grey * 0, grey * 0 + saturation / 100, grey
+        pixels = with_alpha(pixels, 255)
     else:
         hues, richness, light = _to_hsl(rgb)
         richness = richness * (1 + saturation / 100)

@@ -12,7 +12,6 @@ _JPEG_SIGNATURE = b"\xff\xd8\xff"
 _COLOR_SIZE = 16
 _FEW_PIXELS = 64 * 64
 _FILTER_UP = 2
-_FIRST_DATA = 41
 _SRGB_GAMMA = 45_455
 # The game's PNG library leaves a gamma alone that is within this share of sRGB's.
 _GAMMA_TOLERANCE = 0.05
@@ -77,16 +76,6 @@ def _without_gamma(png: bytes) -> bytes:
 def one_color(color: Array) -> Array:
     """The pixels of the texture that stands for a plain colour."""
     return np.tile(color, (_COLOR_SIZE, _COLOR_SIZE, 1))
-
-
-def is_one_color(png: bytes) -> bool:
-    """Whether a file is the texture of `one_color`, as `encode_png` writes it."""
-    row_bytes = 1 + 4 * _COLOR_SIZE
-    try:
-        rows = zlib.decompressobj().decompress(png[_FIRST_DATA:], row_bytes * _COLOR_SIZE + 1)
-    except zlib.error:
-        return False
-    return rows == (b"\0" + rows[1:5] * _COLOR_SIZE) * _COLOR_SIZE
 
 
 def _chunks_before_pixels(png: bytes) -> dict[bytes, int]:

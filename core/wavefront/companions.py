@@ -58,23 +58,26 @@ def plan_copies(slots: Sequence[Slot], model: Path) -> tuple[tuple[Slot, ...], d
     files: dict[Path, bytes] = {}
 
     @cache
-    def place_for(name: str, content: bytes) -> Path:
+    def place_for(name: str, content: bytes) -> tuple[Path, bool]:
+        """And whether that file is ours. One that merely has this content may be the original."""
         for path in _candidates(model.with_name(_UNSAFE.sub("_", one_word(name)))):
             present = _content(path, MAX_FILE_BYTES)
-            is_free = (
-                present in (None, content)
-                or receipt_for(path.name, present or b"").encode() in receipts
-            )
+            is_a_copy = present is None or receipt_for(path.name, present).encode() in receipts
+            is_free = is_a_copy or present == content
             if is_free and taken.setdefault(path.name.lower(), content) == content:
                 files.update({path: content} if present != content else {})
-                return path
+                return path, is_a_copy
         raise AssertionError("the candidates never end")
+
+    def placed(own: Map, content: bytes) -> Map:
+        path, is_a_copy = place_for(own.file.name, content)
+        return replace(own, file=path, is_found=True, content=content if is_a_copy else None)
 
     def beside(slot: Slot) -> Slot:
         if not slot._entry:
             return slot
         maps = {
-            keyword: replace(each, file=place_for(each.file.name, each.content), is_found=True)
+            keyword: placed(each, each.content)
             for keyword, each in slot._entry.maps.items()
             if each.content is not None
         }

@@ -28,11 +28,11 @@ class Locator:
         names = [*[text] * (not _REMOTE.match(text)), text.rpartition("/")[2]]
         names += [name.replace("_", " ") for name in names]
         names += [f"{text.rpartition('/')[0]}/{names[-1]}"] * ("/" in text and len(names) > 2)
-        places = list(dict.fromkeys((folder, name) for name in names for folder in folders))
-        exact = (folder / name for folder, name in places)
-        # Windows and macOS pay no heed to case, so their users do not either.
-        alike = (self._in_any_case(folder, name) for folder, name in places)
-        return next(filter(is_file, exact), None) or next(filter(is_file, alike), None)
+        for folder, name in dict.fromkeys((folder, name) for name in names for folder in folders):
+            # Windows and macOS pay no heed to case, so their users do not either.
+            if is_file(path := folder / name) or is_file(path := self._in_any_case(folder, name)):
+                return path
+        return None
 
     def _image(self, written: bytes, folders: tuple[Path, ...]) -> Map:
         name = strip_comment(written)

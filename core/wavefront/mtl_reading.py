@@ -13,6 +13,7 @@ from ..obj.statements import BOM, read_number, strip_comment
 from ..text import decode, quoted
 
 _COLORS = ("Ka", "Kd", "Ks", "Ke", "Tf")
+_OTHER_COLOR_FORMS = (b"spectral", b"xyz")
 _SCALARS = ("Ns", "Ni", "d", "Tr", "illum", "Pr", "Pm", "Ps", "Pc", "Pcr", "aniso", "anisor")
 _MAPS = (
     *("bump", "disp", "decal", "refl", "norm", "map_Bump", "map_refl"),
@@ -65,7 +66,7 @@ def _read(
     def report(code: Code, fault: str, at: int = number, severity: Severity | None = None) -> None:
         findings.add(code, fault, at, file=entry.library, severity=severity, topic=severity)
 
-    if not keyword:
+    if not keyword or (keyword in _COLORS and rest.startswith(_OTHER_COLOR_FORMS)):
         entry.others.append(decode(line))
         entry.lines.setdefault(decode(line.split()[0]), number)
         return

@@ -58,7 +58,15 @@ def read(document: Document, assembler: Assembler, path: Path | None, findings: 
 
 
 def split_by_group(document: Document) -> Document:
-    namings = [n._replace(keyword=b"o") if n.keyword == b"g" else n for n in document.namings]
+    """Faces that leave their group go back to their object."""
+    namings, outer = [], b""
+    for naming in document.namings:
+        if naming.keyword == b"o":
+            outer = naming.name
+        elif naming.keyword == b"g":
+            has_name = naming.name and naming.name not in _NO_GROUP
+            naming = naming._replace(keyword=b"o", name=naming.name if has_name else outer)
+        namings.append(naming)
     return replace(document, namings=namings)
 
 

@@ -1,6 +1,6 @@
 """From Blender's curves to splines, for a dialect that has those."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,9 @@ from ...core.text import quoted
 from ..attributes import read_field
 from .request import Request
 
+# Blender allows 0, which the format does not.
+_LEAST_WEIGHT = 1e-6
+
 
 def bare_curves(request: Request, with_faces: Collection[Object]) -> list[Object]:
     """Those that are all in their control points."""
@@ -26,6 +29,18 @@ def bare_curves(request: Request, with_faces: Collection[Object]) -> list[Object
 
     curves = (member for member in request.scope.objects if member.type == "CURVE")
     return [each for each in curves if each not in with_faces and not is_deformed(each)]
+
+
+def report_instanced_curves(
+    objects: Sequence[Object], as_meshes: Collection[Object], findings: Findings
+) -> None:
+    for member in objects:
+        instanced = member.instance_collection if member.instance_type == "COLLECTION" else None
+        inner = instanced.all_objects if instanced else ()
+        if any(each.type == "CURVE" and each not in as_meshes for each in inner):
+            message = f"The curves in the instance {quoted(member.name)} are left out."
+            remedy = "Use Object > Apply > Make Instances Real."
+            findings.add(Code.LOOSE_GEOMETRY, message, topic="instance", remedy=remedy)
 
 
 def splines_of(member: Any, findings: Findings) -> Iterator[Spline]:
@@ -68,6 +83,7 @@ def _poly_or_nurbs(own: Any) -> tuple[Basis, Floats]:
         rows = np.vstack([rows, rows[: own.use_cyclic_u]])
         rows[:, 3] = 1
         return Basis.uniform(1, len(rows), reaches_its_ends=True), rows
+    rows[:, 3] = np.maximum(rows[:, 3], _LEAST_WEIGHT)
     degree = min(own.order_u, len(rows)) - 1
     basis = Basis.whole(degree, _knots(own, len(rows), degree))
     return basis, np.vstack([rows, rows[: degree * own.use_cyclic_u]])

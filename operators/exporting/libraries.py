@@ -1,5 +1,6 @@
 """From a material to a library's entry."""
 
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from ...core.textures.png import encode_png
 from ...core.wavefront.principled import INPUTS, MAPS_BY_INPUT, numbers_for
 from ..materials.color_spaces import to_game_primaries
 from ..materials.graph import Feed, Graph, output_of, uses_nodes
-from ..materials.images import picture_of
+from ..materials.images import pixels_to_store
 from ..materials.mappings import Texture, texture_of
 from ..materials.recipes import Recipe, Way, is_default_grey
 from ..paths import path_of
@@ -35,8 +36,9 @@ _BESIDE_A_MAP = {"Base Color": (1, 1, 1, 1), "Emission Color": (1, 1, 1, 1), "Al
 
 
 class Librarian:
-    def __init__(self, copies: bool, findings: Findings) -> None:
+    def __init__(self, copies: bool, unwritten_uv_maps: Container[str], findings: Findings) -> None:
         self._copies, self._findings = copies, findings
+        self._unwritten_uv_maps = unwritten_uv_maps
         self._files: dict[Image, Map | None] = {}
 
     def described(self, slot: Slot, material: Material, recipe: Recipe) -> Slot:
@@ -73,7 +75,8 @@ class Librarian:
     ) -> Entry:
         feeds = {name: graph.input(shader, name) for name in INPUTS}
         inputs = {name: _value(feed, shader.node.inputs[name]) for name, feed in feeds.items()}
-        if is_default_grey(inputs["Base Color"]):  # then the viewport's is the one that was chosen
+        # Where the shader's colour was left as it is, the viewport's is the one that was chosen.
+        if not feeds["Base Color"].node and is_default_grey(inputs["Base Color"]):
             inputs["Base Color"] = material.diffuse_color[:]
             inputs["Alpha"] = min(inputs["Alpha"], material.diffuse_color[3])
         feeds["Displacement"] = graph.feed(output.inputs["Displacement"])
@@ -81,10 +84,8 @@ class Librarian:
             del feeds["Emission Color"]
         maps: dict[str, Map] = {}
         for name, feed in feeds.items():
-            if feed.kind in ("", "RGB", "VALUE") or (name, feed.kind) == (
-                "Base Color",
-                "VERTEX_COLOR",
-            ):
+            is_in_the_model = name == "Base Color" and feed.kind == "VERTEX_COLOR"
+            if feed.constant is not None or is_in_the_model:
                 continue
             if name in MAPS_BY_INPUT and (own := self._map_into(graph, name, feed, lacks)):
                 maps.update([own])
@@ -101,7 +102,11 @@ class Librarian:
         keyword, options = MAPS_BY_INPUT[name][0], dict[str, Any]()
         if feed.kind in _RELIEFS:
             keyword, taking, strength = _RELIEFS[feed.kind]
-            options["-bm"] = [_value(graph.input(feed, strength), feed.node.inputs[strength])]
+            amount = graph.input(feed, strength)
+            options["-bm"] = [_value(amount, feed.node.inputs[strength])]
+            is_stacked = "Normal" in feed.node.inputs and graph.input(feed, "Normal").node
+            if is_stacked or amount.constant is None or getattr(feed.node, "invert", False):
+                lacks.append(f"all that shapes the {name}")
             feed = graph.input(feed, taking)
         elif name in ("Normal", "Displacement"):
             return None
@@ -126,6 +131,8 @@ class Librarian:
         else:
             options |= {"-o": [*matrix[:2, 2].tolist(), 0]} if matrix[:2, 2].any() else {}
             options |= {"-s": matrix.diagonal().tolist()} if (matrix.diagonal() != 1).any() else {}
+        if texture.uv_map in self._unwritten_uv_maps:
+            lacks.append(f"the UV map {quoted(texture.uv_map)}")
         if node.extension in ("EXTEND", "CLIP"):
             options["-clamp"] = ["on"]
         own = self._files[node.image]
@@ -153,7 +160,7 @@ def _value(feed: Feed, socket: Any) -> Any:
 def _copy_of(image: Image, file: Path | None) -> Map | None:
     name = file.name if file else bpy.path.clean_name(Path(image.name).stem)
     if image.is_dirty or not file:
-        pixels = picture_of(image, needs_pixels=True).pixels
+        pixels = pixels_to_store(image)
         content, name = None if pixels is None else encode_png(pixels), f"{Path(name).stem}.png"
     elif image.packed_file:
         content = bytes(image.packed_file.data)

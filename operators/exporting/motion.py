@@ -5,29 +5,33 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from bpy.types import Object, Scene
+from bpy.types import Context, Object
 
 from ...core.codes import Code
 from ...core.findings import Findings
 from ...core.limits import MAX_FRAMES
 from ...core.options import OptionError
 from ...core.text import listed, quoted
+from ..outline import Outline
 from .request import Request
+from .scope import scope_of
 
 _SIMULATIONS = {"CLOTH", "SOFT_BODY", "WAVE", "BUILD", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}
 
 
 @contextmanager
-def frame_by_frame(scene: Scene, request: Request) -> Iterator[Iterator[Request]]:
+def frame_by_frame(context: Context, request: Request) -> Iterator[Iterator[Request]]:
     """While each of the requests is current, the scene is at its frame."""
-    frames, path = request.options.frames or (), request.path
+    scene, frames, path = context.scene, request.options.frames or (), request.path
     if not 0 < len(frames) <= MAX_FRAMES:
         raise OptionError(f"From Start Frame to End Frame must be 1 to {MAX_FRAMES:,} frames")
 
     def requests() -> Iterator[Request]:
         for frame in frames:
             scene.frame_set(frame)
-            yield replace(request, path=path.with_stem(f"{path.stem}{frame:04}"))
+            # What is hidden can change from frame to frame.
+            scope = scope_of(Outline(context), request.scope.choice)
+            yield replace(request, scope=scope, path=path.with_stem(f"{path.stem}{frame:04}"))
 
     before = scene.frame_current, scene.frame_subframe
     try:

@@ -35,7 +35,7 @@ from ...core.traits import Placement, Traits
 from ..materials.recipes import Recipe
 from ..pins import imported_order
 from ..stored import COLLISION_ROLES, SELECTION_ROLES, settings
-from .curves import bare_curves, splines_of
+from .curves import bare_curves, report_instanced_curves, splines_of
 from .dressing import Dresser, Effort
 from .libraries import Librarian
 from .omissions import report_omissions
@@ -66,6 +66,7 @@ def choose_pieces(request: Request, pieces: Sequence[Piece], findings: Findings)
             request, {each.owner for each in pieces if each.shape.model.face_count}
         )
         pieces = [piece for piece in pieces if piece.owner not in curves]
+        report_instanced_curves(scope.objects, {piece.shown for piece in pieces}, findings)
     if not (pieces or curves):
         findings.refuse(Code.NOTHING_TO_EXPORT, f"There is nothing to export: {_absence(scope)}.")
     if rules.has_objects:
@@ -103,7 +104,7 @@ def take_snapshot(
     dresser = Dresser(reading.pieces, options, effort, findings)
     slots = dresser.slots_for({each: recipe_for(each) if each else None for each in materials})
     if rules.has_library:
-        librarian = Librarian(options.copy_textures, findings)
+        librarian = Librarian(options.copy_textures, _other_uv_maps(reading.pieces), findings)
         slots = [
             librarian.described(slot, each, recipe_for(each)) if each else slot
             for slot, each in zip(slots, materials, strict=True)
@@ -124,6 +125,12 @@ def take_snapshot(
     return Snapshot(
         model, _marked_boxes(scope), "".join(comments), images, is_pinned, _traits(scope)
     )
+
+
+def _other_uv_maps(pieces: Sequence[Piece]) -> set[str]:
+    """A file holds only the one that a mesh renders with."""
+    layers = (getattr(piece.shown.data, "uv_layers", ()) for piece in pieces)
+    return {layer.name for own in layers for layer in own if not layer.active_render}
 
 
 def _splines(curves: Sequence[Object], findings: Findings) -> tuple[Spline, ...]:

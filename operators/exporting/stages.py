@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bpy.types import Context
 
-from ...core.codes import Code
+from ...core.codes import Code, Severity
 from ...core.dialects import RULES
 from ...core.files import digest_of
 from ...core.findings import Findings, ObjError
@@ -148,17 +148,27 @@ def _export_frames(
     context: Context, request: Request, findings: Findings, progress: Progress
 ) -> str:
     """All of them or none. Returns the summary."""
-    frames, names = request.options.frames or (), []
-    with delivery() as batch, frame_by_frame(context.scene, request) as requests:
+    frames, names, empty = request.options.frames or (), list[str](), list[str]()
+    with delivery() as batch, frame_by_frame(context, request) as requests:
         if request.scope.choice.is_stored and (
             why := lack_of_right(request.scope.model, request.path)
         ):
             findings.refuse(Code.NOT_ITS_FILE, why)
-        for own in requests:
+        for number, own in enumerate(requests, start=1):
             planner = Planner(context, [own])
-            batch.write(planner.plan(own, planner.read(own, findings), findings), findings)
-            names.append(own.path.name)
-            progress(len(names) / len(frames))
+            try:
+                batch.write(planner.plan(own, planner.read(own, findings), findings), findings)
+                names.append(own.path.name)
+            except ObjError:
+                is_last_chance = number == len(frames) and not names
+                if is_last_chance or not findings.withdraw(Code.NOTHING_TO_EXPORT):
+                    raise
+                empty.append(own.path.name)
+            progress(number / len(frames))
+    if empty:
+        message = f"Nothing shows in some frames, so {listed(empty)} is not written."
+        remedy = "Delete such a file if an earlier export left one."
+        findings.add(Code.NOTHING_TO_EXPORT, message, severity=Severity.WARNING, remedy=remedy)
     return f"Exported {plural(len(names), 'frame')}, from {names[0]} to {names[-1]}"
 
 

@@ -12,7 +12,7 @@ from ...core.looks import Alpha
 from ...core.text import printable
 from ...core.wavefront.principled import inputs_of, maps_of
 from ..materials.images import picture_of
-from .nodes import add_node, principled_of
+from .nodes import add_before, add_mapping, principled_of
 
 _SHOWING_COLOR = ("Base Color", "Emission Color")
 _CHANNELS = {"r": "Red", "g": "Green", "b": "Blue"}
@@ -72,11 +72,11 @@ class LibraryMaterials:
         if socket.name in ("Normal", "Displacement"):
             socket = _through_relief(tree, socket, keyword, own, image, row)
         if (channel := _CHANNELS.get(own.word("-imfchan"))) and socket.type == "VALUE":
-            separate = add_node(tree, "ShaderNodeSeparateColor", socket.node, row * _ROW_HEIGHT)
+            separate = add_before(tree, "ShaderNodeSeparateColor", socket.node, row * _ROW_HEIGHT)
             tree.links.new(separate.outputs[channel], socket)
             socket = separate.inputs[0]
         drop = row * _ROW_HEIGHT * (socket.node.type == "BSDF_PRINCIPLED")
-        texture = add_node(tree, "ShaderNodeTexImage", socket.node, drop)
+        texture = add_before(tree, "ShaderNodeTexImage", socket.node, drop)
         texture.image, texture.interpolation = image, self._interpolation
         if own.word("-clamp") == "on":
             texture.extension = "EXTEND"
@@ -87,12 +87,7 @@ class LibraryMaterials:
             tree.nodes.active = texture
         scale, location = own.vector("-s", 1), own.vector("-o", 0)
         if any(location) or scale != (1, 1, 1):
-            mapping = add_node(tree, "ShaderNodeMapping", texture)
-            mapping.inputs["Scale"].default_value = scale
-            mapping.inputs["Location"].default_value = location
-            coordinates = add_node(tree, "ShaderNodeTexCoord", mapping)
-            tree.links.new(coordinates.outputs["UV"], mapping.inputs["Vector"])
-            tree.links.new(mapping.outputs["Vector"], texture.inputs["Vector"])
+            add_mapping(tree, texture, scale, location)
 
     def _image(self, own: Map) -> Image:
         if own.file not in self._images:
@@ -125,7 +120,7 @@ def _through_relief(tree: Any, socket: Any, keyword: str, own: Map, image: Image
         kind, taking, strength = "ShaderNodeBump", "Height", "Strength"
     else:
         kind, taking, strength = "ShaderNodeNormalMap", "Color", "Strength"
-    node = add_node(tree, kind, socket.node, max(row, 2) * _ROW_HEIGHT)
+    node = add_before(tree, kind, socket.node, max(row, 2) * _ROW_HEIGHT)
     node.inputs[strength].default_value = own.vector("-bm", 1)[0]
     tree.links.new(node.outputs[0], socket)
     return node.inputs[taking]

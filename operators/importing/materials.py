@@ -20,7 +20,7 @@ from ..materials.images import packed_image
 from ..paths import as_stored
 from ..stored import FRAME_NODE, TILE_NODE, settings
 from .libraries import LibraryMaterials
-from .nodes import add_node, principled_of
+from .nodes import add_before, add_mapping, principled_of
 from .tile_group import tile_group
 
 # Blender cuts a long name at its end, and may need room there for ".001".
@@ -102,7 +102,7 @@ def _build_nodes(material: Material, look: Look, image: Image, made: list[Any]) 
     shader = principled_of(material)
     tree: Any = material.node_tree
     adjusting = _adjusting_node(tree, look, shader, made)
-    texture = tree.nodes.active = add_node(tree, "ShaderNodeTexImage", adjusting or shader)
+    texture = tree.nodes.active = add_before(tree, "ShaderNodeTexImage", adjusting or shader)
     texture.image = image
     for name in ("Color", "Alpha") if adjusting else ():
         tree.links.new(texture.outputs[name], adjusting.inputs[name])
@@ -123,7 +123,7 @@ def _adjusting_node(tree: Any, look: Look, shader: Any, made: list[Any]) -> Any:
     must_cut = look.alpha is Alpha.CLIP and look.picture and look.picture.alpha is Alpha.BLEND
     if look.tint == Tint() and not must_cut:
         return None
-    node = add_node(tree, "ShaderNodeGroup", shader)
+    node = add_before(tree, "ShaderNodeGroup", shader)
     node.node_tree, node.name = tile_group(made), TILE_NODE
     node.inputs["Multiply"].default_value = look.tint[:3]
     node.inputs["Add"].default_value = look.tint[3:]
@@ -133,10 +133,5 @@ def _adjusting_node(tree: Any, look: Look, shader: Any, made: list[Any]) -> Any:
 
 def _show_first_frame(tree: Any, texture: Any, columns: int, rows: int) -> None:
     """UVs address one frame. Mapping them in the material leaves the mesh's own as they are."""
-    mapping = add_node(tree, "ShaderNodeMapping", texture)
+    mapping = add_mapping(tree, texture, (1 / columns, 1 / rows, 1), (0, 1 - 1 / rows, 0))
     mapping.name = mapping.label = FRAME_NODE
-    mapping.inputs["Scale"].default_value = (1 / columns, 1 / rows, 1)
-    mapping.inputs["Location"].default_value = (0, 1 - 1 / rows, 0)
-    coordinates = add_node(tree, "ShaderNodeTexCoord", mapping)
-    tree.links.new(coordinates.outputs["UV"], mapping.inputs["Vector"])
-    tree.links.new(mapping.outputs["Vector"], texture.inputs["Vector"])

@@ -1,5 +1,6 @@
 """Adding shader nodes, each to the left of the one that it feeds."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from bpy.types import Material
@@ -12,7 +13,17 @@ def principled_of(material: Material) -> Any:
     return next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
 
 
-def add_node(tree: Any, kind: str, feeds: Any, drop: int = 0) -> Any:
+def add_before(tree: Any, kind: str, feeds: Any, drop: int = 0) -> Any:
     node = tree.nodes.new(kind)
     node.location = (feeds.location.x - node.width - 60, feeds.location.y - drop)
     return node
+
+
+def add_mapping(tree: Any, texture: Any, scale: Sequence[float], location: Sequence[float]) -> Any:
+    mapping = add_before(tree, "ShaderNodeMapping", texture)
+    mapping.inputs["Scale"].default_value = scale
+    mapping.inputs["Location"].default_value = location
+    coordinates = add_before(tree, "ShaderNodeTexCoord", mapping)
+    tree.links.new(coordinates.outputs["UV"], mapping.inputs["Vector"])
+    tree.links.new(mapping.outputs["Vector"], texture.inputs["Vector"])
+    return mapping

@@ -88,6 +88,11 @@ def picture_of(image: Image, *, needs_pixels: bool = False) -> Picture:
     )
 
 
+def pixels_to_store(image: Image) -> Array | None:
+    """For a file that other programs read. An image of numbers keeps them as they stand."""
+    return _pixels(image, shows_data=False) if all(image.size) else None
+
+
 def packed_image(name: str, content: bytes) -> Image:
     """A new image that holds a file's content. Its clear pixels keep their colours."""
     image: Any = bpy.data.images.new(name, 1, 1, alpha=True)
@@ -144,13 +149,13 @@ def _alpha_in(copy: Image) -> Alpha:
             return max(alpha_of(row[3::4]) for row in rows)
 
 
-def _pixels(image: Image) -> Array:
+def _pixels(image: Image, *, shows_data: bool = True) -> Array:
     width, height = image.size
     values = np.empty((width * height, image.channels), np.float32)
     image.pixels.foreach_get(values.ravel())  # type: ignore[attr-defined]
     is_data = image.colorspace_settings.is_data
     # Float images hold linear colour times alpha; byte images hold what the file would.
-    is_linear = image.is_float or is_data
+    is_linear = shows_data if is_data else image.is_float
     is_multiplied = image.is_float and not is_data and image.alpha_mode in ("STRAIGHT", "PREMUL")
     pixels = np.empty((width * height, 4), np.uint8)
     for block in blocks(len(values)):

@@ -95,3 +95,30 @@ def test_a_curve_with_a_bevel_is_a_mesh(bpy, export):
 def test_a_surface_can_go_into_the_game(load, export, tmp_path, text, area):
     assert not load(write(tmp_path / "a.obj", text), dialect="AUTO").data.validate()
     assert load_as_luanti(export()).slots[0].area == pytest.approx(area, rel=0.01)
+
+
+def test_a_file_whose_only_curve_is_unusable_is_refused_with_the_reason(load, tmp_path, reports):
+    with pytest.raises(RuntimeError, match="Nothing in the file"):
+        load(write(tmp_path / "a.obj", CIRCLE.replace("bspline", "taylor")), **WAVEFRONT)
+    assert "taylor" in reports()
+
+
+def test_a_far_curve_keeps_its_shape(load, tmp_path):
+    points = "".join(f"v {5412345 + step / 10} {step % 2 / 10} 0\n" for step in range(3))
+    text = f"{points}cstype bspline\ndeg 1\ncurv 0 2 1 2 3\nparm u 0 0 1 2 2\nend\n"
+    [spline] = load(write(tmp_path / "a.obj", text), **WAVEFRONT).data.splines
+    assert spline.calc_length() == pytest.approx(0.2 * 2**0.5, rel=1e-3)
+
+
+def test_a_weight_of_zero_reads_back(bpy, export):
+    bpy.ops.curve.primitive_nurbs_path_add()
+    bpy.context.object.data.splines[0].points[2].co.w = 0
+    assert len(read_obj(export(**WAVEFRONT), "wavefront")._curves) == 1
+
+
+def test_an_instanced_curve_is_not_dropped_in_silence(bpy, export, reports):
+    bpy.ops.curve.primitive_bezier_curve_add()
+    bpy.data.collections.new("Rail").objects.link(bpy.context.object)
+    bpy.ops.object.collection_instance_add(collection="Rail")
+    export(**WAVEFRONT)
+    assert 'instance "Rail"' in reports()

@@ -90,6 +90,72 @@ def test_copied_textures_travel_and_replace_only_their_own(bpy, scenes, export, 
     assert (mine.read_text(), reports()) == ("mine", "")
 
 
+def test_an_original_beside_the_model_is_never_taken_for_a_copy(bpy, scenes, export, tmp_path):
+    Image.new("RGB", (2, 2), "red").save(original := tmp_path / "oak.png")
+    before, image = original.read_bytes(), bpy.data.images.load(str(original))
+    scenes.box("Box", (0, 0, 0), (1, 1, 1), scenes.showing("Oak", image))
+    export(copy_textures=True, **WAVEFRONT)
+    image.pixels[0] = 0
+    [slot] = read_obj(export(copy_textures=True, **WAVEFRONT), "wavefront").slots
+    assert (slot.image.name, original.read_bytes()) == ("oak_2.png", before)
+
+
+def test_a_painted_map_of_numbers_is_copied_as_it_stands(bpy, scenes, export, tmp_path):
+    image = bpy.data.images.new("Rough", 2, 2, is_data=True)
+    image.pixels = [0.4, 0.4, 0.4, 1] * 4
+    scenes.box("Box", (0, 0, 0), (1, 1, 1), scenes.showing("Oak", image))
+    export(copy_textures=True, **WAVEFRONT)
+    assert pixels_of(tmp_path / "Rough.png")[0, 0, 0] == 102
+
+
+def _inverted_bump(tree, _member):
+    next(node for node in tree.nodes if node.type == "BUMP").invert = True
+
+
+def _other_uv_map(tree, member):
+    node = tree.nodes.new("ShaderNodeUVMap")
+    node.uv_map = member.data.uv_layers.new(name="Second").name
+    tree.links.new(node.outputs[0], tree.nodes["Image Texture"].inputs["Vector"])
+
+
+def _color_for_a_number(tree, _member):
+    color = tree.nodes.new("ShaderNodeRGB").outputs[0]
+    tree.links.new(color, tree.nodes["Principled BSDF"].inputs["Roughness"])
+
+
+@pytest.mark.parametrize(
+    ("change", "lack"),
+    [(_inverted_bump, "Normal"), (_other_uv_map, "Second"), (_color_for_a_number, "Roughness")],
+)
+def test_no_part_of_a_material_is_dropped_in_silence(load, export, tmp_path, reports, change, lack):
+    member = load(with_library(tmp_path, "bump grey.png"), **WAVEFRONT)
+    export(**WAVEFRONT)
+    assert reports() == ""
+    change(member.data.materials[0].node_tree, member)
+    export(**WAVEFRONT)
+    assert lack in reports()
+
+
+def test_the_viewports_alpha_does_not_count_beside_an_image(bpy, scenes, export):
+    material = scenes.textured("Oak", np.ones((2, 2, 3)))
+    material.diffuse_color = 1, 0, 0, 0.25
+    scenes.box("Box", (0, 0, 0), (1, 1, 1), material)
+    assert read_obj(export(**WAVEFRONT), "wavefront").slots[0].color == (1, 1, 1, 1)
+
+
+def test_faces_that_leave_their_group_go_back_to_their_object(bpy, load, tmp_path):
+    text = f"o Chest\n{TRIANGLE}g Lid\n{FACE}g default\n{FACE}"
+    load(write(tmp_path / "a.obj", text), split_groups=True, **WAVEFRONT)
+    assert bpy.data.objects.keys() == ["Chest", "Lid"]
+
+
+def test_an_image_in_another_case_comes_before_one_in_another_folder(tmp_path):
+    path = with_library(tmp_path, "map_Kd Maps/Color.png")
+    meant = write(tmp_path / "maps/color.png", "")
+    write(tmp_path / "Color.png", "")
+    assert read_obj(path, "wavefront").slots[0].image == meant
+
+
 @pytest.fixture
 def moving(bpy, scenes):
     box = scenes.box("Box", (0, 0, 0), (1, 1, 1))
@@ -111,6 +177,19 @@ def test_one_file_for_each_frame(bpy, moving, export, tmp_path, reports):
     assert (bpy.context.scene.frame_current, "still pose" in reports("Info")) == (3, False)
     export()
     assert "still pose" in reports("Info")
+
+
+def test_each_frame_has_what_shows_in_it(bpy, moving, export, tmp_path, reports):
+    box = bpy.data.objects["Box"]
+    for frame, is_hidden in ((1, True), (5, False)):
+        box.hide_viewport = is_hidden
+        box.keyframe_insert("hide_viewport", frame=frame)
+    bpy.context.scene.frame_set(3)
+    export("a.obj", export_animation=True, **WAVEFRONT)
+    assert [path.name for path in tmp_path.iterdir()] == ["a0005.obj"]
+    assert "a0004.obj is not written" in reports()
+    with pytest.raises(RuntimeError, match="nothing to export"):
+        export("b.obj", export_animation=True, start_frame=2, end_frame=3, **WAVEFRONT)
 
 
 def test_frames_are_written_all_or_none(bpy, moving, export, tmp_path):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from luanti_obj.core.findings import Findings
 from PIL import Image
 
 from judging import fields, texture
@@ -136,13 +137,16 @@ def test_another_mods_texture_is_referred_to_until_it_is_changed(
     assert fields(export(MODEL, write_mod=True))["tiles"] == ["study_seat_default_wood.png"]
 
 
-def test_in_an_existing_mod_the_report_gives_the_lines_to_add(scenes, export, tmp_path, reports):
+def test_in_an_existing_mod_the_report_leads_to_the_line_to_add(
+    bpy, addon, scenes, export, tmp_path, reports
+):
     init = write(tmp_path / "study/init.lua", "-- mine\n")
     seat(scenes)
     export(MODEL, write_mod=True)
     assert init.read_text() == "-- mine\n"
-    lines = reports("Info").partition("init.lua needs: ")[2].partition(" Add that")[0]
-    init.write_text(lines)
+    assert "init.lua needs one more line. Press Copy Lua" in reports("Info")
+    model = bpy.context.scene.collection
+    init.write_text(addon("operators.sidebar.actions").lua_for(bpy.context, model, Findings()))
     assert list(registered(init.parent)) == ["study:seat"]
     export(MODEL, write_mod=True)
     assert "init.lua" not in reports("Info")

@@ -5,6 +5,7 @@ import pytest
 from luanti_obj.core import check_obj, load_as_luanti, read_obj
 from luanti_obj.core.geometry.normals import face_area_vectors
 
+from free_form import CIRCLE, PLATE
 from judging import fields, texture
 from libraries import with_library
 from support import (
@@ -198,3 +199,26 @@ def test_far_positions_are_reported_and_the_remedy_keeps_them(cli, tmp_path):
     assert path.read_bytes() == before
     write(path, TRIANGLE.replace("v 0", "v 100000").replace("v 1 ", "v 100001 ") + FACE)
     assert read_obj(path, "wavefront").findings == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "to", "status"),
+    [
+        (PLATE, "wavefront", 1),
+        (CIRCLE + TRIANGLE + "f -3 -2 -1\n", "luanti", 1),
+        (CIRCLE, "wavefront", 0),
+    ],
+)
+def test_converting_in_place_never_loses_free_form_geometry(cli, tmp_path, text, to, status):
+    path = write(tmp_path / "a.obj", text)
+    assert cli("convert", path, path, "--from", "wavefront", "--to", to)[0] == status
+    assert "cstype" in path.read_text()
+
+
+def test_a_library_that_is_not_read_is_named(cli, tmp_path):
+    path = with_library(tmp_path, "Kd 1 0 0\nKs spectral a.rfl")
+    assert "--from wavefront" in cli("convert", path, "b.obj", "--to", "wavefront")[1]
+    assert (
+        "a.mtl" not in cli("convert", path, "c.obj", "--to", "wavefront", "--from", "wavefront")[1]
+    )
+    assert "Ks spectral a.rfl" in (tmp_path / "c.mtl").read_text()

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from luanti_obj.core.looks import Tile
+from luanti_obj.core.mods.tiles import as_expression
 from luanti_obj.core.textures.expressions import Composer, TextureError
 
 IMAGES = {
@@ -36,6 +38,7 @@ def compose(expression):
         ("a.png^[hsl:120", (50, 200, 100, 255), (60, 20, 40, 128)),
         ("a.png^[hsl:0:-100", (125, 125, 125, 255), (40, 40, 40, 128)),
         ("b.png^[colorizehsl:240:100", (0, 0, 232, 255), (0, 0, 232, 255)),
+        ("a.png^[colorizehsl:0:0:-100", (0, 0, 0, 255), (0, 0, 0, 255)),
         ("a.png^[cracko:1:1", (9, 9, 9, 255), (20, 40, 60, 128)),
         ("a.png^[crack:1:5", (9, 9, 9, 255), (9, 9, 9, 255)),
         ("a.png^(b.png)", (64, 128, 192, 255), (20, 40, 60, 128)),
@@ -120,3 +123,13 @@ def test_any_expression_gives_pixels_or_a_reason(parts):
     with contextlib.suppress(TextureError):
         pixels, _ = compose("^".join(["a.png", *parts]))
         assert (pixels.dtype, pixels.shape[2], pixels.size > 0) == (np.uint8, 4, True)
+
+
+@pytest.mark.parametrize("extras", [{}, {"color": "red"}])
+def test_an_entity_gets_a_small_overlay_at_full_size(extras):
+    images = {
+        "big.png": np.zeros((4, 4, 4), np.uint8),
+        "dot.png": np.full((1, 1, 4), 255, np.uint8),
+    }
+    tile = Tile("big.png", overlay=Tile("dot.png", extras=extras))
+    assert Composer(images.get).compose(as_expression(tile, size=(4, 4)))[3, 3, 0] == 255

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from luanti_obj.core.findings import Findings
 from luanti_obj.core.jobs.nodes import registered_in
+from luanti_obj.core.looks import Alpha, Tile
 from luanti_obj.core.mods.lookup import Lookup
 from luanti_obj.core.running import runner
 
@@ -214,3 +215,37 @@ def test_there_is_no_way_to_python_or_to_compiled_code(tmp_path, expression):
 def test_a_pipe_is_not_waited_for(tmp_path):
     os.mkfifo(mod(tmp_path / "m") / "pipe")
     assert value_of(tmp_path, "(io.open(core.get_modpath('m') .. '/pipe'))")[0] == "nil"
+
+
+def test_a_table_is_copied_by_serializing_it(tmp_path):
+    copy = 'core.deserialize(core.serialize({tiles = {"a\\n.png"}, lit = true}))'
+    assert value_of(tmp_path, f"{copy}.tiles[1]") == ("a\n.png", "")
+
+
+def test_a_mod_that_replaces_a_string_function_cannot_forge_a_line(tmp_path):
+    forge = """function string.format() return '}\\n{"problem":1}\\n' end"""
+    assert value_of(tmp_path, "1", before=forge) == ("1", "")
+
+
+def test_mods_in_a_pack_load_after_loose_ones(tmp_path):
+    write(tmp_path / "mods/pack/modpack.conf", "")
+    mod(tmp_path / "mods/loose", 'tile = "loose.png"')
+    assert run(mod(tmp_path / "mods/pack/packed", node("packed:n", "tile")))[0] == {
+        "packed:n": ["loose.png"]
+    }
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "name", "expected"),
+    [
+        ("node", "drawtype = 'mesh', alpha = 160", "alpha", Alpha.BLEND),
+        ("node", "collision_box = {type = 'regular'}, node_box = {type = 'fixed', fixed = {0, 0, 0, 1, 1, 1}}", "collision_boxes", ((0, 0, 0, 1, 1, 1),)),
+        ("node", "tiles = {{name = 'a.png', color = 0}}", "tiles", (Tile("a.png", extras={"color": 0}),)),
+        ("entity", "use_texture_alpha = 'clip'", "alpha", Alpha.CLIP),
+        ("entity", "visual_size = 5", "size", (1, 1, 1)),
+    ],
+)  # fmt: skip
+def test_odd_fields_are_read_as_the_engine_reads_them(tmp_path, kind, fields, name, expected):
+    folder = mod(tmp_path / "m", f'core.register_{kind}("m:n", {{{fields}}})')
+    [found] = registered_in(folder, Lookup(), Findings())
+    assert getattr(found, name) == expected

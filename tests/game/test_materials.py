@@ -11,8 +11,8 @@ from support import write
 from working import enter_collection
 
 INIT = """
-for _, file in ipairs(core.get_dir_list(core.get_modpath("g") .. "/generated")) do
-    local path, name = core.get_modpath("g") .. "/generated/" .. file, file:sub(3, -5)
+for name in ("NAMES"):gmatch("%S+") do
+    local path = core.get_modpath("g") .. "/generated/g_" .. name .. ".lua"
     for prefix, model in pairs({[""] = dofile(path), white_ = dofile(path)}) do
         if prefix ~= "" then
             model.tiles, model.textures = {WHITE}, {WHITE, WHITE, WHITE, WHITE, WHITE, WHITE}
@@ -39,7 +39,7 @@ def test_materials_look_as_in_cycles(bpy, gallery, export, tmp_path, reports, ta
         )
         export(f"g/models/g_{name}.obj", collection=name, write_mod=True, target=target, bake=bake)
         warned |= {name} if reports() else set()
-    write(tmp_path / "g/init.lua", INIT)
+    write(tmp_path / "g/init.lua", INIT.replace("NAMES", " ".join(names)))
 
     def look(prefix):
         put = "core.set_node({}, {{name = {}}})" if target == "NODE" else "core.add_entity({}, {})"

@@ -31,6 +31,11 @@ return function(change)
 
 		local item = {description = about.description, inventory_image = about.icon}
 		function item.on_place(itemstack, placer, pointed)
+			local under = pointed.under and core.get_node(pointed.under)
+			local on_click = under and (core.registered_nodes[under.name] or {}).on_rightclick
+			if on_click and placer and not placer:get_player_control().sneak then
+				return on_click(pointed.under, under, placer, itemstack, pointed) or itemstack
+			end
 			local player = placer and placer:get_player_name() or ""
 			if pointed.type ~= "node" or core.is_protected(pointed.above, player) then
 				return itemstack

@@ -58,6 +58,7 @@ return function(register, name, parts, about)
 			for _, place in ipairs(standing(parts, part, pos, node.param2)) do core.remove_node(place) end
 		end
 		function def.on_blast() end -- or each part would drop a whole structure
+		def.on_rotate = false -- a screwdriver would turn one part out of the whole
 		register.node(part.name, def, {description = about.description})
 	end
 

@@ -1,7 +1,7 @@
 -- A stand-in for the engine: it keeps what is registered, and has no world and no players.
 local host = ...
 local core, json, UNKNOWN = core, host.json, host.UNKNOWN
-local next, rawget, rawset, type = next, rawget, rawset, type
+local format, next, rawget, rawset, type = string.format, next, rawget, rawset, type
 local function nothing() end
 local function constant(value) return function() return value end end
 local function words(text) return text:gmatch("%S+") end
@@ -9,7 +9,7 @@ local function words(text) return text:gmatch("%S+") end
 local NODE_FIELDS = {
 	"drawtype", "mesh", "tiles", "overlay_tiles", "color", "palette", "paramtype", "paramtype2",
 	"use_texture_alpha", "visual_scale", "light_source", "leveled", "node_box", "collision_box",
-	"selection_box", "walkable",
+	"selection_box", "walkable", "alpha",
 }
 local ENTITY_FIELDS = {
 	"visual", "mesh", "textures", "visual_size", "use_texture_alpha", "backface_culling", "glow",
@@ -36,7 +36,7 @@ end
 
 local function heading_for(name, kind)
 	local file, line = host.place()
-	return ('"name":%s,"kind":"%s","file":%s,"line":%d'):format(json(name), kind, json(file), line)
+	return format('"name":%s,"kind":"%s","file":%s,"line":%d', json(name), kind, json(file), line)
 end
 
 local concat = table.concat
@@ -222,7 +222,7 @@ for name in words([[add_entity add_item add_node add_particle add_particlespawne
 	core[name] = nothing
 end
 for name in words([[colorspec_to_bytes colorspec_to_table compress decompress decode_base64
-	encode_base64 encode_png get_translated_string serialize serialize_schematic sha1 sha256
+	encode_base64 encode_png get_translated_string serialize_schematic sha1 sha256
 	strip_colors strip_escapes wrap_text write_json hypertext_escape]]) do
 	core[name] = constant(UNKNOWN)
 end

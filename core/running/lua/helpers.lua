@@ -225,6 +225,17 @@ function core.colorspec_to_colorstring(color)
 	return ("#%06X%02X"):format(color % 2 ^ 24, floor(color / 2 ^ 24) % 256)
 end
 
+-- Mods copy tables by a round trip through these two.
+local function literal(value)
+	if type(value) ~= "table" then return type(value) == "string" and ("%q"):format(value) or tostring(value) end
+	local fields = {}
+	for key, item in next, value do
+		if type(item) ~= "function" then fields[#fields + 1] = "[" .. literal(key) .. "]=" .. literal(item) end
+	end
+	return "{" .. table.concat(fields, ",") .. "}"
+end
+function core.serialize(value) return "return " .. literal(value) end
+
 function core.deserialize(text)
 	local chunk = type(text) == "string" and loadstring(text)
 	local ok, value = pcall(chunk and setfenv(chunk, {}))
