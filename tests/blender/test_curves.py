@@ -121,4 +121,4 @@ def test_an_instanced_curve_is_not_dropped_in_silence(bpy, export, reports):
     bpy.data.collections.new("Rail").objects.link(bpy.context.object)
     bpy.ops.object.collection_instance_add(collection="Rail")
     export(**WAVEFRONT)
-    assert 'instance "Rail"' in reports()
+    assert 'instance "Rail"' in reports("Info")

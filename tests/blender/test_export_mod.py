@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from luanti_obj.cli import main
 from luanti_obj.core import read_obj
+from luanti_obj.core.findings import Findings
 
 from judging import fields, texture
 from support import ROOT, contents, write
@@ -222,7 +223,7 @@ def test_eight_woods_are_eight_nodes_and_one_file(bpy, scenes, village, tmp_path
 
 
 @pytest.mark.parametrize("is_edited", [False, True])
-def test_a_mod_of_1_0_takes_a_new_model(bpy, export, tmp_path, reports, is_edited):
+def test_a_mod_of_1_0_takes_a_new_model(bpy, addon, export, tmp_path, is_edited):
     mod = shutil.copytree(ROOT / "tests/released/1.0/study", tmp_path / "study")
     init = mod / "init.lua"
     if is_edited:
@@ -232,9 +233,8 @@ def test_a_mod_of_1_0_takes_a_new_model(bpy, export, tmp_path, reports, is_edite
     export("study/models/study_table.obj", write_mod=True)
     if is_edited:
         assert init.read_text() == mine
-        init.write_text(
-            mine + reports("Info").partition("init.lua needs: ")[2].partition(" Add that")[0]
-        )
+        copy_lua = addon("operators.sidebar.actions").lua_for
+        init.write_text(mine + copy_lua(bpy.context, bpy.context.scene.collection, Findings()))
     assert sorted(registered(mod)) == sorted(
         ["study:throne" if is_edited else "study:chair", "study:table"]
     )

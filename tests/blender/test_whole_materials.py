@@ -140,7 +140,8 @@ def test_the_viewports_alpha_does_not_count_beside_an_image(bpy, scenes, export)
     material = scenes.textured("Oak", np.ones((2, 2, 3)))
     material.diffuse_color = 1, 0, 0, 0.25
     scenes.box("Box", (0, 0, 0), (1, 1, 1), material)
-    assert read_obj(export(**WAVEFRONT), "wavefront").slots[0].color == (1, 1, 1, 1)
+    path = export(copy_textures=True, **WAVEFRONT)
+    assert read_obj(path, "wavefront").slots[0].color == (1, 1, 1, 1)
 
 
 def test_faces_that_leave_their_group_go_back_to_their_object(bpy, load, tmp_path):

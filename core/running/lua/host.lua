@@ -62,8 +62,13 @@ end
 
 collectgarbage("setpause", 600)
 
-local deadline, is_over, guarded = 0, false, 0
+local deadline, is_over, guarded, last_sign = 0, false, 0, 0
 local function watch()
+	-- On a busy machine, silence would be taken for a hang before the mod's own time is up.
+	if clock() > last_sign + 0.25 then
+		last_sign = clock()
+		say("{}")
+	end
 	is_over = is_over or clock() > deadline
 	if is_over then error("it ran too long", 0) end
 end
