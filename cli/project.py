@@ -7,13 +7,13 @@ import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..core.codes import Code
 from ..core.files import is_file
 from ..core.findings import Finding
+from ..core.memo import memo
 from ..core.mods import layout
 from ..core.options import OptionError
 
@@ -35,7 +35,7 @@ class Project:
     def __init__(self, paths: Sequence[Path], ignore: Iterable[str] = ()) -> None:
         self.paths = list(dict.fromkeys(found for path in paths for found in _expanded(path)))
         self._ignore = _codes(ignore, "--ignore")
-        self._settings_in = cache(self._read)
+        self._settings_in = memo(self._read)
         self.settings = self._settings_in(layout.absolute(self.paths[0]))
         """Those of the first path, for what holds for a whole run."""
 

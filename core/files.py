@@ -6,11 +6,11 @@ import os
 import secrets
 import shutil
 import stat
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import BinaryIO, Self
 
 from .codes import Code
 from .findings import Findings
@@ -35,7 +35,7 @@ def regular_size(path: Path, limit: int) -> int:
     return status.st_size
 
 
-def is_file(path: Path) -> bool:
+def is_file(path: Path | str) -> bool:
     # Path.is_file raises for a name that is too long, or in a folder that cannot be entered.
     return os.path.isfile(path)  # noqa: PTH113
 
@@ -62,13 +62,17 @@ def digest_of(blocks: Iterable[bytes], path: Path) -> str:
     return digest.hexdigest()
 
 
+def blocks_of(stream: BinaryIO) -> Iterator[bytes]:
+    return iter(partial(stream.read, _BLOCK_BYTES), b"")
+
+
 def digest_on_disk(path: Path) -> str | None:
     """None if there is no such file. One that cannot be read matches no digest."""
     if not is_file(path):
         return None
     try:
         with path.open("rb") as file:
-            return digest_of(iter(partial(file.read, _BLOCK_BYTES), b""), path)
+            return digest_of(blocks_of(file), path)
     except OSError:
         return "unreadable"
 

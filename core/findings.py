@@ -42,6 +42,8 @@ def faces_at_fault(finding: Finding) -> Mapping[str, Ints]:
 
 
 def for_blender(finding: Finding) -> Finding:
+    if not finding._command:
+        return finding
     return replace(finding, remedy=finding.remedy.removesuffix(finding._command).rstrip())
 
 
@@ -105,6 +107,10 @@ class Findings:
                 _command=command,
             )
 
+    def take(self, other: "Findings") -> None:
+        self._first |= other._first
+        self._counts |= other._counts
+
     def warns_of(self, code: Code) -> bool:
         return any(
             key[0] is code and found.severity is Severity.WARNING
@@ -135,5 +141,8 @@ class Findings:
     def __iter__(self) -> Iterator[Finding]:
         """The gravest first, then by line."""
         rank = list(Severity).index
-        counted = [replace(found, count=self._counts[key]) for key, found in self._first.items()]
+        counted = [
+            found if self._counts[key] == 1 else replace(found, count=self._counts[key])
+            for key, found in self._first.items()
+        ]
         return iter(sorted(counted, key=lambda found: (rank(found.severity), found.line or 0)))

@@ -1,11 +1,10 @@
 """The options that the operators, the command line and the library share."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import Field, dataclass, field, fields, is_dataclass
 from enum import StrEnum
-from functools import cache
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from .limits import MAX_PRECISION
 
@@ -169,17 +168,12 @@ def flatten(options: Any) -> dict[str, Any]:
     return values
 
 
-def assemble(kind: type[_Options], value_of: Callable[[Field[Any]], Any]) -> _Options:
+def assemble(kind: type[_Options], values: Mapping[str, Any]) -> _Options:
     """Options made from a value for each of their `leaves`. Raises `OptionError`."""
-    parts: Any = _parts(kind)  # type: ignore[arg-type]
+    types: dict[str, Any] = {part.name: part.type for part in fields(cast(Any, kind))}
     return kind(
         **{
-            part.name: assemble(part.type, value_of) if is_nested else part.type(value_of(part))
-            for part, is_nested in parts
+            name: assemble(types[name], values) if is_dataclass(part) else part(values[name])
+            for name, part in types.items()
         }
     )
-
-
-@cache
-def _parts(kind: Any) -> list[tuple[Field[Any], bool]]:
-    return [(part, is_dataclass(part.type)) for part in fields(kind)]

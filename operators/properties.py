@@ -4,10 +4,11 @@ Blender stores an enum's number in .blend files and its name in presets, so neit
 a new choice goes last in its enum.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import Field
 from enum import Enum
-from typing import Any, TypeVar
+from functools import cache, lru_cache
+from typing import Any, TypeVar, cast
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
@@ -47,20 +48,26 @@ def enum_items(kind: type[Enum]) -> list[tuple[str, str, str, int]]:
 
 def options_from(kind: type[_Options], properties: Any, **given: Any) -> _Options:
     """The options that some properties hold, with the given values in place of theirs."""
+    key = cast(Hashable, kind)
+    held = (getattr(properties, name, default) for name, default in _defaults(key).items())
+    return cast(_Options, _assembled(key, tuple(held), tuple(given.items())))
 
-    def value_of(option: Field[Any]) -> Any:
-        if option.name in given:
-            return given[option.name]
-        value = getattr(properties, option.name, option.default)
-        # Blender keeps single precision; this gives 0.1 back for 0.10000000149.
-        return float(f"{value:.7g}") if option.type is float else value
 
-    return assemble(kind, value_of)
+@cache
+def _defaults(kind: Any) -> dict[str, Any]:
+    return {option.name: option.default for option in leaves(kind)}
+
+
+@lru_cache(maxsize=16)
+def _assembled(kind: Any, held: tuple[Any, ...], given: tuple[tuple[str, Any], ...]) -> Any:
+    # Blender keeps single precision; this gives 0.1 back for 0.10000000149.
+    rounded = (float(f"{value:.7g}") if isinstance(value, float) else value for value in held)
+    return assemble(kind, dict(zip(_defaults(kind), rounded, strict=True)) | dict(given))
 
 
 def values_for(properties: Any, options: Any) -> dict[str, Any]:
     """Those of the options that the properties have a place for."""
-    known = properties.bl_rna.properties
+    known = properties.bl_rna.properties.keys()
     return {name: value for name, value in flatten(options).items() if name in known}
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array, Floats, Ints, changes
 
-_FEWEST_TO_SORT = 100
+_FEWEST_TO_SORT = 300
 _FEWEST_TO_HASH = 1 << 12
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _FOLD = np.uint64(32)
@@ -18,10 +18,10 @@ def merge_rows(columns: Sequence[Array]) -> tuple[Ints, Ints]:
     Returns where each distinct row first stands, and every row's number.
     """
     count = len(columns[0])
-    first = _first_by_sorting(columns) if _FEWEST_TO_SORT <= count < _FEWEST_TO_HASH else None
-    if first is None:
-        is_small = count < _FEWEST_TO_SORT
-        first = _first_equal_rows_plainly(columns) if is_small else _first_equal_rows(columns)
+    if count < _FEWEST_TO_SORT:
+        return _merge_plainly(np.array(columns).T.copy())
+    first = _first_by_sorting(columns) if count < _FEWEST_TO_HASH else None
+    first = _first_equal_rows(columns) if first is None else first
     is_first = first == np.arange(len(first), dtype=np.int32)
     numbers = is_first.cumsum(dtype=np.int32)
     numbers -= 1
@@ -30,20 +30,22 @@ def merge_rows(columns: Sequence[Array]) -> tuple[Ints, Ints]:
 
 def merge_values(values: Floats) -> tuple[Ints, Ints]:
     """`merge_rows` for an (n, k) float32 array, in which -0 equals 0."""
+    if len(values) < _FEWEST_TO_SORT:
+        return _merge_plainly(np.add(values, np.float32(0), order="C"))
     columns = np.add(values.T, np.float32(0), order="C")
     return merge_rows(list(columns.view(np.uint32)))
 
 
-def _first_equal_rows_plainly(columns: Sequence[Array]) -> Ints:
-    """For each row, the first row that equals it."""
-    table = np.ascontiguousarray(np.array(columns).T)
-    rows = table.view(f"V{table.itemsize * len(columns)}").ravel().tolist()
-    firsts: dict[bytes, int] = {}
-    return np.fromiter(map(firsts.setdefault, rows, range(len(rows))), np.int32, len(rows))
+def _merge_plainly(table: Array) -> tuple[Ints, Ints]:
+    rows = table.view(f"V{table.itemsize * table.shape[1]}").ravel().tolist()
+    seen: dict[bytes, int] = {}
+    firsts = list(map(seen.setdefault, rows, range(len(rows))))
+    numbers = dict(zip(seen.values(), range(len(seen)), strict=True))
+    return np.array([*numbers], np.intp), np.array([*map(numbers.get, firsts)], np.int32)
 
 
 def _first_by_sorting(columns: Sequence[Array]) -> Ints | None:
-    """The same in a few calls, which suits the usual model. None if two rows' hashes collide.
+    """For each row, the first that equals it, in a few calls. None if two rows' hashes collide.
 
     A key holds a row's hash above its place, so sorting brings equal rows together, in order.
     """
@@ -57,7 +59,7 @@ def _first_by_sorting(columns: Sequence[Array]) -> Ints | None:
 
 
 def _first_equal_rows(columns: Sequence[Array]) -> Ints:
-    """`_first_equal_rows_plainly` for many rows.
+    """The same for many rows.
 
     This is a hash table filled in rounds, several times faster than sorting. Each bucket keeps the
     first row that fell into it. Rows equal to that one are done; the rest try another hash.

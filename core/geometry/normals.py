@@ -1,11 +1,9 @@
 """Normals for corners that have none."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..model import Model
+from ..model import Model, altered
 from .merge import merge_rows
 from .triangles import area_vectors, fan, sum_per_face
 from .vectors import is_zero, sum_by, unit
@@ -38,6 +36,6 @@ def fill_normals(model: Model) -> Model:
     added[is_zero(added)] = (0, 1, 0)  # a face without area shows nothing; any direction will do
     corner_normals = model.corner_normals.copy()
     corner_normals[lacking] = len(model.normals) + np.arange(len(lacking))
-    return replace(
+    return altered(
         model, normals=np.concatenate([model.normals, added]), corner_normals=corner_normals
     )

@@ -1,18 +1,22 @@
 """Faces that use a vertex twice. Files have them, and they can crash Blender."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..arrays import Ints, Mask
-from ..model import Model, corners_of
+from ..model import Model, altered, corners_of
 from .merge import merge_rows
+
+_FEWEST_TO_COMPARE = 1000
 
 
 def repeated_corners(model: Model) -> Mask:
     """The corners whose vertex an earlier corner of the same face has."""
     vertices = model.corner_positions
     repeated = np.zeros(len(vertices), bool)
+    if len(vertices) < _FEWEST_TO_COMPARE:
+        faces = np.arange(model.face_count).repeat(model.face_sizes)
+        if len(set((faces * len(model.positions) + vertices).tolist())) == len(vertices):
+            return repeated
     largest = int(model.face_sizes.max(initial=0))
     # In triangles and quads, comparing with the three corners before is quicker than hashing.
     for distance in range(1, min(largest, 4)):
@@ -42,7 +46,7 @@ def with_own_vertices(model: Model, corners: Ints) -> Model:
     rows = np.concatenate([np.arange(len(model.positions)), model.corner_positions[corners]])
     corner_positions = model.corner_positions.copy()
     corner_positions[corners] = len(model.positions) + np.arange(len(corners))
-    return replace(
+    return altered(
         model,
         positions=model.positions[rows],
         colors=None if model.colors is None else model.colors[rows],

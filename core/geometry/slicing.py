@@ -1,13 +1,12 @@
 """Cutting a model along the node grid. A cell is a node's cube, about whole coordinates."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, following, group_by, offsets_of, ranges, rows_or
-from ..model import Model, keep_slots, model_of_faces
+from ..model import Model, altered, keep_slots, model_of_faces
 from .merge import merge_rows
 from .normals import face_area_vectors, fill_normals
 from .triangles import cut, evenly_mapped, fan
@@ -132,7 +131,7 @@ def _as_model(polygons: _Polygons, offsets: Ints, own: Ints, whole: Model) -> Mo
     inherited = {
         name: getattr(whole, name)[faces] for name in ("face_slots", "face_objects", "face_sources")
     }
-    part = replace(
+    part = altered(
         part, slots=whole.slots, objects=whole.objects, _from_scene=whole._from_scene, **inherited
     )
     return keep_slots(part, np.unique(part.face_slots).tolist())

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Floats
-from ..model import Model
+from ..model import Model, altered
 from ..options import Axis, Origin, Space, Target
 from ..splines import Spline
 from .vectors import apply, unit
@@ -21,6 +22,7 @@ def units_per_node(space: Space) -> float:
     ) / space.visual_scale
 
 
+@lru_cache(maxsize=16)
 def to_file(space: Space) -> Floats:
     """The 4x4 matrix from Blender to the file. Blender's +Y goes forward and its +Z up."""
     forward, up = _direction(space.forward_axis), _direction(space.up_axis)
@@ -32,6 +34,14 @@ def to_file(space: Space) -> Floats:
         matrix[:3, 3] = up * (-0.5 * units)
     if space.flip_x:
         matrix[0] *= -1
+    matrix.flags.writeable = False
+    return matrix
+
+
+@lru_cache(maxsize=16)
+def to_blender(space: Space) -> Floats:
+    matrix = inverse(to_file(space))
+    matrix.flags.writeable = False
     return matrix
 
 
@@ -66,7 +76,7 @@ def into_file(model: Model, space: Space) -> Model:
 
 
 def from_file(model: Model, space: Space) -> Model:
-    return transform(stretched(model, space.stretch), inverse(to_file(space)), flip_v=space.flip_v)
+    return transform(stretched(model, space.stretch), to_blender(space), flip_v=space.flip_v)
 
 
 def stretched(model: Model, factors: Sequence[float]) -> Model:
@@ -75,7 +85,7 @@ def stretched(model: Model, factors: Sequence[float]) -> Model:
         return model
     row = np.array(factors, np.float32)
     normals = unit(model.normals / row)
-    return replace(model, positions=model.positions * row, normals=normals)
+    return altered(model, positions=model.positions * row, normals=normals)
 
 
 def transform(model: Model, matrix: Floats, *, flip_v: bool = False) -> Model:
@@ -83,11 +93,11 @@ def transform(model: Model, matrix: Floats, *, flip_v: bool = False) -> Model:
     if flip_v:
         uvs = model.uvs.copy()
         uvs[:, 1] = 1 - uvs[:, 1]
-        model = replace(model, uvs=uvs)
+        model = altered(model, uvs=uvs)
     if matrix.tolist() == _IDENTITY:
         return model
     normal_matrix, mirrors = _normal_matrix(matrix)
-    model = replace(
+    model = altered(
         model,
         positions=apply(matrix[:3], model.positions),
         normals=apply(normal_matrix, model.normals),

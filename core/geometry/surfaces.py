@@ -1,12 +1,12 @@
 """From a free-form surface to faces, with as many as its bends need."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Ints, blocks, following, offsets_of, ranges
-from ..model import Model, model_of_faces
+from ..model import Model, altered, model_of_faces
 from ..splines import Basis, Spline
 from .trimming import Loop, triangles_within
 from .vectors import cross, unit
@@ -99,7 +99,7 @@ def _faces(surface: Surface, corners: Floats, cell: Floats) -> Model:
         corners=(numbers[kept.ravel()], own, own),
         offsets=offsets_of(sizes[sizes > 0]),
     )
-    return replace(model, normals=np.nan_to_num(model.normals))
+    return altered(model, normals=np.nan_to_num(model.normals))
 
 
 def _lines(surface: Surface, axis: int) -> Floats:

@@ -62,17 +62,20 @@ def folded_faces(model: Model) -> Mask:
     if only_triangles(model):
         return np.zeros(model.face_count, bool)
     triangles = fan(model.face_offsets)
-    areas = area_vectors(model, triangles)
+    a, b, c = corner_points(model, triangles)
+    areas = cross(b - a, c - a)
+    if model.face_sizes.max() == 4:  # then a face is sound if its two triangles agree
+        is_second = triangles.faces[1:] == triangles.faces[:-1]
+        if not (is_second & (dot(areas[1:], areas[:-1]) < 0)).any():
+            return np.zeros(model.face_count, bool)
     size = lengths(areas)
-    face_size = sum_per_face(model, size)
     # The largest triangle sets the direction: the sum of a crossed face's triangles is zero.
     leading = areas.take(_largest_triangles(model, triangles, size), axis=0)
     backwards = dot(areas, leading.take(triangles.faces, axis=0)) < 0
     folded = sum_per_face(model, size * backwards)
     # A face with next to no area folds over nothing that can be seen.
-    a, b, c = corner_points(model, triangles)
     reach = sum_per_face(model, dot(b - a, b - a) + dot(c - a, c - a))
-    return (folded > _FOLD_TOLERANCE * face_size) & (folded > 1e-6 * reach)
+    return (folded > _FOLD_TOLERANCE * sum_per_face(model, size)) & (folded > 1e-6 * reach)
 
 
 def drawn_as_fan(model: Model, triangles: Triangles) -> Mask:

@@ -15,9 +15,9 @@ def dot(first: Floats, second: Floats) -> Floats:
 
 
 def cross(first: Floats, second: Floats) -> Floats:
-    result = np.empty_like(first)
+    result, ours, theirs = np.empty_like(first), list(first.T), list(second.T)
     for x, y, z in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
-        result[:, x] = first[:, y] * second[:, z] - first[:, z] * second[:, y]
+        result[:, x] = ours[y] * theirs[z] - ours[z] * theirs[y]
     return result
 
 
@@ -52,7 +52,7 @@ def bounds(points: Floats) -> Floats:
 def apply(matrix: Floats, vectors: Floats) -> Floats:
     """Multiply by a 3x3 matrix, or a 3x4 one that also moves. In float64, rounded to float32."""
     result = np.empty((len(vectors), 3), np.float32)
-    columns = vectors.T.astype(np.float64, order="C")
+    columns = list(vectors.T.astype(np.float64, order="C"))
     for axis, row in enumerate(matrix.tolist()):
         total = row[3] if len(row) > 3 else 0.0
         for factor, column in zip(row, columns, strict=False):

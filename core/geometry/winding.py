@@ -1,11 +1,9 @@
 """Faces that are wound against their neighbours, and turning faces over."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..arrays import Ints, Mask, following
-from ..model import Model
+from ..model import Model, altered
 from .merge import merge_rows, merge_values
 
 
@@ -31,7 +29,7 @@ def turned_over(model: Model, faces: Mask) -> Model:
         faces.repeat(model.face_sizes), (starts + ends).repeat(model.face_sizes) - places, places
     )
     order[starts] = starts
-    return replace(
+    return altered(
         model,
         corner_positions=model.corner_positions.take(order),
         corner_uvs=model.corner_uvs.take(order),

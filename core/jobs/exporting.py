@@ -1,7 +1,7 @@
 """Planning an export: all that will be written, and all that is wrong, with nothing touched."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from ..dialects import RULES
 from ..findings import Finding, Findings
 from ..geometry.space import into_file, units_per_node
 from ..luanti.checks import check_uvs, check_winding, used_bounds
-from ..model import Model, look_of
+from ..model import Model, altered, look_of
 from ..mods.definitions import Definition
 from ..mods.folder import ModFolder, Mods
 from ..mods.hitboxes import Marked
@@ -104,7 +104,7 @@ def _plan_for_other_programs(
     model: Model, path: Path, options: ExportOptions, findings: Findings
 ) -> Plan:
     slots, copies = plan_copies(model.slots, path) if options.copy_textures else (model.slots, {})
-    rendering = render(replace(model, slots=slots), path, options.output, set(), findings)
+    rendering = render(altered(model, slots=slots), path, options.output, set(), findings)
     files = {**{file: [content] for file, content in copies.items()}, **rendering.files}
     return Plan(path, options, rendering.model, files, findings=tuple(findings))
 

@@ -10,7 +10,7 @@ from ..findings import Findings
 from ..geometry.sides import backed_faces, faces_of_open_surfaces, faces_of_solids, with_backs
 from ..looks import Alpha
 from ..luanti.limits import MAX_NODE_SLOTS
-from ..model import Model, Slot, keep_slots, locate, look_of
+from ..model import Model, Slot, altered, keep_slots, locate, look_of
 from ..options import Bake, ExportOptions, Target
 from ..text import listed, quoted
 from ..textures.merging import merge_slots
@@ -70,7 +70,7 @@ def _with_own_sides(model: Model, options: ExportOptions, findings: Findings) ->
         replace(slot, _look=replace(look_of(slot), backface_culling=True)) if culled else slot
         for slot, culled in zip(model.slots, to_cull, strict=True)
     )
-    return replace(model, slots=tuple(slots))
+    return altered(model, slots=tuple(slots))
 
 
 def _report_merges(slots: Sequence[Slot], is_fixed: bool, findings: Findings) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from ..colors import to_linear
 from ..entries import Entry
 from ..geometry.triangles import cut, fan
 from ..looks import Alpha, Look, Picture, alpha_of
+from ..memo import memo
 from ..model import Model, Slot, color_bytes, corners_of, with_look, with_uvs
 from ..mods.layout import absolute
 from ..mods.painting import content_of
@@ -23,7 +23,7 @@ from ..toolkit import toolkit
 def furnished(model: Model) -> Model:
     """Of a model whose faces are cut."""
 
-    @cache
+    @memo
     def picture_of(file: Path) -> Picture:
         if (pixels := toolkit().read_pixels(content := content_of(file))) is None:
             return Picture(file.name)

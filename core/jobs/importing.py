@@ -9,11 +9,12 @@ import numpy as np
 from ..arrays import Floats
 from ..codes import Code
 from ..dialects import RULES
+from ..files import blocks_of, digest_of
 from ..findings import Finding, Findings
-from ..geometry.space import from_file, inverse, to_file, to_game
+from ..geometry.space import from_file, inverse, to_blender, to_game
 from ..geometry.vectors import apply
 from ..looks import Tile
-from ..model import Model, Progress, no_progress
+from ..model import Model, Progress, altered, no_progress
 from ..mods import layout
 from ..mods.definitions import Definition
 from ..mods.hitboxes import Marked
@@ -64,6 +65,8 @@ class Imported:
     boxes: Marked = field(default_factory=Marked)
     has_file: bool = True
     """If not, `path` only gives it a name."""
+    digest: str = ""
+    """Of a Luanti file, as it was read."""
     location: Sequence[float] = (0, 0, 0)
     """Of its objects, whose meshes would lose their shape if they were that far out themselves."""
 
@@ -112,14 +115,15 @@ def prepare_import(
         if (worn := definition) and not given_tiles:
             tiles = tiles_for(len(model.slots), worn, findings)
         elif not all(tiles):
-            model = _with_library(model, document, path, findings)
+            mod = lookup.mod_around(path)
+            model = _with_library(model, document, path, bool(mod), findings)
             is_blank = not (given_tiles or any(slot._entry for slot in model.slots))
-            if is_blank and (mod := layout.mod_around(path)):
+            if is_blank and mod:
                 _report_unused(mod, lookup, findings)
     if len(given_tiles) > len(model.slots):
         message = f"Tiles names {len(given_tiles)} textures for {plural(len(model.slots), 'slot')}."
         findings.add(Code.TILE_COUNT, message)
-    model = replace(model, slots=wearing(model.slots, tiles, worn, path, lookup, findings))
+    model = altered(model, slots=wearing(model.slots, tiles, worn, path, lookup, findings))
 
     for slot in model.slots:
         if slot._entry:
@@ -143,8 +147,14 @@ def prepare_import(
         worn,
         choices,
         boxes,
+        digest=_digest(document, path) if rules.for_the_game else "",
         location=location,
     )
+
+
+def _digest(document: Document, path: Path) -> str:
+    with document.content.open() as stream:
+        return digest_of(blocks_of(stream), path)
 
 
 def _dialect_for(document: Document, path: Path, options: ImportOptions) -> Dialect:
@@ -161,14 +171,16 @@ def _dialect_for(document: Document, path: Path, options: ImportOptions) -> Dial
     return Dialect.WAVEFRONT if is_general else Dialect.LUANTI
 
 
-def _with_library(model: Model, document: Document, path: Path, findings: Findings) -> Model:
+def _with_library(
+    model: Model, document: Document, path: Path, is_in_a_mod: bool, findings: Findings
+) -> Model:
     """Each slot looks like the material of its first face."""
-    namings = document.named(b"usemtl")
-    if not (namings and find_libraries(document, path, Findings())):
+    namings, missing = document.named(b"usemtl"), Findings(findings.file)
+    if not (namings and find_libraries(document, path, missing)):
         # A mod's models nearly always name a library that was never shipped.
-        if namings and not layout.mod_around(path):
-            find_libraries(document, path, findings)
-            findings.soften(Code.MISSING_LIBRARY)
+        if not is_in_a_mod:
+            missing.soften(None)
+            findings.take(missing)
         return model
     names, numbers = label_by_name(namings, model.face_sources)
     described = describe_materials(names, document, path, findings)
@@ -177,7 +189,7 @@ def _with_library(model: Model, document: Document, path: Path, findings: Findin
         replace(described[number], name=slot.name, material=slot.material)
         for slot, number in zip(model.slots, firsts, strict=True)
     )
-    return replace(model, slots=tuple(slots))
+    return altered(model, slots=tuple(slots))
 
 
 def _location(middle: Floats, space: Space, findings: Findings) -> tuple[float, ...]:
@@ -185,7 +197,7 @@ def _location(middle: Floats, space: Space, findings: Findings) -> tuple[float, 
     findings.add(
         Code.FAR_AWAY, message, remedy="Its shape is whole: use Object > Clear > Location."
     )
-    return tuple((inverse(to_file(space))[:3, :3] * middle).sum(axis=1).tolist())
+    return tuple((to_blender(space)[:3, :3] * middle).sum(axis=1).tolist())
 
 
 def boxes_of(definition: Definition, space: Space) -> Marked:
@@ -252,4 +264,4 @@ def _name_slots(model: Model, fallback: str) -> Model:
     if len(set(names)) < len(names):
         names = [slot.material or name for slot, name in zip(model.slots, names, strict=True)]
     named = zip(model.slots, unique_names(names), strict=True)
-    return replace(model, slots=tuple(replace(slot, name=name) for slot, name in named))
+    return altered(model, slots=tuple(replace(slot, name=name) for slot, name in named))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from ..geometry.winding import reversed_faces
 from ..looks import Alpha
 from ..luanti.loaded_mesh import loaded_from
 from ..luanti.mending import MENDS
-from ..model import Model, locate, take_faces
+from ..model import Model, altered, locate, take_faces
 from ..mods.definitions import Definition
 from ..mods.lookup import Lookup
 from ..mods.painting import first_frame
@@ -170,4 +169,4 @@ class Judge:
 
 
 def _flat(model: Model) -> Model:
-    return fill_normals(replace(model, corner_normals=np.full_like(model.corner_normals, -1)))
+    return fill_normals(altered(model, corner_normals=np.full_like(model.corner_normals, -1)))

@@ -1,6 +1,5 @@
 """Importing a node or an entity by its name, and listing what mods register."""
 
-from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from ..findings import Findings
 from ..geometry.cuboids import cuboids
 from ..geometry.parts import drop_unused
 from ..geometry.space import from_file
-from ..model import Progress, no_progress
+from ..model import Progress, altered, no_progress
 from ..mods import layout
 from ..mods.definitions import WHOLE_NODE, Definition
 from ..mods.lookup import Lookup
@@ -90,14 +89,14 @@ def prepare_node(
     if not boxes or not (model := drop_unused(cuboids(boxes))).face_count:
         findings.refuse(Code.NO_GEOMETRY, f"{definition.name} has no boxes, or they are not known.")
     if definition.size and definition.drawtype in _SCALED:
-        model = replace(model, positions=model.positions * definition.size[0])
+        model = altered(model, positions=model.positions * definition.size[0])
     tiles = tiles_for(6, definition, findings)
     tiles = repeated(tiles[:1], 6) if definition.drawtype in _GLASS else tiles
     if any(tile and tile.extras.get("scale", 1) not in (0, 1) for tile in tiles):
         message = "A tile is spread over several nodes in the game, and is shown whole here."
         findings.add(Code.COMPUTED_IN_LUA, message, topic="spread")
     near = mod / "models" / f"{definition.name.replace(':', '_')}.obj"
-    model = replace(model, slots=wearing(model.slots, tiles, definition, near, lookup, findings))
+    model = altered(model, slots=wearing(model.slots, tiles, definition, near, lookup, findings))
     space = options.space
     return Imported(
         near,

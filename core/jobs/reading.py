@@ -4,7 +4,6 @@ import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -16,7 +15,7 @@ from ..files import regular_size
 from ..findings import Findings
 from ..limits import MAX_FILE_BYTES
 from ..luanti import loaded_mesh
-from ..model import Model, Progress, no_progress
+from ..model import Model, Progress, altered, no_progress
 from ..obj.assemble import Assembler
 from ..obj.document import Content, Document, parse
 from ..obj.far import far_middle, report_far
@@ -24,6 +23,7 @@ from ..options import Dialect
 
 LFS_POINTER = b"version https://git-lfs"
 _MAX_POINTER_BYTES = 1024
+_MAX_BYTES_TO_KEEP = 1 << 18
 
 Source: TypeAlias = str | os.PathLike[str] | bytes
 """A file's path, or its content."""
@@ -42,7 +42,7 @@ def read_obj(
     model = build(open_document(path, findings), path, Dialect(dialect), findings, skip_invalid)
     # Only an import or a conversion leaves a library's other materials behind.
     own = (found for found in findings if found.code != str(Code.UNUSED_MATERIAL))
-    return replace(model, findings=tuple(own))
+    return altered(model, findings=tuple(own))
 
 
 @np.errstate(all="ignore")
@@ -85,8 +85,12 @@ def _opened(source: Source, findings: Findings) -> Iterator[Content]:
         if isinstance(source, bytes):
             yield Content.of(source)
         else:
-            path = Path(source)
-            yield Content(lambda: path.open("rb"), regular_size(path, MAX_FILE_BYTES))
+            path = source if isinstance(source, Path) else Path(source)
+            size = regular_size(path, MAX_FILE_BYTES)
+            if size <= _MAX_BYTES_TO_KEEP:
+                yield Content.of(path.read_bytes())
+            else:
+                yield Content(lambda: path.open("rb"), size)
     except OSError as error:
         code = Code.OVER_LIMIT if error.errno == errno.EFBIG else Code.CANNOT_READ
         findings.refuse(code, f"Cannot read the file: {error.strerror}.")

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from ..codes import GAME_FLAG, Code, Severity
 from ..findings import Findings
 from ..looks import Alpha, Look, Picture, Tile, alpha_of
+from ..memo import memo
 from ..model import Slot
 from ..mods import layout
 from ..mods.definitions import Definition
@@ -53,7 +53,7 @@ def wearing(
     alpha = definition.alpha if definition else Alpha.CLIP
     by_text = {repr(tile): tile for tile in tiles if tile}
 
-    @cache
+    @memo
     def shown(text: str) -> tuple[Path | None, Look]:
         tile, painter = by_text[text], lookup.painter(near)
         try:

@@ -1,7 +1,6 @@
 """Mending a model so that the game shows what was meant, and changing nothing else."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from ..geometry.normals import face_area_vectors, fill_normals
 from ..geometry.triangles import cut, folded_faces
 from ..geometry.vectors import dot, unit
 from ..geometry.winding import reversed_faces, turned_over
-from ..model import Model, corners_of
+from ..model import Model, altered, corners_of
 from .checks import inside_out_faces
 from .loaded_mesh import flat_normals
 from .vertices import faces_in_slot, merge_corners
@@ -30,7 +29,7 @@ def with_the_games_normals(model: Model) -> Model:
 
 
 def with_unit_normals(model: Model) -> Model:
-    return replace(model, normals=unit(model.normals))
+    return altered(model, normals=unit(model.normals))
 
 
 def unfolded(model: Model) -> Model:
@@ -53,7 +52,7 @@ def _with_normals(model: Model, corners: Ints, normals: Floats) -> Model:
     corner_normals = model.corner_normals.copy()
     corner_normals[corners] = len(model.normals) + np.arange(len(corners))
     table = np.vstack([model.normals, normals], dtype=np.float32, casting="unsafe")
-    return replace(model, normals=table, corner_normals=corner_normals)
+    return altered(model, normals=table, corner_normals=corner_normals)
 
 
 MENDS: dict[Code, tuple[Callable[[Model], Model], str]] = {

@@ -1,7 +1,6 @@
 """Giving a model the game's slots, and saying where its statements do not do what they seem to."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from ..codes import Code
 from ..findings import Findings
 from ..limits import MAX_MATERIALS
-from ..model import Model, Slot, keep_slots
+from ..model import Model, Slot, altered, keep_slots
 from ..obj.assemble import Assembler, counts_after, label_by_name
 from ..obj.document import Document
 from ..obj.statements import Naming
@@ -37,7 +36,7 @@ def read(document: Document, assembler: Assembler, _path: Path | None, findings:
         message = f"The game would make more slots of it than the limit of {MAX_MATERIALS:,}."
         findings.refuse(Code.OVER_LIMIT, message, openings[MAX_MATERIALS].line)
     slots = tuple(Slot(decode(group), decode(material)) for group, material, _ in openings)
-    model = replace(model, slots=slots, face_slots=face_slots)
+    model = altered(model, slots=slots, face_slots=face_slots)
 
     _check_materials(document, findings)
     _check_groups(document, findings)

@@ -61,13 +61,12 @@ def vanishing_slots(model: Model) -> list[int]:
     # Nearly always, a slot's first triangle has three different positions, which settles it.
     first_faces = np.full(len(model.slots), model.face_count)
     np.minimum.at(first_faces, model.face_slots, np.arange(model.face_count))
-    used = first_faces < model.face_count
-    corners = model.face_offsets[first_faces[used]] + np.arange(3)[:, None]
-    a, b, c = model.positions[model.corner_positions[corners]]
-    sound = used.copy()
-    sound[used] = (a != b).any(axis=1) & (a != c).any(axis=1) & (b != c).any(axis=1)
+    corners = model.face_offsets.take(first_faces)[:, None] + np.arange(3)
+    points = model.positions.take(model.corner_positions.take(corners, mode="clip"), axis=0)
+    doubtful = [slot for slot, (a, b, c) in enumerate(points.tolist()) if a in (b, c) or b == c]
     return [
         slot
-        for slot in np.flatnonzero(~sound).tolist()
-        if not used[slot] or not len(merge_corners(model, faces_in_slot(model, slot)).triangles())
+        for slot in doubtful
+        if first_faces[slot] == model.face_count
+        or not len(merge_corners(model, faces_in_slot(model, slot)).triangles())
     ]

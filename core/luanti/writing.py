@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from ..codes import Code
 from ..findings import Findings
 from ..geometry.normals import fill_normals
 from ..geometry.triangles import Triangles, drawn_as_fan
-from ..model import Model, keep_slots, locate, take_faces
+from ..model import Model, altered, keep_slots, locate, take_faces
 from ..obj.writer import HEADER, FaceWriter, complete_uvs, round_values, uv_precision, vector_lines
 from ..options import Groups, Output
 from ..text import listed, quoted, to_ascii, unique_names
@@ -90,7 +89,7 @@ def _split_oversized(model: Model, findings: Findings) -> Model:
             f"{slot + 1}."
         )
         findings.add(Code.SLOT_OVERFLOW, message, locate(model, faces), topic=slot)
-    return replace(model, face_slots=face_slots, slots=tuple(slots))
+    return altered(model, face_slots=face_slots, slots=tuple(slots))
 
 
 def _fitting_parts(model: Model, faces: Ints) -> Iterator[Ints]:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from ..files import read_limited
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
+from ..memo import memo
 from ..text import identifier
 from . import layout
 from .definitions import Definition
@@ -29,10 +30,13 @@ class Mods:
         """Whether the batch is a scene's every model, which then share equal textures."""
         self.leaving = leaving
         """The files of the models that such a batch takes out of the mod."""
-        self.ledger = cache(Ledger)
-        self.media = cache(layout.media_of)
+        self.ledger = memo(Ledger)
+        self.media = memo(layout.media_of)
         self.code_by_hand = cache(_code_by_hand)
-        self._lookup = Lookup(run=False)
+
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(run=False)
 
     def definitions_by_hand(self, model: Path) -> list[Definition]:
         """The definitions that name a model in its own mod's Lua, other than those we write."""

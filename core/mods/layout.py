@@ -19,8 +19,8 @@ _SETTING = re.compile(
 )
 
 
-def is_mod(folder: Path) -> bool:
-    return any(is_file(folder / name) for name in _MOD_FILES)
+def is_mod(folder: Path | str) -> bool:
+    return any(is_file(f"{folder}/{name}") for name in _MOD_FILES)
 
 
 def is_game(folder: Path) -> bool:
@@ -33,7 +33,10 @@ def is_pack(folder: Path) -> bool:
 
 def owner_of_media(path: Path) -> Path | None:
     """The mod or game in whose media folders a file lies."""
-    folders = (folder for folder in absolute(path).parents if folder.name in MEDIA_FOLDERS)
+    path = absolute(path)
+    if set(path.parts).isdisjoint(MEDIA_FOLDERS):
+        return None
+    folders = (folder for folder in path.parents if folder.name in MEDIA_FOLDERS)
     return next((f.parent for f in folders if is_mod(f.parent) or is_game(f.parent)), None)
 
 
@@ -66,7 +69,7 @@ def mods_under(folder: Path) -> Iterator[Path]:
             if (identity := (status.st_dev, status.st_ino or name)) in seen:
                 continue
             seen.add(identity)
-            if any(os.path.isfile(f"{name}/{file}") for file in _MOD_FILES):  # noqa: PTH113
+            if is_mod(name):
                 yield Path(name)
             else:
                 inner = (each for each in os.scandir(name) if each.name[0] != "." and each.is_dir())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from ..codes import Code
@@ -11,6 +11,7 @@ from ..files import is_file, read_limited
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
 from ..lua.tables import LuaError
+from ..memo import memo
 from ..options import OptionError, Target
 from ..running.runner import can_run
 from . import layout
@@ -37,15 +38,20 @@ class Lookup:
         if game and not layout.is_game(game):
             raise OptionError(f"{game} is not a game's folder, since it has no game.conf")
         self.images = Images()
-        self.runs = run and can_run()
         self.survey = Survey(game and layout.absolute(game), usual_game)
-        self.around = cache(self.survey.around)
-        self.media = cache(layout.media_of)
-        self._all_media = cache(self._media_around)
+        self.mod_around = memo(layout.mod_around)
+        self.around = memo(self.survey.around)
+        self.media = memo(layout.media_of)
+        self._may_run = run
+        self._all_media = memo(self._media_around)
         self._registries: dict[tuple[Surroundings, bool], Registry] = {}
-        self._sources = cache(_sources_with_meshes)
-        self._naming = cache(self._index_names)
-        self._definitions = cache(_definitions_or_problem)
+        self._sources = memo(_sources_with_meshes)
+        self._naming = memo(self._index_names)
+        self._definitions = memo(_definitions_or_problem)
+
+    @cached_property
+    def runs(self) -> bool:
+        return self._may_run and can_run()
 
     def registry(self, mod: Path, *, only_meshes: bool = False) -> Registry | None:
         if not self.runs:
@@ -57,7 +63,7 @@ class Lookup:
 
     def definitions_of(self, model: Path, findings: Findings) -> list[Definition]:
         """Those that are registered with a model. Failing that, the tables that name it."""
-        mod = layout.mod_around(model)
+        mod = self.mod_around(model)
         if not mod:
             return []
         if registry := self.registry(mod, only_meshes=True):
@@ -99,7 +105,7 @@ class Lookup:
 
     def texture(self, name: str, model: Path) -> Path | None:
         """A texture as the game would find it or, for a model outside any mod, near the model."""
-        if mod := layout.mod_around(model):
+        if mod := self.mod_around(model):
             found = None if name.endswith(_NOT_FOUND_BY_THE_GAME) else self.media_file(name, mod)
             if found or layout.owner_of_media(model):
                 return found

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..arrays import Array
 from ..files import read_limited
 from ..limits import MAX_FILE_BYTES
 from ..looks import Alpha, Tile, Tint, alpha_of
+from ..memo import memo
 from ..text import quoted
 from ..textures import pixel_math, png
 from ..textures.color_strings import Rgba, parse_color
@@ -43,8 +43,8 @@ class Images:
     """Reads each file once."""
 
     def __init__(self) -> None:
-        self.content = cache(content_of)
-        self.pixels = cache(self._pixels)
+        self.content = memo(content_of)
+        self.pixels = memo(self._pixels)
 
     def _pixels(self, file: Path) -> Array | None:
         pixels = toolkit().read_pixels(content) if (content := self.content(file)) else None

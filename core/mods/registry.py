@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from ..codes import Code
 from ..findings import Findings
 from ..limits import MAX_MOD_MEMORY, MAX_MOD_SECONDS
 from ..lua.tables import COMPUTED, Table, Value
+from ..memo import memo
 from ..options import Target
 from ..running.runner import UNKNOWN, Problem, run_mods
 from ..text import quoted
@@ -31,8 +31,8 @@ class Registry:
         self._mods = {name: mod.folder for name, mod in surroundings.mods.items()}
         game = surroundings.game.name if surroundings.game else ""
         self._run = run_mods(self._mods, surroundings.settings, game, only_meshes)
-        self._parsed = cache(self._parse)
-        self._index = cache(self._lines_by)
+        self._parsed = memo(self._parse)
+        self._index = memo(self._lines_by)
         self._failed = {problem.mod for problem in self._run.problems if problem.kind != "outside"}
 
     def using(self, mesh: str) -> list[Definition]:

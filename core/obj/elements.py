@@ -89,7 +89,9 @@ class VectorsBuilder:
         self._values.extend(values)
 
     def build(self) -> Vectors:
-        if self._lines or not self._blocks:
+        if not (self._lines or self._blocks):
+            return Vectors(_NONE, np.empty((0, self.width), np.float32))
+        if self._lines:
             singles = np.array(self._values, np.float32).reshape(-1, self.width)
             self.extend(np.array(self._lines, np.int32), singles)
         if len(self._blocks) == 1:
@@ -123,9 +125,14 @@ class FacesBuilder:
         if self._lines:
             singles = np.array(self._corners, np.int32).reshape(-1, 3).T
             self.extend(np.array(self._lines, np.int32), np.array(self._sizes, np.int32), singles)
-        lines, sizes, *corners = _drain(self._blocks)
+        is_one_block = len(self._blocks) == 1
+        lines, sizes, *corners = self._blocks.pop() if is_one_block else _drain(self._blocks)
         faces = Faces(lines, sizes, tuple(corners))
-        return faces if is_sorted(lines) else take(faces, np.argsort(lines, kind="stable"))
+        return (
+            faces
+            if is_one_block or is_sorted(lines)
+            else take(faces, np.argsort(lines, kind="stable"))
+        )
 
 
 def take(faces: Faces, chosen: Ints) -> Faces:

@@ -1,7 +1,6 @@
 """The lines of an OBJ file. Which statements a file has is up to its dialect."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from ..arrays import Floats, Ints, blocks, renumber
 from ..geometry.merge import merge_values
 from ..geometry.parts import drop_unused
 from ..geometry.vectors import lengths
-from ..model import Model, look_of
+from ..model import Model, altered, look_of
 from ..options import Output
 from .formatting import format_rows, index_cells, unpadded
 
@@ -42,7 +41,7 @@ def round_values(model: Model, output: Output, *, weld: bool, normalise: bool = 
     )
     if weld:
         positions, corner_positions = _merge(positions, corner_positions)
-    return replace(
+    return altered(
         model,
         positions=positions,
         uvs=uvs,
@@ -60,7 +59,7 @@ def complete_uvs(model: Model, fallback: tuple[float, float]) -> Model:
         return model
     has_some = ~np.logical_and.reduceat(missing, model.face_offsets[:-1])
     needy = missing & np.repeat(has_some, model.face_sizes)
-    return replace(
+    return altered(
         model,
         uvs=np.concatenate([model.uvs, np.array([fallback], np.float32)]),
         corner_uvs=np.where(needy, np.int32(len(model.uvs)), model.corner_uvs),

@@ -13,6 +13,7 @@ from ..luanti.vertices import oversized_slots
 from ..model import (
     Model,
     Slot,
+    altered,
     color_bytes,
     corners_of,
     keep_slots,
@@ -140,5 +141,5 @@ def _combined(
     if picture:
         look = replace(look, picture=picture, tile=tile, sources=None, has_new_uvs=True)
     face_slots = np.where(np.isin(model.face_slots, members), np.int32(first), model.face_slots)
-    model = with_look(replace(model, face_slots=face_slots), first, look, name=name)
+    model = with_look(altered(model, face_slots=face_slots), first, look, name=name)
     return keep_slots(model, sorted(set(range(len(model.slots))) - set(members[1:])))

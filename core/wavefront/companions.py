@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import count, islice
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from ..entries import Map
 from ..files import is_file, read_limited
 from ..findings import Findings
 from ..limits import MAX_FILE_BYTES, MAX_MTL_BYTES
+from ..memo import memo
 from ..model import Slot
 from .mtl_reading import read_library
 from .mtl_writing import is_ours, is_unedited, receipt_for, write_library
@@ -57,7 +57,7 @@ def plan_copies(slots: Sequence[Slot], model: Path) -> tuple[tuple[Slot, ...], d
     taken: dict[str, bytes] = {}
     files: dict[Path, bytes] = {}
 
-    @cache
+    @memo
     def place_for(name: str, content: bytes) -> tuple[Path, bool]:
         """And whether that file is ours. One that merely has this content may be the original."""
         for path in _candidates(model.with_name(_UNSAFE.sub("_", one_word(name)))):

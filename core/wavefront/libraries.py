@@ -11,6 +11,7 @@ from ..entries import Entry
 from ..files import read_limited
 from ..findings import Findings
 from ..limits import MAX_MTL_BYTES
+from ..memo import memo
 from ..model import Slot
 from ..obj.document import Document
 from ..text import decode, quoted
@@ -24,7 +25,7 @@ _MAX_LIBRARIES = 10_000
 
 def find_libraries(document: Document, model: Path, findings: Findings) -> list[Path]:
     """Those that it names; and last, as people rename files, the one of the model's own name."""
-    find = partial(Locator().find, folders=[model.parent])
+    find = memo(partial(Locator().find, folders=[model.parent]))
     found: dict[Path, None] = {}
     missing: list[tuple[bytes, int]] = []
     tried = set()

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from ..entries import Map
 from ..files import is_file
+from ..memo import memo
 from ..obj.statements import strip_comment
 
 _REMOTE = re.compile(r"//|[A-Za-z][A-Za-z0-9+.-]+://")
@@ -19,8 +19,8 @@ class Locator:
     """It lists each folder once, so it should not outlive one reading."""
 
     def __init__(self) -> None:
-        self._listing = cache(_names_by_lower_case)
-        self.image = cache(self._image)
+        self._listing = memo(_names_by_lower_case)
+        self.image = memo(self._image)
 
     def find(self, written: bytes, folders: Sequence[Path]) -> Path | None:
         text = _as_text(written)
@@ -28,10 +28,12 @@ class Locator:
         names = [*[text] * (not _REMOTE.match(text)), text.rpartition("/")[2]]
         names += [name.replace("_", " ") for name in names]
         names += [f"{text.rpartition('/')[0]}/{names[-1]}"] * ("/" in text and len(names) > 2)
-        for folder, name in dict.fromkeys((folder, name) for name in names for folder in folders):
-            # Windows and macOS pay no heed to case, so their users do not either.
-            if is_file(path := folder / name) or is_file(path := self._in_any_case(folder, name)):
-                return path
+        for name in dict.fromkeys(names):
+            for folder in folders:
+                # Windows and macOS pay no heed to case, so their users do not either.
+                paths = (each for each in self._spellings(str(folder), name) if is_file(each))
+                if path := next(paths, None):
+                    return Path(path)
         return None
 
     def _image(self, written: bytes, folders: tuple[Path, ...]) -> Map:
@@ -42,19 +44,23 @@ class Locator:
             return Map(folders[0] / text.rpartition("/")[2], is_found=False, foreign_path=text)
         return Map(folders[0] / text, is_found=False)
 
-    def _in_any_case(self, folder: Path, name: str) -> Path:
-        for part in name.split("/") if not _ABSOLUTE.match(name) else ():
+    def _spellings(self, folder: str, name: str) -> Iterator[str]:
+        """The path as it is written, and then in the case that it has on disk."""
+        yield os.path.join(folder, name)  # noqa: PTH118
+        if _ABSOLUTE.match(name):
+            return
+        for part in name.split("/"):
             if part not in ("", ".", "..") and part.lower() not in self._listing(folder):
-                return folder
-            folder /= self._listing(folder).get(part.lower(), part)
-        return folder
+                return
+            folder = f"{folder}/{self._listing(folder).get(part.lower(), part)}"
+        yield folder
 
 
 def _as_text(written: bytes) -> str:
     return written.replace(b'"', b"").decode(errors="surrogateescape").replace("\\", "/")
 
 
-def _names_by_lower_case(folder: Path) -> dict[str, str]:
+def _names_by_lower_case(folder: str) -> dict[str, str]:
     with suppress(OSError):
         return {name.lower(): name for name in sorted(os.listdir(folder))}  # noqa: PTH208
     return {}

@@ -13,7 +13,7 @@ from ...core.geometry.normals import face_area_vectors
 from ...core.geometry.parts import drop_unused
 from ...core.geometry.triangles import Triangles
 from ...core.geometry.vectors import apply, lengths
-from ...core.model import Model, model_of_faces, take_faces
+from ...core.model import Model, altered, model_of_faces, take_faces
 from ...core.textures.packing import as_uvs, pack
 from ...core.textures.regions import Sampling, Size, region_for
 from ...core.textures.unwrapping import unwrap
@@ -92,7 +92,7 @@ def _suitable_density(area: float) -> float:
 def _placed(piece: Piece, material: Material) -> Model:
     """The faces that have the material, where they stand. Mirroring leaves their corners' order."""
     model = drop_unused(take_faces(piece.shape.model, piece.shape.faces_with(material)))
-    return replace(model, positions=apply(piece.matrix[:3], model.positions))
+    return altered(model, positions=apply(piece.matrix[:3], model.positions))
 
 
 def _source_uvs(shape: Shape, material: Material, needs: Needs) -> Floats | None:
@@ -100,7 +100,7 @@ def _source_uvs(shape: Shape, material: Material, needs: Needs) -> Floats | None
 
 
 def _area_of(model: Model, uvs: Floats) -> float:
-    flat = replace(
+    flat = altered(
         model, positions=np.pad(uvs, ((0, 0), (0, 1))), corner_positions=np.arange(len(uvs))
     )
     return float(lengths(face_area_vectors(flat)).sum()) / 2

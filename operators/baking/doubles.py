@@ -1,7 +1,6 @@
 """An object that a material cannot tell from the piece that it stands in for."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -10,6 +9,7 @@ from bpy.types import Mesh, Object, Scene
 from mathutils import Matrix
 
 from ...core.arrays import Floats, Ints
+from ...core.model import altered
 from ..attributes import read_attribute, write_attribute
 from ..exporting.pieces import Piece
 from ..importing.meshes import fill_mesh
@@ -86,7 +86,7 @@ def random_of(piece: Piece) -> float:
 
 def _fill(mesh: Mesh, piece: Piece, slots: Ints, uvs: Floats) -> None:
     model, layers = piece.shape.model, piece.shape.layers
-    bare = replace(model, uvs=model.uvs[:0], face_slots=slots)
+    bare = altered(model, uvs=model.uvs[:0], face_slots=slots)
     fill_mesh(mesh, bare, (0, 0))
     for name, layer in layers.named.items():
         write_attribute(mesh, name, *layer)

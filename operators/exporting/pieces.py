@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, cast
 
 import bpy
@@ -11,6 +10,7 @@ import numpy as np
 from bpy.types import Collection, Depsgraph, Material, Mesh, Object
 
 from ...core.arrays import Floats
+from ...core.memo import memo
 from ...core.options import Output
 from ..materials.recipes import Recipe
 from ..stored import settings
@@ -46,7 +46,7 @@ def collect_pieces(
 ) -> dict[Object, list[Piece]]:
     """Each object's own mesh, and then its instances."""
     keyed: dict[Object, list[tuple[Any, Piece]]] = {member: [] for member in objects}
-    disabled_in = cache(_disabled_in_renders)
+    disabled_in = memo(_disabled_in_renders)
     shapes: dict[Any, Shape | None] = {}
     for instance in depsgraph.object_instances:
         shown = instance.object

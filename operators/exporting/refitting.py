@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 from bpy.types import Material
@@ -11,7 +11,8 @@ from ...core.arrays import Floats, Ints
 from ...core.findings import Place
 from ...core.geometry.triangles import cut
 from ...core.jobs.writing import cut_for
-from ...core.model import Model, corners_of, with_uvs
+from ...core.memo import memo
+from ...core.model import Model, altered, corners_of, with_uvs
 from ...core.options import Output
 from .pieces import Piece
 from .shapes import Shape
@@ -51,7 +52,7 @@ class Refitting:
         if uvs is None:
             corner_uvs = model.corner_uvs.copy()
             corner_uvs[corners] = -1
-            self._models[shape] = replace(model, corner_uvs=corner_uvs)
+            self._models[shape] = altered(model, corner_uvs=corner_uvs)
         else:
             self._models[shape] = with_uvs(model, corners, uvs)
 
@@ -62,7 +63,7 @@ class Refitting:
     def finished(self, output: Output) -> list[tuple[Piece, Model]]:
         """Each piece with its model, whose faces are cut as the viewport shows them."""
 
-        @cache
+        @memo
         def model_of(shape: Shape) -> Model:
             model = self._models.get(shape, shape.model)
             if shape not in self._by_triangle:

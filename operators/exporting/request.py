@@ -1,6 +1,6 @@
 """What to export, where and how: from the operator's properties, an exporter, or an import."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +40,7 @@ def request_from(
     outline: Outline, properties: Any, collection: Collection | None, *, is_stored: bool
 ) -> Request:
     """`properties` are the export operator's, as it is called or as an exporter holds them."""
-    if not Path(properties.filepath).name or properties.filepath.endswith(("/", "\\")):
+    if properties.filepath.replace("\\", "/").rpartition("/")[2] in ("", "."):
         raise OptionError("No file name is chosen")
     library = collection.library if collection and is_stored else None
     path = model_path_of(properties.filepath, library)
@@ -64,14 +64,12 @@ def options_for(properties: Any, scope: Scope) -> ExportOptions:
         for name, value in (as_imported | frames).items()
         if name not in FROM_LUA and not properties.is_property_set(name)
     }
-    options = options_from(ExportOptions, properties, **unset)
-    if options.space.target is Target.STRUCTURE:  # it is nothing without its Lua
-        options = replace(options, write_mod=True)
-    if options.space.target is not as_imported.get("target"):
-        return options
-    return replace(
-        options, space=replace(options.space, **{name: as_imported[name] for name in FROM_LUA})
-    )
+    target = unset.get("target", properties.target)
+    if target == Target.STRUCTURE:  # it is nothing without its Lua
+        unset["write_mod"] = True
+    if target == as_imported.get("target"):
+        unset |= {name: as_imported[name] for name in FROM_LUA}
+    return options_from(ExportOptions, properties, **unset)
 
 
 def request_for(outline: Outline, model: Collection) -> Request:
@@ -82,8 +80,7 @@ def request_for(outline: Outline, model: Collection) -> Request:
     scope = scope_of(outline, Choice(model, source, is_stored=bool(source)))
     unnamed = Path("mymod", "models", f"mymod_{identifier(model.name) or 'model'}.obj")
     space = scope.imports[0].space if scope.imports else Space()
-    values = flatten(space) | chosen_before_export(model)
-    space = assemble(Space, lambda option: values[option.name])
+    space = assemble(Space, flatten(space) | chosen_before_export(model))
     options = ExportOptions(
         space, Output(triangulate=not source), write_mod=space.target is Target.STRUCTURE
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -20,8 +19,10 @@ from ...core.geometry.vectors import apply
 from ...core.jobs.exporting import Snapshot
 from ...core.jobs.fitting import slot_limit
 from ...core.luanti.limits import MAX_SLOT_VERTICES
+from ...core.memo import memo
 from ...core.model import (
     Model,
+    altered,
     empty_model,
     take_faces,
 )
@@ -114,11 +115,11 @@ def take_snapshot(
     output = replace(options.output, triangulate=False) if is_structure else options.output
     to_origin = np.array(Matrix.Translation(-scope.origin))
     model = _join(dresser.refitting.finished(output), materials, to_origin)
-    model = _grouped_by_material(replace(model, slots=tuple(slots)))
+    model = _grouped_by_material(altered(model, slots=tuple(slots)))
     for piece in reading.pieces:
         check_move(piece.shape.model, to_origin @ piece.matrix, findings)
     if reading.curves:
-        model = replace(model, _curves=_splines(reading.curves, findings))
+        model = altered(model, _curves=_splines(reading.curves, findings))
     comments = dict.fromkeys(record.comments for record in scope.imports if rules.for_the_game)
     images = ImageFiles(read=sorted(dresser.files_read))
     is_pinned = bool(expected_order(scope))
@@ -160,13 +161,13 @@ def _join(
         owner: number for number, owner in enumerate(dict.fromkeys(p.owner for p, _ in pieces))
     }
 
-    @cache
+    @memo
     def labelled(shape: Shape, model: Model, owner: Object, own_faces: bool) -> Model:
         number = owners[owner]
         numbers = np.array([slots.get(material, 0) for material in shape.materials], np.int32)
         edges, points = model.edges.copy(), model.points.copy()
         edges[:, 0] = points[:, 0] = number
-        return replace(
+        return altered(
             model,
             face_slots=numbers.take(model.face_slots),
             face_objects=np.full(model.face_count, number, np.int32),
@@ -181,7 +182,7 @@ def _join(
         transform(labelled(p.shape, model, p.owner, p.own_faces), to_origin @ p.matrix)
         for p, model in pieces
     ]
-    return replace(
+    return altered(
         join(parts) if parts else empty_model(),
         objects=tuple(owner.name for owner in owners),
         _from_scene=True,

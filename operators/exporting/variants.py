@@ -1,12 +1,12 @@
 """A model's variants: the same faces, with some materials swapped for others."""
 
 from dataclasses import replace
-from functools import cache
 
 from bpy.types import Collection, Material
 
 from ...core.codes import Code
 from ...core.findings import Findings
+from ...core.memo import memo
 from ...core.text import identifier, quoted
 from ..stored import settings
 from .shapes import Shape
@@ -32,7 +32,7 @@ def swapped(
             Code.MATERIAL_DIFFERS, message, topic=name, remedy="Choose another in the sidebar."
         )
 
-    @cache
+    @memo
     def shape_for(shape: Shape) -> Shape:
         return replace(shape, materials=tuple(swaps.get(each, each) for each in shape.materials))
 

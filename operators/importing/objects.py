@@ -18,7 +18,7 @@ from ...core.findings import Finding, Findings
 from ...core.geometry.merge import merge_rows
 from ...core.geometry.parts import split_objects
 from ...core.jobs.importing import Imported
-from ...core.model import Model, Progress, corners_of
+from ...core.model import Model, Progress, altered, corners_of
 from ...core.text import printable
 from ..identity import history
 from ..identity.claims import Claim, claims_of, is_model, part_names, store_claims
@@ -73,7 +73,7 @@ def _add(
         slots = list(range(len(materials)))
         if rules.has_objects:
             slots, numbers = _in_order_of_use(part.face_slots)
-            part = replace(part, face_slots=numbers)
+            part = altered(part, face_slots=numbers)
         made.append(mesh := bpy.data.meshes.new(printable(name) or stem))
         if any(materials[slot] for slot in slots):
             for slot in slots:
@@ -117,8 +117,7 @@ def claim_textures(model: Collection, imported: Imported) -> None:
 
 def _claim(model: Collection, source: str, imported: Imported) -> None:
     parts = [name for member in model.objects if member.data for name in part_names(member)]
-    digest = digest_on_disk(imported.path) or ""
-    store_claims(model, [Claim(source, digest, _texture_digests(imported), parts)])
+    store_claims(model, [Claim(source, imported.digest, _texture_digests(imported), parts)])
     make_owner(model)
 
 

@@ -121,18 +121,18 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
         return paths or [filepath]
 
     def _options(self) -> ImportOptions:
-        follows = self.target == "AUTO"
-        target = Target.NODE if follows else self.target
-        chooses = self.dialect == "AUTO"
-        dialect = Dialect.LUANTI if chooses else self.dialect
+        chosen: Any = self.properties
+        follows, chooses = chosen.target == "AUTO", chosen.dialect == "AUTO"
         options = options_from(
             ImportOptions,
-            self,
-            target=target,
+            chosen,
+            target=Target.NODE if follows else chosen.target,
             follow_lua=follows,
-            dialect=dialect,
+            dialect=Dialect.LUANTI if chooses else chosen.dialect,
             chooses_dialect=chooses,
         )
+        if options.space.global_scale == 1:
+            return options
         to_file = replace(options.space, global_scale=1 / options.space.global_scale)
         return replace(options, space=to_file)
 

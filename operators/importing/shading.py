@@ -28,11 +28,13 @@ def shade(mesh: Mesh, model: Model) -> None:
     complete = not ignored.any()
     normals = unit(model.normals.astype(np.float64)).astype(np.float32)
     face_normals = read_normals(mesh.polygon_normals)
-    _keep_normals_without_area(mesh, model, normals, face_normals, ignored)
     wanted = _Wanted(normals, model.corner_normals, ignored)
     corner_faces = np.repeat(np.arange(model.face_count, dtype=np.int32), model.face_sizes)
 
-    if wanted.first_difference(face_normals, corner_faces) is None:
+    is_flat = wanted.first_difference(face_normals, corner_faces) is None
+    if not is_flat and _keep_normals_without_area(mesh, model, normals, face_normals, ignored):
+        is_flat = wanted.first_difference(face_normals, corner_faces) is None
+    if is_flat:
         _set_flat(mesh, np.ones(model.face_count, bool))
         return
     not_smooth = wanted.first_difference(read_normals(mesh.vertex_normals), model.corner_positions)
@@ -91,8 +93,8 @@ def _touches_a_flat_face(model: Model, wanted: _Wanted, face_normals: Floats, co
 
 def _keep_normals_without_area(
     mesh: Mesh, model: Model, normals: Floats, face_normals: Floats, ignored: Mask
-) -> None:
-    """Such faces show nothing and must not force custom normals, so theirs are only stored."""
+) -> bool:
+    """Whether there are such faces. They show nothing, and must not force custom normals."""
     # Blender gives them the normal +Z, which narrows the search.
     faces = np.flatnonzero(face_normals[:, 2] == 1)
     if len(faces):
@@ -103,6 +105,7 @@ def _keep_normals_without_area(
         kept[corners] = rows_or(normals, model.corner_normals[corners], (0, 0, 0))
         write_attribute(mesh, KEPT_NORMALS, "FLOAT_VECTOR", "CORNER", kept)
         ignored[corners] = True
+    return bool(len(faces))
 
 
 def _set_flat(mesh: Mesh, flat: Mask) -> None:

@@ -42,6 +42,11 @@ LINES = st.one_of(
     st.tuples(st.sampled_from(["f", "f", " f\t", "F"]), st.lists(CORNERS, max_size=6)),
     st.tuples(st.sampled_from(["", "#", "g", "usemtl", "ff", " v"]), st.lists(WORDS, max_size=3)),
 ).map(lambda line: " ".join([line[0], *line[1]]))
+USUAL_LINES = st.one_of(
+    st.from_regex(r"(vn?|vt|vt?)( -?[0-9]{1,16}(\.[0-9]{1,16})?){2,3}", fullmatch=True),
+    st.from_regex(r"f( [0-9]{1,9}/[1-9]{0,2}/[1-9]){2,5}", fullmatch=True),
+    st.sampled_from(["", "# v 1 2 3", "g a", "usemtl b", "s 1", "#MRGB ff102030"]),
+)
 
 
 def every_line_is_odd(_scanner, text):
@@ -54,13 +59,13 @@ def assert_same_bits(fast, slow):
             assert np.array(ours).tobytes() == np.array(theirs).tobytes(), name
 
 
-@given(
-    st.lists(LINES, max_size=25), st.sampled_from(["\n", "\r\n", " \n", "\r"]), st.integers(20, 600)
-)
+@pytest.mark.parametrize(("kinds", "short"), [(LINES, 0), (USUAL_LINES, 600)], ids=["bulk", "runs"])
+@given(st.data(), st.sampled_from(["\n", "\r\n", " \n", "\r"]), st.integers(20, 600))
 @np.errstate(all="ignore")
-def test_bulk_and_plain_reading_agree_bit_for_bit(lines, line_end, chunk):
+def test_fast_and_plain_reading_agree_bit_for_bit(kinds, short, data, line_end, chunk):
+    lines = data.draw(st.lists(kinds, max_size=25))
     raw = line_end.join(lines).encode()
-    with patch.multiple(scan, CHUNK_BYTES=chunk, FEWEST_TO_RESPELL=1):
+    with patch.multiple(scan, CHUNK_BYTES=chunk, FEWEST_TO_RESPELL=1, SHORT_BYTES=short):
         document = parse(Content.of(raw), Findings())
         fast = document.elements, read_as_loader(raw).elements
         taken_over = read_as_loader(raw, document).elements
