@@ -8,6 +8,10 @@ from luanti_obj import core
 from luanti_obj.cli.arguments import make_parser
 from luanti_obj.core.codes import Code
 
+from extension import MODULE
+
+BLENDERS_OWN = ("rna_type", "bl_idname", "name", "filter_glob", "check_existing")
+
 
 def library():
     for name in core.__all__:
@@ -40,11 +44,13 @@ def blender(bpy):
     structs = {f"operator {each.idname_py()}": each.get_rna_type() for each in operators}
     for owner in (bpy.types.Object, bpy.types.Material, bpy.types.Collection):
         structs[f"stored {owner.__name__}"] = owner.bl_rna.properties["luanti_obj"].fixed_type
-    structs["stored pin"] = structs["stored Collection"].properties["pins"].fixed_type
+    for name in ("pin", "variant"):
+        structs[f"stored {name}"] = structs["stored Collection"].properties[f"{name}s"].fixed_type
+    structs["preferences"] = bpy.context.preferences.addons[MODULE].preferences.bl_rna
     for title, struct in structs.items():
         yield title
         for option in struct.properties:
-            if option.identifier in ("rna_type", "name", "filter_glob", "check_existing"):
+            if option.identifier in BLENDERS_OWN:
                 continue
             default = getattr(option, "default", "")
             yield f"{title} {option.identifier} {option.type} default={default}"

@@ -20,6 +20,7 @@ MEMORY_BYTES = 4 << 30
 SECONDS = 60
 VERTICES = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
 FACE = "f 1 2 3\n"
+MESH = "drawtype = 'mesh', mesh = 'a.obj'"
 
 
 def each(statement: str, count: int) -> str:
@@ -36,7 +37,52 @@ def star(corners: int) -> str:
     return f"{vertices}f {' '.join(map(str, range(1, corners + 1)))}\n"
 
 
-# The dialect, the model, and the mod's Lua.
+def spline(degree: int, count: int) -> str:
+    """The knots of a clamped B-spline with that many points."""
+    return " ".join(map(str, np.clip(np.arange(-degree, count + 1), 0, count - degree)))
+
+
+def scattered(count: int) -> str:
+    points = np.random.default_rng(0).random(3 * count)
+    return "v %.4f %.4f %.4f\n" * count % tuple(points.tolist())
+
+
+def numbers(count: int) -> str:
+    return " ".join(map(str, range(1, count + 1)))
+
+
+def curve(degree: int, count: int) -> str:
+    return (
+        f"{scattered(count)}cstype bspline\ndeg {degree}\n"
+        f"curv 0 {count - degree} {numbers(count)}\nparm u {spline(degree, count)}\nend\n"
+    )
+
+
+def surface(degree: int, side: int, loops: str = "") -> str:
+    end, knots = side - degree, spline(degree, side)
+    return (
+        f"{scattered(side**2)}cstype bspline\ndeg {degree} {degree}\n"
+        f"surf 0 {end} 0 {end} {numbers(side**2)}\nparm u {knots}\nparm v {knots}\n{loops}end\n"
+    )
+
+
+def sieve(side: int) -> str:
+    loop = "vp {0} {1}\nvp {2} {1}\nvp {0} {3}\ncurv2 -3 -2 -1 -3\nparm u 0 0 1 2 3 3\nend\n"
+    corners = ((np.array([u, v, u + 0.5, v + 0.5]) + 0.25) / side for u, v in np.ndindex(side, side))
+    loops = "".join(loop.format(*each) for each in corners)
+    holes = "".join(f"hole 0 3 {number + 1}\n" for number in range(side**2))
+    return f"cstype bspline\ndeg 1\n{loops}{surface(1, 2, holes)}"
+
+
+def with_lua(lua: str) -> tuple[str, str, str]:
+    return "LUANTI", VERTICES + FACE, lua
+
+
+def with_tile(tile: str) -> tuple[str, str, str]:
+    return with_lua(f"core.register_node(':m:a', {{{MESH}, tiles = {{{tile}}}}})")
+
+
+# The dialect, the model, and the mod's Lua or else the model's library.
 FILES = {
     "10,000 objects": lambda: ("WAVEFRONT", each("o", 10_000), ""),
     "10,000 materials": lambda: ("WAVEFRONT", each("usemtl", 10_000), ""),
@@ -68,16 +114,40 @@ FILES = {
         VERTICES + FACE,
         "mesh = 'a.obj'" + "{" * 1_000_000,
     ),
+    "Lua that loops": lambda: with_lua("while true do pcall(function() while true do end end) end"),
+    "Lua that eats memory": lambda: with_lua("local s = 'x' while true do s = s .. s end"),
+    "Lua that backtracks": lambda: with_lua("('a'):rep(9999):find(('a*'):rep(30) .. 'b')"),
+    "Lua of 30,000 nodes": lambda: with_lua(
+        f"for n = 1, 30000 do core.register_node(':m:n' .. n, {{{MESH}}}) end"
+    ),
+    "a tile of a billion pixels": lambda: with_tile("'[fill:1x1:red^[resize:32000x32000'"),
+    "a tile of 10,000 layers": lambda: with_tile("'[fill:999x999:red' .. ('^[invert:r'):rep(1e4)"),
+    "a tile nested 10,000 deep": lambda: with_tile("('('):rep(1e4) .. 'a.png' .. (')'):rep(1e4)"),
+    "a library of 10,000 images": lambda: (
+        "WAVEFRONT",
+        "mtllib a.mtl\n" + each("usemtl", 10_000),
+        "".join(f"newmtl n{n}\nKd 1 0 0\nmap_Kd -s 2 2 {n}.png\n" for n in range(10_000)),
+    ),
+    "a library of a million bad lines": lambda: (
+        "WAVEFRONT",
+        "mtllib a.mtl\n" + each("usemtl", 1),
+        "newmtl n0\n" + "Kd x\nfoo\n" * 500_000,
+    ),
+    "a curve of 100,000 points": lambda: ("WAVEFRONT", curve(3, 100_000), ""),
+    "a curve of degree 20": lambda: ("WAVEFRONT", curve(20, 10_000), ""),
+    "a surface of 250,000 points": lambda: ("WAVEFRONT", surface(3, 500), ""),
+    "a surface of degree 20": lambda: ("WAVEFRONT", surface(20, 40), ""),
+    "a surface with 2,500 holes": lambda: ("WAVEFRONT", sieve(50), ""),
 }
 INSTANCES = "50,000 instances"
 
 
 def run_file(bpy: Any, case: str, folder: Path) -> None:
-    dialect, text, lua = FILES[case]()
+    dialect, text, beside = FILES[case]()
     (folder / "models").mkdir()
-    (folder / "init.lua").write_text(lua)
+    (folder / ("init.lua" if dialect == "LUANTI" else "models/a.mtl")).write_text(beside)
     (folder / "models/a.obj").write_text(text)
-    del text, lua
+    del text, beside
     bpy.ops.import_scene.luanti_obj(filepath=str(folder / "models/a.obj"), dialect=dialect)
     bpy.ops.export_scene.luanti_obj(
         filepath=str(folder / "b.obj"), dialect=dialect, target="ENTITY"

@@ -82,7 +82,7 @@ def _entries(document: Document, model: Path, findings: Findings) -> dict[bytes,
     known: dict[bytes, Entry] = {}
     locator = Locator()
     for library in find_libraries(document, model, findings):
-        locate = partial(locator.image, folders=(library.parent, model.parent))
+        locate = partial(locator.image, (library.parent, model.parent))
         try:
             raw = read_limited(library, MAX_MTL_BYTES)
         except OSError as error:

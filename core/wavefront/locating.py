@@ -36,7 +36,7 @@ class Locator:
                     return Path(path)
         return None
 
-    def _image(self, written: bytes, folders: tuple[Path, ...]) -> Map:
+    def _image(self, folders: tuple[Path, ...], written: bytes) -> Map:
         name = strip_comment(written)
         if file := self.find(written, folders) or (name != written and self.find(name, folders)):
             return Map(file)
