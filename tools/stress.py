@@ -68,7 +68,9 @@ def surface(degree: int, side: int, loops: str = "") -> str:
 
 def sieve(side: int) -> str:
     loop = "vp {0} {1}\nvp {2} {1}\nvp {0} {3}\ncurv2 -3 -2 -1 -3\nparm u 0 0 1 2 3 3\nend\n"
-    corners = ((np.array([u, v, u + 0.5, v + 0.5]) + 0.25) / side for u, v in np.ndindex(side, side))
+    corners = (
+        (np.array([u, v, u + 0.5, v + 0.5]) + 0.25) / side for u, v in np.ndindex(side, side)
+    )
     loops = "".join(loop.format(*each) for each in corners)
     holes = "".join(f"hole 0 3 {number + 1}\n" for number in range(side**2))
     return f"cstype bspline\ndeg 1\n{loops}{surface(1, 2, holes)}"
