@@ -1,4 +1,4 @@
-"""What users stored with a release must open whole. The files in tests/released never change."""
+"""What users stored with release 1.0 must open whole. The files in tests/released never change."""
 
 import shutil
 from io import BytesIO
