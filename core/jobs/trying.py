@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from ..textures.png import encode_png
 from .exporting import Plan
 
 _EYE_HEIGHT = 1.125
+_SECONDS_TO_FAIL = 1
 _SETTINGS = """name = singleplayer
 bind_address = 127.0.0.1
 enable_ipv6 = false
@@ -65,20 +67,26 @@ def make_world(folder: Path, plan: Plan) -> None:
 
 
 def start(program: Sequence[str], folder: Path) -> subprocess.Popen[bytes]:
-    """It is not waited for. Raises `OSError`."""
+    """Raises `OSError`, also with its last words if it fails at once."""
     if program[1:2] == ["run"]:  # a Flatpak sees only the folders that it is given
         program = [*program[:2], f"--filesystem={folder}", *program[2:]]
     places = ["--config", folder / "minetest.conf", "--world", folder / "world"]
     own = {f"{name}_USER_PATH": str(folder) for name in ("LUANTI", "MINETEST")}
     # What Blender sets for its own libraries could break another program's.
     inherited = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
-    return subprocess.Popen(
-        [*program, *map(str, places), "--logfile", str(folder / "debug.txt"), "--go"],
-        env=inherited | own,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+    with (folder / "errors.txt").open("wb") as errors:
+        process = subprocess.Popen(
+            [*program, *map(str, places), "--logfile", str(folder / "debug.txt"), "--go"],
+            env=inherited | own,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+        )
+    with suppress(subprocess.TimeoutExpired):
+        if process.wait(_SECONDS_TO_FAIL):
+            said = (folder / "errors.txt").read_text(errors="replace").strip().rpartition("\n")[2]
+            raise OSError(said.rstrip(".") or f"it ended with the code {process.returncode}")
+    return process
 
 
 def _shown(plan: Plan) -> dict[str, str | float | list[str]]:

@@ -1,5 +1,6 @@
 """Whole mods in the real game: packs, structures, wall lamps, variants, icons, and Try in Game."""
 
+import os
 import shutil
 import time
 
@@ -258,6 +259,20 @@ def test_without_luanti_the_user_is_told_where_to_point_to_it(bpy, scenes, tmp_p
     preferences.program = str(tmp_path / "absent")
     try:
         with pytest.raises(RuntimeError, match="Point to its program in Preferences"):
+            bpy.ops.luanti_obj.try_in_game()
+    finally:
+        preferences.program = ""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it takes a shell script for the program")
+def test_a_luanti_that_cannot_start_says_why(bpy, scenes, tmp_path):
+    scenes.chair()
+    program = write(tmp_path / "luanti", "#!/bin/sh\necho 'No screen.' >&2\nexit 1\n")
+    program.chmod(0o755)
+    preferences = bpy.context.preferences.addons[MODULE].preferences
+    preferences.program = str(program)
+    try:
+        with pytest.raises(RuntimeError, match=r"could not be started: No screen\.\n"):
             bpy.ops.luanti_obj.try_in_game()
     finally:
         preferences.program = ""
