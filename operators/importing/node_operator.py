@@ -1,5 +1,6 @@
 """File > Import > Luanti Node."""
 
+import os
 from typing import Any
 
 import bpy
@@ -12,7 +13,7 @@ from ...core.jobs.nodes import importable_names, prepare_node
 from ...core.options import OptionError, Space
 from ...core.text import plural
 from ..paths import path_of
-from ..preferences import lookup_for
+from ..preferences import lookup_for, mods_folder
 from ..properties import RELATIVE_PATHS, options_from, with_options
 from ..reporting import FAILURES, progress_indicator, report_failure, report_success
 from ..wording import GAME
@@ -48,6 +49,9 @@ class IMPORT_SCENE_OT_luanti_node(bpy.types.Operator):
 
     def invoke(self, context: Context, _event: bpy.types.Event) -> set[Any]:
         if not self.directory:
+            # On Linux and macOS it is hidden, and so hard to browse to.
+            if (mods := mods_folder()) and mods.is_dir():
+                self.directory = f"{mods}{os.sep}"
             context.window_manager.fileselect_add(self)
             return {"RUNNING_MODAL"}
         try:
@@ -75,7 +79,7 @@ class IMPORT_SCENE_OT_luanti_node(bpy.types.Operator):
 
     def execute(self, context: Context) -> set[Any]:
         name = self.properties.name
-        if not name and self.options.is_invoke and not self.choices and not bpy.app.background:
+        if not name and self.options.is_invoke and not bpy.app.background:
             operators: Any = bpy.ops.import_scene
             operators.luanti_node("INVOKE_DEFAULT", directory=self.directory, game=self.game)
             return {"CANCELLED"}
