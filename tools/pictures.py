@@ -6,6 +6,7 @@ The bpy module has no window, so this needs Blender itself, and xdotool. Name an
 
 import argparse
 import itertools
+import math
 import os
 import shutil
 import subprocess
@@ -19,6 +20,7 @@ from PIL import Image, ImageGrab
 
 import extension
 import game
+from village import PLACES
 
 WIDTH, HEIGHT = 1280, 900
 OUT = extension.ROOT / "build" / "pictures"
@@ -46,6 +48,7 @@ def listen():
 
 bpy.app.timers.register(listen, persistent=True)
 """
+_LAWN = 'core.register_node("lawn:grass", {tiles = {"[combine:1x1^[noalpha^[colorize:#5c8a42"}})'
 _PREFERENCES = """import bpy
 view = bpy.context.preferences.view
 view.show_splash = view.show_tooltips = False
@@ -110,7 +113,8 @@ def blender_window(program: str, chroot: Path | None) -> Iterator[tuple[Window, 
     ):
         folder, inside = Path(scratch), "/" / Path(scratch).relative_to(root)
         extension.build(folder)
-        shutil.copy(extension.ROOT / "tools" / "scenes.py", folder)
+        for name in ("scenes.py", "village.py"):
+            shutil.copy(extension.ROOT / "tools" / name, folder)
         command = ["chroot", chroot, program] if chroot else [program]
         environment = {**os.environ, "HOME": str(inside), "DISPLAY": display}
         quiet = {"env": environment, "stdout": subprocess.DEVNULL}
@@ -130,54 +134,63 @@ def blender_window(program: str, chroot: Path | None) -> Iterator[tuple[Window, 
 
 
 # Places in Blender 4.3's default layout, at this size.
-SIDEBAR_TAB, VIEWPORT = (1043, 202), (300, 700)
+SIDEBAR_TAB, VIEWPORT = (1043, 248), (300, 700)
 EXPORT_MOD, CHECK = (900, 182), (848, 275)
-DIALOG, WORKSPACE = (530, 128, 960, 278), (200, 82, 1058, 810)
+DIALOG, WORKSPACE = (539, 135, 945, 269), (200, 82, 1058, 810)
 
 
-def show(window: Window, scene: str, distance: float, turn: float) -> None:
+# One viewpoint for both, in Blender's axes: the eye, and how far it is turned right and raised.
+EYE, TURN, RISE = (-4.6, -12.4, 2.4), 0.41, -0.045
+
+
+def in_blender(window: Window, home: Path) -> None:
     window.run(f"""
-import mathutils, scenes
+import mathutils, village
 bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
-bpy.context.scene.collection.children.link(bpy.data.collections.new({scene.title()!r}))
-layer = bpy.context.view_layer
-layer.active_layer_collection = layer.layer_collection.children[0]
-getattr(scenes, {scene!r}, lambda: None)()
+village.build()
+bpy.ops.object.select_all(action="DESELECT")
+bpy.context.view_layer.objects.active = bpy.data.objects["Roof"]
+bpy.context.scene.view_settings.view_transform = "Standard"
+bpy.context.preferences.addons[{extension.MODULE!r}].preferences.mods = '{home}/mods'
 space = area.spaces[0]
-space.shading.color_type, space.shading.light, space.show_region_ui = "TEXTURE", "FLAT", True
+space.shading.type, space.show_region_ui, space.lens = "MATERIAL", True, 50
 space.overlay.show_cursor = space.show_gizmo = False
 view = space.region_3d
-view.view_location, view.view_distance = (0, 0, {distance / 6}), {distance}
-view.view_rotation = mathutils.Euler((1.25, 0, {turn})).to_quaternion()""")
-
-
-def chair(window: Window, home: Path) -> None:
-    show(window, "chair", 3.2, -0.45)
-    window.run(
-        f"bpy.context.preferences.addons[{extension.MODULE!r}].preferences.mods = '{home}/mods'"
-    )
+view.view_location, view.view_distance = {EYE}, 0.001
+view.view_rotation = mathutils.Euler(({math.pi / 2 + RISE}, 0, {-TURN})).to_quaternion()""")
     window.point(*VIEWPORT)
     window.click(*SIDEBAR_TAB)
     window.click(*EXPORT_MOD)
-    window.type("study")
+    window.type("village")
     window.press("Return")
     window.picture("export-mod", DIALOG)
     window.press("Return")
-    window.picture("chair-in-blender", (284, 190, 724, 660))
     window.click(*CHECK)
     window.point(*VIEWPORT)
     window.picture("sidebar", WORKSPACE)
+    window.picture("village-in-blender", (288, 200, 768, 640))
 
 
 def in_the_game(folder: Path) -> None:
-    stage = """core.set_node(vector.new(1, -1, 2), {name = "study:chair"})
-        player:set_pos(vector.new(-0.02, -0.17, -0.1))
-        player:set_look_horizontal(-0.45)
-        player:set_look_vertical(0.32)"""
-    shown = Image.fromarray(game.look(folder / "game", [folder / "mods/study"], stage))
-    pair = Image.new("RGB", (890, 470), "white")
-    pair.paste(Image.open(OUT / "chair-in-blender.png"))
-    pair.paste(shown.crop((100, 5, 540, 475)), (450, 0))
+    nodes = (
+        f'core.set_node(vector.new({x}, 0, {y}), {{name = "village:{name}"}})'
+        for name, (x, y) in PLACES.items()
+    )
+    stage = f"""{" ".join(nodes)}
+        for x = -20, 20 do for z = -14, 20 do
+            core.set_node(vector.new(x, -1, z), {{name = "lawn:grass"}})
+        end end
+        player:set_sky({{type = "plain", base_color = "#8cbafa", clouds = false}})
+        player:set_fov(33)
+        player:set_pos(vector.new({EYE[0]}, {EYE[2] - 0.5}, {EYE[1]}))
+        player:set_look_horizontal({-TURN})
+        player:set_look_vertical({-RISE})"""
+    (folder / "mods/lawn").mkdir()
+    (folder / "mods/lawn/init.lua").write_text(_LAWN)
+    shown = Image.fromarray(game.look(folder / "game", [*(folder / "mods").iterdir()], stage))
+    pair = Image.new("RGB", (970, 440), "white")
+    pair.paste(Image.open(OUT / "village-in-blender.png"))
+    pair.paste(shown.crop((80, 20, 560, 460)), (490, 0))
     pair.save(OUT / "blender-and-game.png")
 
 
@@ -188,7 +201,7 @@ def main() -> None:
     options = parser.parse_args()
     OUT.mkdir(parents=True, exist_ok=True)
     with blender_window(options.program, options.chroot) as (window, folder, home):
-        chair(window, home)
+        in_blender(window, home)
         in_the_game(folder)
 
 
