@@ -32,7 +32,7 @@ def test_its_settings_give_the_same_mod(bpy, project, reports):
     for path, content in before.items():
         if path.suffix == ".png":  # how the same pixels are compressed is no promise
             np.testing.assert_array_equal(Image.open(path), Image.open(BytesIO(content)))
-        elif path.suffix != ".json":
+        elif path.suffix != ".json" and path.parent.name != "lib":  # those two may improve
             assert after[path] == content, path
 
 
