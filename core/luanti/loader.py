@@ -1,7 +1,7 @@
 """How the 5.18 loader takes a file's lines, with every quirk that changes the result."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,8 +27,7 @@ _STRTOF = re.compile(
     re.IGNORECASE,
 )
 _SHORT_LINE = re.compile(
-    rb"[\r\n][ \t\f\v]*+(?:(?:v |vn\S*+)(?:%b){0,2}+|vt\S*+(?:%b)?+|[gus]\S*+)[ \t\f\v]*+\r"
-    % ((rb"[ \t\f\v]*+\S++",) * 2)
+    rb"\s*+(?:(?:v |vn\S*+)(?:\s*+\S++){0,2}+|vt\S*+(?:\s*+\S++)?+|[gus]\S*+)\s*+"
 )
 _COMMENT = re.compile(rb" #[^\n]*")
 _STRTOL = re.compile(rb"-?\d+")
@@ -59,17 +58,15 @@ class LoaderView:
 
 def read_as_loader(raw: bytes, document: Document | None = None) -> LoaderView:
     """What the file's `document` has read as any reader would is not read again."""
-    builder = ElementsBuilder()
-    namings = []
-    if b"\r" in raw and LONE_CR.search(raw) and _SHORT_LINE.search(b"\r" + raw):
-        lines = _lines_with_lone_cr(raw)
-    else:
-        known = (
-            _take_over(document, builder)
-            if document and b"\\" not in raw and b"\0" not in raw
-            else None
-        )
-        lines = Scanner(builder, (_usual, _rare), known).odd_lines(without_lone_cr(raw))
+    builder, namings = ElementsBuilder(), []
+    can_take_over = b"\\" not in raw and b"\0" not in raw
+    known = _take_over(document, builder) if document and can_take_over else None
+    lines: Iterable[tuple[int, bytes]]
+    lines = Scanner(builder, (_usual, _rare), known).odd_lines(without_lone_cr(raw))
+    if b"\r" in raw and LONE_CR.search(raw):
+        lines = list(lines)  # only these can lack a word, since a plain line has all
+        if any(_SHORT_LINE.fullmatch(text) for _, text in lines):
+            builder, lines = ElementsBuilder(), _lines_with_lone_cr(raw)
     for number, text in lines:
         # White space is skipped after a line end, so never before the first line.
         line = text if number == 1 else text.lstrip()

@@ -16,7 +16,7 @@ from ..limits import MAX_FACE_CORNERS
 from ..model import Progress, no_progress
 from . import scan
 from .elements import Elements, ElementsBuilder, Faces
-from .respelling import AS_MEANT
+from .respelling import AS_MEANT, has_pair
 from .statements import Naming, Statement, StatementReader
 
 LONE_CR = re.compile(rb"\r(?!\n)")
@@ -133,7 +133,7 @@ def without_lone_cr(text: bytes) -> bytes:
     """With LF for each CR that ends a line by itself."""
     if b"\r" not in text:
         return text
-    return LONE_CR.sub(b"\n", text) if b"\r\n" in text else text.replace(b"\r", b"\n")
+    return LONE_CR.sub(b"\n", text) if has_pair(text, b"\r\n") else text.replace(b"\r", b"\n")
 
 
 def without_padding(text: bytes) -> bytes:

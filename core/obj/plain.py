@@ -186,9 +186,9 @@ def _count_per_line(ends: Ints, newlines: Ints) -> Ints:
 
 
 def _plain_lines(faults: Mask, newlines: Ints) -> Mask:
-    plain = np.ones(len(newlines), bool)
-    if faults.any():
-        plain[np.searchsorted(newlines, np.flatnonzero(faults))] = False
+    if not faults.any():
+        return np.ones(len(newlines), bool)
+    plain: Mask = ~np.logical_or.reduceat(faults, np.append(0, newlines[:-1] + 1))
     return plain
 
 

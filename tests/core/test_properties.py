@@ -71,7 +71,7 @@ def test_fast_and_plain_reading_agree_bit_for_bit(kinds, short, data, line_end, 
         taken_over = read_as_loader(raw, document).elements
     with (
         patch.object(scan.Scanner, "odd_lines", every_line_is_odd),
-        patch.object(loader, "_SHORT_LINE", re.compile(b"")),
+        patch.object(loader, "_SHORT_LINE", re.compile(b"(?s).*")),
     ):
         slow = parse(Content.of(raw), Findings()).elements, read_as_loader(raw).elements
     assert_same_bits(fast[0], slow[0])
