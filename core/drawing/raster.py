@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, Floats, Ints, ranges
-from ..geometry.vectors import apply, bounds, cross, unit
+from ..geometry.vectors import apply, bounds, cross
 from ..looks import Alpha
 
 # How bright the 5.18 client draws a face that looks along X, up, along Z, and down.
@@ -62,18 +62,25 @@ def draw(figure: Figure, view: View, side: int, frame: tuple[Floats, float] | No
     areas = cross(screen[:, 1] - screen[:, 0], screen[:, 2] - screen[:, 0])[:, 2]
     culls = np.array([skin.culls for skin in figure.skins])[figure.slots]
     shown = np.flatnonzero((areas > 1e-12) | ((areas < -1e-12) & ~culls))
+    is_opaque = np.array([skin.alpha is Alpha.OPAQUE for skin in figure.skins])[figure.slots]
 
+    slack = 1e-6 * width
     colors, depths = np.zeros((2, side * side, 4), np.uint8), np.full((2, side * side), np.inf)
     for owners, pixels, weights in _fragments(screen[shown], areas[shown], side):
         triangles = shown[owners]
-        color = _colors(figure, triangles, weights)
-        depth = (weights * screen[triangles, :, 2]).sum(axis=1)
+        [depth] = _mixed(screen[..., 2:], triangles, weights)
+        # What lies behind an opaque face needs no colour.
+        is_solid = is_opaque.take(triangles)
+        np.minimum.at(depths[0], pixels[is_solid], depth[is_solid])
+        near = np.flatnonzero(depth <= depths[0].take(pixels) + slack)
+        color = _colors(figure, triangles[near], weights.take(near, axis=1))
+        pixels, depth = pixels[near], depth[near]
         for layer, own in enumerate((color[:, 3] == 255, (color[:, 3] > 0) & (color[:, 3] < 255))):
             np.minimum.at(depths[layer], pixels[own], depth[own])
-            is_nearest = own & (depth <= depths[layer][pixels] + 1e-6 * width)
-            colors[layer][pixels[is_nearest]] = color[is_nearest]
+            nearest = np.flatnonzero(own & (depth <= depths[layer].take(pixels) + slack))
+            colors[layer][pixels[nearest]] = color.take(nearest, axis=0)
     colors[1][depths[1] > depths[0]] = 0
-    return over(colors[1], colors[0]).reshape(side, side, 4)
+    return (over(colors[1], colors[0]) if colors[1].any() else colors[0]).reshape(side, side, 4)
 
 
 def over(top: Array, under: Array) -> Array:
@@ -86,14 +93,15 @@ def over(top: Array, under: Array) -> Array:
 def shrunk(pixels: Array, factor: int) -> Array:
     """Each new pixel is the mean of a square of old ones, by their opacity."""
     height, width, _ = pixels.shape
-    squares = pixels.reshape(height // factor, factor, width // factor, factor, 4).astype(float)
-    alpha = squares[..., 3:].sum(axis=(1, 3))
-    rgb = (squares[..., :3] * squares[..., 3:]).sum(axis=(1, 3)) / np.maximum(alpha, 1)
+    grid = pixels.reshape(height // factor, factor, width // factor, factor, 4)
+    squares = grid.transpose(1, 3, 0, 2, 4).astype(float, order="C")
+    alpha = squares[..., 3:].sum(axis=(0, 1))
+    rgb = (squares[..., :3] * squares[..., 3:]).sum(axis=(0, 1)) / np.maximum(alpha, 1)
     return np.rint(np.dstack([rgb, alpha / factor**2])).astype(np.uint8)
 
 
 def _fragments(screen: Floats, areas: Floats, side: int) -> Iterator[tuple[Ints, Ints, Floats]]:
-    """For each pixel whose middle a triangle covers: the triangle, the pixel, and three weights."""
+    """Of the pixels whose middles are covered: the triangles, the pixels, and (3, n) weights."""
     heights = screen[..., 1] - 0.5
     top = np.clip(np.ceil(heights.min(axis=1)), 0, side).astype(np.int32)
     counts = np.clip(np.ceil(heights.max(axis=1)), 0, side).astype(np.int32) - top
@@ -117,26 +125,41 @@ def _fragments(screen: Floats, areas: Floats, side: int) -> Iterator[tuple[Ints,
         )
         lengths = np.maximum(last - first, 0)
         columns, spans = ranges(first, lengths), np.arange(len(rows)).repeat(lengths)
-        x, y = x[:, spans] - columns, y[:, spans]
+        x, y = x.take(spans, axis=1) - columns, y.take(spans, axis=1)
         weights = (x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]) / areas[owners[spans]]
-        yield owners[spans], rows[spans] * side + columns, weights.T
+        yield owners[spans], rows[spans] * side + columns, weights
+
+
+def _mixed(values: Floats, triangles: Ints, weights: Floats) -> Floats:
+    """Of (triangles, 3, k) values at the corners, the (k, n) at the pixels."""
+    by_corner = np.ascontiguousarray(values.transpose(1, 2, 0)).take(triangles, axis=2)
+    mixed: Floats = np.einsum("ckn,cn->kn", by_corner, weights)
+    return mixed
 
 
 def _colors(figure: Figure, triangles: Ints, weights: Floats) -> Array:
-    uvs = np.nan_to_num(
-        (figure.uvs[triangles] * weights[..., None]).sum(axis=1), posinf=0, neginf=0
-    )
+    uvs = _mixed(figure.uvs, triangles, weights)
+    uvs[~np.isfinite(uvs)] = 0
+    uvs -= np.floor(uvs)
     colors, slots = np.zeros((len(triangles), 4), np.uint8), figure.slots[triangles]
-    for slot in np.unique(slots).tolist():
-        own, (pixels, alpha, _) = slots == slot, figure.skins[slot]
-        size = np.array(pixels.shape[1::-1])
-        columns, rows = (np.floor(uvs[own] % 1 * size).astype(np.intp) % size).T
+    for slot in np.flatnonzero(np.bincount(slots)).tolist():
+        own, (pixels, alpha, _) = np.flatnonzero(slots == slot), figure.skins[slot]
+        size = np.array(pixels.shape[1::-1])[:, None]
+        columns, rows = (uvs.take(own, axis=1) * size).astype(np.intp) % size
         texels = pixels[rows, columns]
         if alpha is not Alpha.BLEND:
             texels[:, 3] = 255 if alpha is Alpha.OPAQUE else 255 * (texels[:, 3] > 127)
         colors[own] = texels
-    x, y, z = np.nan_to_num(unit((figure.normals[triangles] * weights[..., None]).sum(axis=1))).T
-    sideways, up, ahead, down = _SHADES
-    shade = sideways * x**2 + np.where(y < 0, down, up) * y**2 + ahead * z**2
-    colors[:, :3] = colors[:, :3] * np.where(shade > 0, shade, 1)[:, None] + 0.5
+    colors[:, :3] = (
+        colors[:, :3] * _shades(_mixed(figure.normals, triangles, weights))[:, None] + 0.5
+    )
     return colors
+
+
+def _shades(normals: Floats) -> Floats:
+    """For (3, n) normals of any length. One without a direction is not shaded."""
+    x, y, z = normals**2
+    sideways, up, ahead, down = _SHADES
+    with np.errstate(invalid="ignore"):
+        shades = (sideways * x + np.where(normals[1] < 0, down, up) * y + ahead * z) / (x + y + z)
+    return np.where(shades > 0, shades, 1)

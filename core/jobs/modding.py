@@ -29,7 +29,7 @@ from .writing import render
 
 # In the inventory the game shows a little more than one node.
 _UNCROPPED = 0.55
-_NAMES = re.compile(rb"^(?:#.*\n|(g|usemtl) .*)", re.MULTILINE)
+_NAMES = re.compile(rb"\n(?:#.*|(g|usemtl) .*)")
 
 
 @dataclass(frozen=True)
@@ -159,4 +159,4 @@ class ModPlanner:
 
 
 def _without_names(text: bytes) -> bytes:
-    return _NAMES.sub(rb"\1", text)
+    return _NAMES.sub(rb"\1", b"\n" + text)
