@@ -6,6 +6,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from luanti_obj.core import read_obj
 from PIL import Image
 
 import scenes
@@ -15,14 +16,17 @@ _IMAGE_SIDE = 4096
 
 
 def run_baking(folder: Path, rounds: int) -> None:
-    """Blender's bare bake gets an unwrapped mesh, and images of the sizes that we chose."""
-    path = folder / "prop/models/prop_rock.obj"
-    ours = partial(bpy.ops.export_scene.luanti_obj, filepath=str(path), write_mod=True)
-    for texture_size in (0, 256):
+    """Blender's bare bake gets our UVs and sizes of image, so that both shade the same pixels."""
+    # The last is too large for its node, so its export draws an icon too.
+    for number, (radius, texture_size) in enumerate(((0.5, 0), (0.5, 512), (0.7, 0))):
+        path = folder / f"prop{number}/models/rock.obj"
+        ours = partial(bpy.ops.export_scene.luanti_obj, filepath=str(path), write_mod=True)
         with silence():
-            prop = _procedural_prop()
+            prop = _procedural_prop(radius)
             ours(texture_size=texture_size)
-        sizes = [Image.open(file).size for file in sorted(path.parents[1].glob("textures/*"))]
+        _take_uvs(prop.data, path)
+        files = sorted(path.parents[1].glob("textures/*"))
+        sizes = [Image.open(file).size for file in files if not file.stem.endswith("_icon")]
         for material, size in zip(prop.data.materials, sizes, strict=True):
             target = material.node_tree.nodes.new("ShaderNodeTexImage")
             target.image = bpy.data.images.new("Target", *size)
@@ -48,9 +52,18 @@ def run_images(folder: Path, peak_megabytes: Callable[[Path], float]) -> None:
         print(f"unchanged image {name:14} {per_pixel:5.1f} bytes a pixel at the peak")
 
 
-def _procedural_prop() -> bpy.types.Object:
+def _take_uvs(mesh: bpy.types.Mesh, exported: Path) -> None:
+    """The file has the mesh's triangles slot by slot, and otherwise in their order."""
+    model = read_obj(exported)
+    order = np.argsort([face.material_index for face in mesh.polygons], kind="stable")
+    uvs = np.empty((len(order), 3, 2), np.float32)
+    uvs[order] = model.uvs[model.corner_uvs].reshape(-1, 3, 2)
+    mesh.uv_layers[0].data.foreach_set("uv", uvs.ravel())
+
+
+def _procedural_prop(radius: float) -> bpy.types.Object:
     bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=5, radius=0.7)
+    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=5, radius=radius)
     prop, scene = bpy.context.object, bpy.context.scene
     for kind in ("Noise", "Voronoi", "Wave"):
         material = bpy.data.materials.new(kind)
@@ -61,7 +74,7 @@ def _procedural_prop() -> bpy.types.Object:
         tree.links.new(pattern, tree.nodes["Principled BSDF"].inputs["Base Color"])
         prop.data.materials.append(material)
     for face in prop.data.polygons:
-        face.material_index = int((face.center.z + 0.7) / 1.4 * 3)
+        face.material_index = int((face.center.z / radius + 1) * 1.5)
     scene.render.engine, scene.cycles.samples = "CYCLES", 1
     return prop
 

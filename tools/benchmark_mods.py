@@ -66,12 +66,14 @@ def run_first_import(folder: Path, rounds: int) -> None:
     default = folder / "large/world/game/mods/default"
     load = partial(bpy.ops.import_scene.luanti_obj, filepath=str(default / "models/chest_open.obj"))
     quietly = {"env": {"HOME": str(folder)}, "capture_output": True, "check": True}
+    with silence():
+        _clear()
     calls = {
         "ours": lambda: ((default / "init.lua").touch(), load()),
         "ours, again": load,
         "server": partial(subprocess.run, [game.SERVER, *arguments], **quietly),
     }
-    show(f"import from {len(mods)} mods", race(calls, rounds, _clear))
+    show(f"import from {len(mods)} mods", race(calls, rounds, _remove_imports))
 
 
 def run_check(folder: Path, rounds: int) -> None:
@@ -136,6 +138,15 @@ def _mesh_mod(folder: Path, dependency: str) -> None:
         stem.with_suffix(".obj").write_text(_TRIANGLE)
     (folder / "mod.conf").write_text(f"name = {folder.name}\ndepends = {dependency}\n")
     (folder / "init.lua").write_text(_MESH_NODES.replace("MOD", folder.name))
+
+
+def _remove_imports() -> None:
+    """Within the open file, as someone works who imports one model after another."""
+    data = bpy.data
+    data.batch_remove(
+        [*data.objects, *data.meshes, *data.materials, *data.images, *data.collections]
+    )
+    bpy.context.view_layer.update()
 
 
 def _clear() -> None:
