@@ -106,6 +106,8 @@ class Judge:
             if use.name and not use.has_chosen_alpha and not use.alpha
         }
         for use in list(careless.values())[: 10 * _DEFINITIONS_TO_DRAW]:
+            if all(map(self._lookup.painter(self._path).is_surely_solid, filter(None, use.tiles))):
+                continue
             skins = self._skins(use)
             if not any(skin and skin.pixels[..., 3].min() < 128 for skin in skins):
                 continue

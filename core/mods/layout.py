@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ _PACK_FILES = ("modpack.conf", "modpack.txt")
 _SETTING = re.compile(
     r'^\ufeff?[ \t]*+([^\s#=]++)[ \t]*+=[ \t]*+(?:"""(.*?)"""|([^\n]*+))', re.MULTILINE | re.DOTALL
 )
+# Making a hundred mods' paths anew, with their texts and hashes, is a tenth of an import.
+_kept_path = lru_cache(maxsize=4096)(Path)
 
 
 def is_mod(folder: Path | str) -> bool:
@@ -27,8 +30,8 @@ def is_game(folder: Path) -> bool:
     return is_file(folder / "game.conf")
 
 
-def is_pack(folder: Path) -> bool:
-    return any(is_file(folder / name) for name in _PACK_FILES)
+def is_pack(folder: Path | str) -> bool:
+    return any(is_file(f"{folder}/{name}") for name in _PACK_FILES)
 
 
 def owner_of_media(path: Path) -> Path | None:
@@ -70,7 +73,7 @@ def mods_under(folder: Path) -> Iterator[Path]:
                 continue
             seen.add(identity)
             if is_mod(name):
-                yield Path(name)
+                yield _kept_path(name)
             else:
                 inner = (each for each in os.scandir(name) if each.name[0] != "." and each.is_dir())
                 pending += sorted((each.path for each in inner), reverse=True)
@@ -82,15 +85,31 @@ def files_under(folder: Path, suffix: str = "") -> list[Path]:
     return sorted(path for path in found if path.name.lower().endswith(suffix))
 
 
-def media_of(mod: Path) -> dict[str, Path]:
-    """A mod's media by name. The game skips the subfolders that start with an underscore."""
+class Media(Mapping[str, Path]):
+    """Files by name. A game has thousands, so only those that are asked for get a path."""
+
+    def __init__(self, folders: dict[str, Path]) -> None:
+        self.folders = folders
+
+    def __getitem__(self, name: str) -> Path:
+        return self.folders[name] / name
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.folders)
+
+    def __len__(self) -> int:
+        return len(self.folders)
+
+
+def media_of(mod: Path) -> Media:
+    """The game skips the subfolders that start with an underscore."""
     media: dict[str, Path] = {}
     for folder in MEDIA_FOLDERS:
         for root, folders, files in _walk(mod / folder):
             folders[:] = [name for name in folders if not name.startswith("_")]
             for name in files:
-                media.setdefault(name, root / name)
-    return media
+                media.setdefault(name, root)
+    return Media(media)
 
 
 class ModInfo(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 
 from ..codes import Code
@@ -100,7 +101,7 @@ class Lookup:
             filter(None, (self.all_media(game).get(name) for game in beside)), None
         )
 
-    def all_media(self, mod: Path) -> dict[str, Path]:
+    def all_media(self, mod: Path) -> layout.Media:
         return self._all_media(self.around(mod))
 
     def texture(self, name: str, model: Path) -> Path | None:
@@ -139,10 +140,11 @@ class Lookup:
                 index.setdefault(name, []).append(mod)
         return index
 
-    def _media_around(self, around: Surroundings) -> dict[str, Path]:
+    def _media_around(self, around: Surroundings) -> layout.Media:
         """A mod that loads later overrides an earlier one's."""
         owners = filter(None, [*(mod.folder for mod in around.mods.values()), around.game])
-        return {name: file for owner in owners for name, file in self.media(owner).items()}
+        every = (self.media(owner).folders.items() for owner in owners)
+        return layout.Media(dict(chain.from_iterable(every)))
 
     def _tables_naming(self, name: str, mod: Path, findings: Findings) -> list[Definition]:
         def naming_it(mod: Path) -> list[Definition]:

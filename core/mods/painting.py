@@ -80,6 +80,11 @@ class Painter:
         factor, offset = (1 - share, own * share) if modifier == "colorize" else (own, 0)
         return file, Tint(*(factor * outer).tolist(), *(offset * outer).tolist())
 
+    def is_surely_solid(self, tile: Tile) -> bool:
+        """Whether its file's header shows that, which spares reading the pixels."""
+        content = self._images.content(file) if (file := self._find(tile.expression)) else b""
+        return content.startswith(png.SIGNATURE) and not png.may_have_alpha(content)
+
     def pixels(self, tile: Tile, alpha: Alpha) -> Array:
         """With all its frames; with an overlay, which may have others, only the first."""
         base = pixel_math.multiplied(self._composed(tile.expression), _color(tile))

@@ -179,21 +179,22 @@ def _needed(
 def _ranked(mods: Mapping[str, ModInfo]) -> list[str]:
     """The engine takes those in modpacks first."""
     is_pack = memo(layout.is_pack)
-    return sorted(mods, key=lambda name: (not is_pack(mods[name].folder.parent), name))
+    parents = {name: str(mod.folder).rpartition(os.sep)[0] for name, mod in mods.items()}
+    return sorted(mods, key=lambda name: (not is_pack(parents[name]), name))
 
 
 def _load_order(mods: list[ModInfo]) -> list[ModInfo]:
     """As the engine has it, a stack of the mods that are ready. Some mods count on that."""
     present = {mod.name for mod in mods}
-    waiting = {mod: set((mod.depends | mod.optional) & present) for mod in mods}
+    waiting = {mod.name: set((mod.depends | mod.optional) & present) for mod in mods}
     dependents: dict[str, list[ModInfo]] = {}
-    for mod, names in waiting.items():
-        for name in names:
+    for mod in mods:
+        for name in waiting[mod.name]:
             dependents.setdefault(name, []).append(mod)
-    ready, order = [mod for mod in mods if not waiting[mod]], []
+    ready, order = [mod for mod in mods if not waiting[mod.name]], []
     while ready:
         order.append(loaded := ready.pop())
         for mod in dependents.get(loaded.name, ()):
-            waiting[mod].remove(loaded.name)
-            ready += [] if waiting[mod] else [mod]
-    return [*order, *(mod for mod in mods if waiting[mod])]
+            waiting[mod.name].remove(loaded.name)
+            ready += [] if waiting[mod.name] else [mod]
+    return [*order, *(mod for mod in mods if waiting[mod.name])]

@@ -102,8 +102,8 @@ def _check_names(mod: ModFolder, entries: Sequence[dict[str, Any]], findings: Fi
     taken = [name for name in set(own) if own.count(name) > 1] if len(set(own)) < len(own) else []
     for model, record in mod.ledger.models.items():
         other = record["entries"][0]["name"]
-        is_rival = model.lower() != mod.model.name.lower() and model not in mod.mods.leaving
-        if is_rival and (other.startswith(stem) or stem.startswith(other)):
+        is_alike = other.startswith(stem) or stem.startswith(other)
+        if is_alike and model.lower() != mod.model.name.lower() and model not in mod.mods.leaving:
             taken += set(own) & set(item_names(record["entries"]))
     if taken:
         findings.add(Code.SAME_NAME, f"Two things in the mod would be named {min(taken)}.")

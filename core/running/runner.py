@@ -10,6 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -46,6 +47,7 @@ class Run:
 _kept: dict[str, Run] = {}
 
 
+@cache
 def can_run() -> bool:
     return find_spec("lupa") is not None
 

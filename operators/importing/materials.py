@@ -33,34 +33,65 @@ def make_materials(
     """One new material for each slot; None for faces that have no material."""
     names = shorten_apart([printable(slot.name) for slot in slots], _NAME_BYTES)
     materials: list[Material | None] = []
-    composed: dict[Picture, Image] = {}
     library = LibraryMaterials(made, "Closest" if are_tiles else "Linear")
+    tiles = _TileMaterials(made, findings)
     for name, slot in zip(names, slots, strict=True):
-        look = look_of(slot)
-        if not (slot.name or look.tile or slot._entry):
+        if not (slot.name or look_of(slot).tile or slot._entry):
             materials.append(None)
             continue
         if slot._entry:
             material = library.add(name or "Material", slot._entry)
         else:
-            made.append(material := bpy.data.materials.new(name or "Material"))
+            material = tiles.add(name or "Material", slot)
         materials.append(material)
         if are_tiles:
             settings(material).tile_number = len(materials)
-        if slot._entry:
-            continue
-        image = _load_image(slot, made, findings)
-        if look.picture and look.sources is not None:
-            image = composed[look.picture] = composed.get(look.picture) or _compose(
-                look.picture, made
-            )
-        if image:
-            _build_nodes(material, look, image, made)
+    library.finish()
+    return materials
+
+
+class _TileMaterials:
+    def __init__(self, made: list[Any], findings: Findings) -> None:
+        self._made, self._findings = made, findings
+        self._composed: dict[Picture, Image] = {}
+        self._plain: dict[Alpha, Material] = {}
+        """The first that shows a file as it is. To copy nodes is far quicker than to add them."""
+
+    def add(self, name: str, slot: Slot) -> Material:
+        look = look_of(slot)
+        image, is_plain = self._image_of(slot), _is_plain_tile(look)
+        if image and is_plain and look.alpha in self._plain:
+            self._made.append(material := self._plain[look.alpha].copy())
+            texture: Any = material.node_tree.nodes.active
+            material.name, texture.image = name, image
+        else:
+            self._made.append(material := bpy.data.materials.new(name))
+            if image:
+                _build_nodes(material, look, image, self._made)
+            if image and is_plain:
+                self._plain[look.alpha] = material
         material.use_backface_culling = look.backface_culling
         if look.tile:
             _remember_tile(material, look.tile, look, image)
-    library.finish()
-    return materials
+        return material
+
+    def _image_of(self, slot: Slot) -> Image | None:
+        look, loaded = look_of(slot), _load_image(slot, self._made, self._findings)
+        if not look.picture or look.sources is None:
+            return loaded
+        if look.picture not in self._composed:
+            self._composed[look.picture] = _compose(look.picture, self._made)
+        return self._composed[look.picture]
+
+
+def _is_plain_tile(look: Look) -> bool:
+    is_one_still = look.tile is not None and look.sources is None and not look.tile.animation
+    return is_one_still and not _needs_adjusting(look)
+
+
+def _needs_adjusting(look: Look) -> bool:
+    must_cut = look.alpha is Alpha.CLIP and look.picture and look.picture.alpha is Alpha.BLEND
+    return look.tint != Tint() or bool(must_cut)
 
 
 def _remember_tile(material: Material, tile: Tile, look: Look, image: Image | None) -> None:
@@ -101,7 +132,7 @@ def _compose(picture: Picture, made: list[Any]) -> Image:
 def _build_nodes(material: Material, look: Look, image: Image, made: list[Any]) -> None:
     shader = principled_of(material)
     tree: Any = material.node_tree
-    adjusting = _adjusting_node(tree, look, shader, made)
+    adjusting = _adjusting_node(tree, look, shader, made) if _needs_adjusting(look) else None
     texture = tree.nodes.active = add_before(tree, "ShaderNodeTexImage", adjusting or shader)
     texture.image = image
     for name in ("Color", "Alpha") if adjusting else ():
@@ -119,10 +150,6 @@ def _build_nodes(material: Material, look: Look, image: Image, made: list[Any]) 
 
 
 def _adjusting_node(tree: Any, look: Look, shader: Any, made: list[Any]) -> Any:
-    """None where the image shows as it is."""
-    must_cut = look.alpha is Alpha.CLIP and look.picture and look.picture.alpha is Alpha.BLEND
-    if look.tint == Tint() and not must_cut:
-        return None
     node = add_before(tree, "ShaderNodeGroup", shader)
     node.node_tree, node.name = tile_group(made), TILE_NODE
     node.inputs["Multiply"].default_value = look.tint[:3]
