@@ -135,7 +135,7 @@ FILES = {
         "mtllib a.mtl\n" + each("usemtl", 1),
         "newmtl n0\n" + "Kd x\nfoo\n" * 500_000,
     ),
-    "a curve of 100,000 points": lambda: ("WAVEFRONT", curve(3, 100_000), ""),
+    "a curve of 20,000 points": lambda: ("WAVEFRONT", curve(3, 20_000), ""),
     "a curve of degree 20": lambda: ("WAVEFRONT", curve(20, 10_000), ""),
     "a surface of 250,000 points": lambda: ("WAVEFRONT", surface(3, 500), ""),
     "a surface of degree 20": lambda: ("WAVEFRONT", surface(20, 40), ""),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Floats, Ints, blocks, following, offsets_of, ranges
 from ..model import Model, altered, model_of_faces
@@ -16,6 +17,7 @@ _STEP_ANGLE = np.radians(7.5)
 _PROBES = np.linspace(1e-3, 1 - 1e-3, 13)
 _MAX_PROBED_LINES = 33
 _NUDGE = 1e-4
+_NUMBERS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,21 +36,27 @@ class Surface:
         return blended[:, :3] / blended[:, 3:]
 
     def blend(self, grid: Floats, parameters: Floats) -> Floats:
-        result = np.zeros((len(parameters), grid.shape[2]))
-        for block in blocks(len(parameters)):
-            columns, along = self.u.shares(parameters[block, 0])
-            for row, share in zip(
-                *(each.T for each in self.v.shares(parameters[block, 1])), strict=True
-            ):
-                result[block] += share[:, None] * (
-                    grid[row[:, None], columns] * along[..., None]
-                ).sum(1)
+        result = np.empty((len(parameters), grid.shape[2]))
+        shape = (self.v.degree + 1, self.u.degree + 1, grid.shape[2])
+        patches = sliding_window_view(grid, shape)[:, :, 0]
+        for block in blocks(len(parameters), _NUMBERS_AT_ONCE // patches[0, 0].size + 1):
+            columns, along_u = _shares(self.u, parameters[block, 0])
+            rows, along_v = _shares(self.v, parameters[block, 1])
+            across = np.einsum("nvuk,nu->nvk", patches[rows, columns], along_u)
+            result[block] = np.einsum("nvk,nv->nk", across, along_v)
         return result
 
     def normals(self, parameters: Floats, steps: Floats) -> Floats:
         here = self.at(parameters)
         along_u, along_v = (unit(self.at(parameters + steps * way) - here) for way in np.eye(2))
         return unit(cross(along_u, along_v))
+
+
+def _shares(basis: Basis, at: Floats) -> tuple[Ints, Floats]:
+    """The first control point that counts at each parameter, and the shares. Most come again."""
+    distinct, numbers = np.unique(at, return_inverse=True)
+    places, shares = basis.shares(distinct)
+    return places[numbers, 0], shares[numbers]
 
 
 def outline_of(curve: Spline) -> Floats:
@@ -63,7 +71,8 @@ def mesh_of(surface: Surface, spend: Callable[[int], None]) -> Model:
     """`spend` is told of faces before they are made, and may refuse."""
     spend((len(surface.u.joints) - 1) * (len(surface.v.joints) - 1))
     us, vs = (_lines(surface, axis) for axis in (0, 1))
-    spend(len(us) * len(vs))
+    # A face of a higher degree than 3 takes the work of several.
+    spend(len(us) * len(vs) * max((surface.u.degree + 1) * (surface.v.degree + 1) // 16, 1))
     if surface.loops:
         corners = triangles_within(surface.loops, us, vs, spend)
     else:

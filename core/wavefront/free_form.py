@@ -102,7 +102,8 @@ class FreeForm:
     def _spend(self, faces: int, line: int) -> None:
         self._spent += faces
         if self._spent > MAX_SURFACE_FACES:
-            message = f"The surfaces need more faces than the limit of {MAX_SURFACE_FACES:,}."
+            limit = f"the limit of {MAX_SURFACE_FACES:,}, which is lower for high degrees"
+            message = f"The surfaces need more faces than {limit}."
             self._findings.refuse(Code.OVER_LIMIT, message, line)
 
     def _loop(self, statement: Statement) -> Loop:

@@ -1,5 +1,6 @@
 """Materials that look like a library's entries."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,10 @@ _ROW_HEIGHT = 300
 
 
 class LibraryMaterials:
-    def __init__(self, made: list[Any], interpolation: str) -> None:
+    def __init__(self, entries: Iterable[Entry], made: list[Any], interpolation: str) -> None:
         self._made, self._interpolation = made, interpolation
         self._template: Material | None = None
-        self._images: dict[Path, Image] = {}
+        self._images = _load_images(entries, made)
         self._holding_data: set[Image] = set()
         self._holding_color: set[Image] = set()
 
@@ -63,7 +64,7 @@ class LibraryMaterials:
     def _connect(
         self, tree: Any, socket: Any, keyword: str, own: Map, entry: Entry, row: int
     ) -> None:
-        image = self._image(own)
+        image = self._images[own.file]
         uses_alpha = _uses_alpha(socket.name, own, image, entry)
         if not uses_alpha:
             (self._holding_color if socket.name in _SHOWING_COLOR else self._holding_data).add(
@@ -89,17 +90,31 @@ class LibraryMaterials:
         if any(location) or scale != (1, 1, 1):
             add_mapping(tree, texture, scale, location)
 
-    def _image(self, own: Map) -> Image:
-        if own.file not in self._images:
-            count = len(bpy.data.images)
-            try:
-                image = bpy.data.images.load(str(own.file), check_existing=True)
-            except (RuntimeError, UnicodeError):  # one that Find Missing Files can mend
-                image = bpy.data.images.new(printable(own.file.name), 1, 1)
-                image.source, image.filepath = "FILE", printable(str(own.file.absolute()))
-            self._made += [image] * (len(bpy.data.images) > count)
-            self._images[own.file] = image
-        return self._images[own.file]
+
+def _load_images(entries: Iterable[Entry], made: list[Any]) -> dict[Path, Image]:
+    """Before any material is made, since a change of an image's path goes through all of those."""
+    maps = {own.file: own for entry in entries for _, own in maps_of(entry).values()}
+    earlier = set(bpy.data.images) if maps else set()
+    images = {}
+    for file, own in maps.items():
+        images[file] = image = _loaded(file) if own.is_found else _placeholder(file)
+        made += [image] * (image not in earlier)
+        earlier.add(image)
+    return images
+
+
+def _loaded(file: Path) -> Image:
+    try:
+        return bpy.data.images.load(str(file), check_existing=True)
+    except (RuntimeError, UnicodeError):
+        return _placeholder(file)
+
+
+def _placeholder(file: Path) -> Image:
+    """One that Find Missing Files can mend."""
+    image = bpy.data.images.new(printable(file.name), 1, 1)
+    image.source, image.filepath = "FILE", printable(str(file.absolute()))
+    return image
 
 
 def _uses_alpha(name: str, own: Map, image: Image, entry: Entry) -> bool:

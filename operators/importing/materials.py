@@ -33,7 +33,8 @@ def make_materials(
     """One new material for each slot; None for faces that have no material."""
     names = shorten_apart([printable(slot.name) for slot in slots], _NAME_BYTES)
     materials: list[Material | None] = []
-    library = LibraryMaterials(made, "Closest" if are_tiles else "Linear")
+    entries = [slot._entry for slot in slots if slot._entry]
+    library = LibraryMaterials(entries, made, "Closest" if are_tiles else "Linear")
     tiles = _TileMaterials(made, findings)
     for name, slot in zip(names, slots, strict=True):
         if not (slot.name or look_of(slot).tile or slot._entry):
