@@ -304,3 +304,33 @@ def test_downloaded_models(bpy, export, tmp_path, reports, asset):
     points = read_obj(model).positions[:, :2] * (-1, 1)
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     assert agrees_with_cycles(model, tmp_path, float(np.ptp(points, axis=0).max()), middle)
+
+
+@pytest.mark.parametrize("kinds", [("POINT", "POINT"), ("VECTOR", "TEXTURE")])
+def test_one_mapping_after_another(nodes, export, tmp_path, kinds):
+    tree = nodes.Tree()
+    first = tree.node("Mapping", tree.coordinates(), (0.25, 0, 0), vector_type=kinds[0])
+    second = tree.node("Mapping", first, Scale=(2, 0.5, 1), vector_type=kinds[1])
+    nodes.panel(tree.show(tree.picture(nodes.patchwork(), second)))
+    assert agrees_with_cycles(export(MODEL, write_mod=True), tmp_path)
+
+
+def test_an_image_whose_alpha_is_turned_off_is_opaque(bpy, nodes, export, tmp_path):
+    image = bpy.data.images.load(str(png(tmp_path / "a.png", np.full((2, 2, 4), 100))))
+    image.alpha_mode, tree = "NONE", nodes.Tree()
+    picture = tree.picture(image)
+    nodes.panel(tree.show(picture, Alpha=picture.outputs["Alpha"]))
+    assert fields(export(MODEL, write_mod=True))["use_texture_alpha"] == "opaque"
+
+
+def test_linked_duplicates_each_get_their_place_in_another_objects_space(
+    bpy, nodes, export, tmp_path
+):
+    tree, anchor = nodes.Tree(), bpy.data.objects.new("Anchor", None)
+    bpy.context.collection.objects.link(anchor)
+    ramp = tree.node("TexGradient", tree.coordinates("Object", object=anchor))
+    left = nodes.panel(tree.show(ramp))
+    bpy.context.collection.objects.link(right := left.copy())
+    anchor.location.x, left.location.x, right.location.x = -0.5, -0.25, 0.25
+    left.scale.x = right.scale.x = 0.5
+    assert agrees_with_cycles(export(MODEL, write_mod=True), tmp_path)

@@ -203,3 +203,11 @@ def test_a_node_box_becomes_a_mesh_with_six_tiles(bpy, mod, export, addon, tmp_p
     for name, reason in (("m:weed", "plantlike"), ("m:stairs", "it has m:stair")):
         with pytest.raises(RuntimeError, match=reason):
             bpy.ops.import_scene.luanti_node(directory=str(folder), name=name)
+
+
+def test_a_muted_tint_is_not_exported(mod, load, export):
+    material = load(mod('tiles = {"m_white.png^[multiply:#ff0000"}')).data.materials[0]
+    material.node_tree.nodes["Luanti Tile"].mute = True
+    model = export("n/models/n_it.obj", write_mod=True)
+    first_tile = (model.parents[1] / "generated/n_it.lua").read_text().split('"m_white.png')[1]
+    assert first_tile.startswith('"')

@@ -8,7 +8,7 @@ import pytest
 from luanti_obj.core import load_as_luanti, read_obj
 
 from support import contents, groups, names, write
-from working import QUADS, edit, enter_collection, mod_by_hand, part, pixels_of, png
+from working import QUADS, duplicate, edit, enter_collection, mod_by_hand, part, pixels_of, png
 
 GREEN = [0, 255, 0, 255]
 
@@ -211,3 +211,11 @@ def test_an_unreadable_textures_folder_gives_a_message(bpy, two_models, tmp_path
     assert bpy.ops.luanti_obj.check() == {"FINISHED"}
     with pytest.raises(RuntimeError, match=r"^Error: m_b.obj: Cannot write .*Permission denied"):
         bpy.ops.luanti_obj.export_again()
+
+
+def test_paint_on_a_copy_spares_the_originals_texture(bpy, model, export):
+    before = contents(model.parents[1] / "textures")
+    copy = duplicate(bpy, bpy.data.collections["edit_n"])
+    paint(bpy, "edit_a.png")
+    export(model, collection=copy.name)
+    assert contents(model.parents[1] / "textures") == before

@@ -1,5 +1,6 @@
 """A whole scene as one mod."""
 
+import hashlib
 import json
 import shutil
 
@@ -239,3 +240,61 @@ def test_a_mod_of_1_0_takes_a_new_model(bpy, addon, export, tmp_path, is_edited)
         ["study:throne" if is_edited else "study:chair", "study:table"]
     )
     assert before.items() <= contents(mod).items()
+
+
+def test_a_cutter_has_no_say_in_where_a_model_stands(bpy, scenes, village):
+    piece(bpy, scenes, "Stool", 2)
+    scenes.box("Cutter", (2, 0, -3), (9, 1, 1)).hide_render = True
+    assert list(village()) == ["village:stool"]
+    assert bpy.data.collections["Stool"].instance_offset[:] == (2, 0, 0)
+
+
+def test_a_house_around_the_origin_keeps_that_origin(bpy, scenes, village):
+    house = enter_collection(bpy, "House")
+    scenes.box("Floor", (-0.5, -0.5, 0), (4.5, 0.5, 0.5))
+    village()
+    assert house.instance_offset[:] == (0, 0, 0)
+
+
+def test_the_parts_of_a_structure_that_became_a_node_give_way_to_air(
+    bpy, scenes, village, tmp_path
+):
+    wall = enter_collection(bpy, "Wall")
+    box = scenes.box("Wall", (-0.5, -0.5, 0), (3.5, 0.5, 1))
+    village()
+    box.scale.x, wall.exporters[0].export_properties.target = 0.1, "NODE"
+    village()
+    aliases = json.loads((tmp_path / "village/.luanti_obj.json").read_text())["aliases"]
+    assert (len(aliases), set(aliases.values())) == (4, {"air"})
+
+
+def test_a_marked_box_is_shared_out_among_a_structures_parts(bpy, scenes, village):
+    enter_collection(bpy, "Wall")
+    scenes.box("Wall", (-0.5, -0.5, 0), (3.5, 0.5, 1))
+    scenes.box("Box", (0.75, -0.5, 0), (2, 0.5, 1)).luanti_obj.role = "COLLISION"
+    solid = {name: each.collision_boxes for name, each in village().items() if each.is_solid}
+    assert np.array(solid["village:wall_1_0_0"])[:, ::3].tolist() == [[-0.25, 0.5]]
+    assert np.array(solid["village:wall_2_0_0"])[:, ::3].tolist() == [[-0.5, 0]]
+    assert "village:wall_0_0_0" not in solid
+
+
+def test_a_texture_that_is_open_in_blender_is_not_cleaned_up(bpy, scenes, village, tmp_path):
+    for x, name in enumerate(("Chair", "Lamp")):
+        piece(bpy, scenes, name, x)
+    village()
+    opened = tmp_path / "village/textures/village_lamp.png"
+    bpy.data.images.load(str(opened)).use_fake_user = True
+    bpy.data.collections.remove(bpy.data.collections["Lamp"])
+    assert (list(village()), opened.exists()) == (["village:chair"], True)
+
+
+def test_a_ledger_cannot_have_a_file_outside_its_mod_removed(bpy, scenes, village, tmp_path):
+    piece(bpy, scenes, "Chair", 0)
+    village()
+    outside, path = write(tmp_path / "mine.txt", "mine"), tmp_path / "village/.luanti_obj.json"
+    ledger = json.loads(path.read_text())
+    digest = hashlib.sha256(b"mine").hexdigest()
+    ledger["files"]["../mine.txt"] = {"sha256": digest, "model": "village_chair.obj"}
+    path.write_text(json.dumps(ledger))
+    village()
+    assert outside.exists()

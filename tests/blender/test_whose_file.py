@@ -297,3 +297,14 @@ def test_the_dialog_keeps_its_options_after_an_error(bpy, chair, dialog, addon):
     addon("operators.exporting.recall").keep_after_error(bpy.context, properties)
     properties.precision, properties.filepath = 6, ""
     assert (dialog().precision, properties.filepath) == (3, "my chair.obj")
+
+
+def test_a_file_that_already_holds_the_edit_is_no_question(bpy, chair, export):
+    """As when two people made the same change."""
+    chair.parent.with_name("elsewhere").mkdir()
+    edit(bpy.context.object)
+    bpy.context.object.select_set(True)
+    wanted = export("m/elsewhere/m_chair.obj", export_selected_objects=True).read_bytes()
+    chair.write_bytes(wanted)
+    assert bpy.ops.luanti_obj.export_again() == {"FINISHED"}
+    assert chair.read_bytes() == wanted

@@ -53,6 +53,17 @@ def test_one_name_in_two_mods(cli, tmp_path):
     assert found["same-media-name"] == "note"
 
 
+def test_a_mod_may_override_the_media_of_one_that_it_depends_on(cli, tmp_path):
+    pack = shutil.copytree(fault("same-name-twice/pack"), tmp_path / "pack")
+    write(pack / "two/mod.conf", "name = two\ndepends = one\n")
+    assert "same-media-name" not in warnings(cli, "pack")
+
+
+def test_a_tile_that_no_slot_wears_is_not_missed(cli, tmp_path):
+    mod(tmp_path, cube(), 'tiles = {"m_a.png", "m_absent.png"}')
+    assert "missing-image" not in warnings(cli, "m")
+
+
 @pytest.mark.parametrize(
     ("fields", "code", "words"),
     [

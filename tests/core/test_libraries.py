@@ -90,3 +90,10 @@ def test_an_unedited_library_of_release_1_0_is_replaced(tmp_path):
     library = write(tmp_path / "b.mtl", "# Written by Luanti OBJ\n\nnewmtl oak\nKd 1 0 0\nd 1\n")
     write_obj(read_with(tmp_path, "newmtl oak\nKd 1 0 0\nNs 20"), tmp_path / "b.obj", "wavefront")
     assert "Ns 20" in library.read_text()
+
+
+def test_an_image_is_looked_for_beside_its_library_first(tmp_path):
+    write(tmp_path / "looks/b.mtl", "newmtl oak\nmap_Kd oak.png")
+    write(tmp_path / "oak.png", "")
+    image = write(tmp_path / "looks/oak.png", "")
+    assert read_with(tmp_path, "", "looks/b.mtl").slots[0].image == image

@@ -276,3 +276,20 @@ def test_a_luanti_that_cannot_start_says_why(bpy, scenes, tmp_path):
             bpy.ops.luanti_obj.try_in_game()
     finally:
         preferences.program = ""
+
+
+def test_other_peoples_parts_and_land_are_left_alone(bpy, scenes, tmp_path):
+    enter_collection(bpy, "Beam")
+    scenes.box("Beam", (-0.5, -0.5, 0), (3.5, 0.5, 1))
+    enter_collection(bpy, "Ball").luanti_obj.first_target = "ENTITY"
+    scenes.box("Ball", (7.7, -0.3, 0), (8.3, 0.3, 0.6))
+    stage = PLAYER + """
+        core.set_node(vector.new(0, 0, 0), {name = "village:beam"})
+        core.remove_node(vector.new(2, 0, 0))
+        core.set_node(vector.new(2, 0, 0), {name = "village:beam_2_0_0", param2 = 1})
+        core.dig_node(vector.new(0, 0, 0))
+        core.is_protected = function() return true end
+        return {core.get_node(vector.new(1, 0, 0)).name, core.get_node(vector.new(2, 0, 0)).name,
+            place("village:ball_item", player_at(0, 0, -5), vector.new(0, 0, 5))}"""  # fmt: skip
+    found, _ = game.ask_server(tmp_path / "run", [export_mod(bpy, tmp_path)], stage)
+    assert found == ["air", "village:beam_2_0_0", 2]
