@@ -309,7 +309,8 @@ def test_downloaded_models(bpy, export, tmp_path, reports, asset):
 @pytest.mark.parametrize("kinds", [("POINT", "POINT"), ("VECTOR", "TEXTURE")])
 def test_one_mapping_after_another(nodes, export, tmp_path, kinds):
     tree = nodes.Tree()
-    first = tree.node("Mapping", tree.coordinates(), (0.25, 0, 0), vector_type=kinds[0])
+    first = tree.node("Mapping", tree.coordinates(), (0.25, 0, 0))
+    first.vector_type = kinds[0]  # a Vector keeps that Location, hidden and without effect
     second = tree.node("Mapping", first, Scale=(2, 0.5, 1), vector_type=kinds[1])
     nodes.panel(tree.show(tree.picture(nodes.patchwork(), second)))
     assert agrees_with_cycles(export(MODEL, write_mod=True), tmp_path)

@@ -243,8 +243,11 @@ def test_a_mod_of_1_0_takes_a_new_model(bpy, addon, export, tmp_path, is_edited)
 
 
 def test_a_cutter_has_no_say_in_where_a_model_stands(bpy, scenes, village):
-    piece(bpy, scenes, "Stool", 2)
+    source = piece(bpy, scenes, "Source", 2).users_collection[0]
     scenes.box("Cutter", (2, 0, -3), (9, 1, 1)).hide_render = True
+    enter_collection(bpy, "Stool")
+    bpy.ops.object.collection_instance_add(collection="Source")
+    bpy.context.scene.collection.children.unlink(source)
     assert list(village()) == ["village:stool"]
     assert bpy.data.collections["Stool"].instance_offset[:] == (2, 0, 0)
 
