@@ -56,7 +56,8 @@ def describe_materials(
     names: Sequence[bytes], document: Document, model: Path | None, findings: Findings
 ) -> tuple[Slot, ...]:
     """A slot for each name. One that no library has keeps its name, as a placeholder."""
-    known = _entries(document, model, findings) if model else {}
+    libraries = find_libraries(document, model, findings) if model else []
+    known = _entries(libraries, model, findings) if model else {}
     first_lines = {naming.name: naming.line for naming in reversed(document.named(b"usemtl"))}
     # Some programs write a name's blanks as underscores in only one of the two files.
     by_likeness = {_likeness(name): name for name in reversed(known)}
@@ -68,7 +69,7 @@ def describe_materials(
             used.add(own)
             continue
         slots.append(Slot("" if name in _NO_MATERIAL else decode(name)))
-        if known and slots[-1].name:
+        if libraries and slots[-1].name:
             message = f"No library has the material {quoted(name)}, so it is a blank placeholder."
             findings.add(Code.MISSING_MATERIAL, message, first_lines[name])
     for name, entry in known.items():
@@ -78,10 +79,10 @@ def describe_materials(
     return tuple(slots)
 
 
-def _entries(document: Document, model: Path, findings: Findings) -> dict[bytes, Entry]:
+def _entries(libraries: Sequence[Path], model: Path, findings: Findings) -> dict[bytes, Entry]:
     known: dict[bytes, Entry] = {}
     locator = Locator()
-    for library in find_libraries(document, model, findings):
+    for library in libraries:
         locate = partial(locator.image, (library.parent, model.parent))
         try:
             raw = read_limited(library, MAX_MTL_BYTES)

@@ -97,3 +97,7 @@ def test_an_image_is_looked_for_beside_its_library_first(tmp_path):
     write(tmp_path / "oak.png", "")
     image = write(tmp_path / "looks/oak.png", "")
     assert read_with(tmp_path, "", "looks/b.mtl").slots[0].image == image
+
+
+def test_an_empty_library_is_no_silent_loss(tmp_path):
+    assert codes(read_with(tmp_path, "").findings, "warning") == {"missing-material"}
