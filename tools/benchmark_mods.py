@@ -12,7 +12,7 @@ from PIL import Image
 
 import game
 import scenes
-from racing import race, show, silence
+from racing import Call, race, race_by_size, show, silence
 from survey import DEBIAN_MODS
 
 _FURNITURE = """
@@ -38,20 +38,27 @@ _TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvn 0 0 1\nf 1/1/1 2/1/1 3/1/1\n"
 
 def run_export_all(folder: Path, rounds: int) -> None:
     """Each model is a textured box in a collection of its own, and all are in one mod."""
-    cpu = {}
     for count in (30, 300):
         with silence():
-            bpy.ops.wm.read_homefile(use_empty=True)
+            _clear()
             for number in range(count):
                 _add_model(f"model{number}", folder / f"mod{count}")
-        calls = {
+            for image in bpy.data.images:
+                image.pack()
+            bpy.ops.wm.save_as_mainfile(filepath=str(folder / f"{count}.blend"))
+
+    def set_up(count: int) -> dict[str, Call]:
+        bpy.ops.wm.save_mainfile()
+        bpy.ops.wm.open_mainfile(filepath=str(folder / f"{count}.blend"))
+        return {
             "ours": partial(bpy.ops.luanti_obj.export_again, all_models=True),
             "built-in": partial(_export_each_with_the_built_in, folder),
         }
-        times = race(calls, rounds, _edit_all)
-        show(f"export all of {count}", times)
-        cpu[count] = times["ours"].cpu
-    print(f"export all, 300 over 30: {cpu[300] / cpu[30]:.1f}")
+
+    times = race_by_size((30, 300), rounds, set_up, _edit_all)
+    for count, each in times.items():
+        show(f"export all of {count}", each)
+    print(f"export all, 300 over 30: {times[300]['ours'].cpu / times[30]['ours'].cpu:.1f}")
 
 
 def run_first_import(folder: Path, rounds: int) -> None:
@@ -91,22 +98,22 @@ def run_check(folder: Path, rounds: int) -> None:
 
 def run_structures(folder: Path, rounds: int) -> None:
     export = partial(bpy.ops.export_scene.luanti_obj, filepath=str(folder / "s/models/s_it.obj"))
-    cpu = {}
-    for side in (6, 19):
-        with silence():
-            _clear()
-            bpy.ops.mesh.primitive_grid_add(
-                x_subdivisions=8 * side, y_subdivisions=8 * side, size=side
-            )
-            for vertex in bpy.context.object.data.vertices:
-                vertex.co.z = 0.3 * math.sin(vertex.co.x * 1.3) * math.cos(vertex.co.y * 0.7)
-        calls = {
-            "ours": partial(export, target="STRUCTURE"),
-            "uncut": partial(export, target="ENTITY"),
+
+    def set_up(side: int) -> dict[str, Call]:
+        _clear()
+        bpy.ops.mesh.primitive_grid_add(x_subdivisions=8 * side, y_subdivisions=8 * side, size=side)
+        for vertex in bpy.context.object.data.vertices:
+            vertex.co.z = 0.3 * math.sin(vertex.co.x * 1.3) * math.cos(vertex.co.y * 0.7)
+        path = str(folder / f"s{side}/models/it.obj")
+        return {
+            "ours": partial(export, filepath=path, target="STRUCTURE"),
+            "uncut": partial(export, filepath=str(folder / "uncut.obj"), target="ENTITY"),
         }
-        show(f"structure of {side * side} nodes", times := race(calls, rounds))
-        cpu[side] = times["ours"].cpu
-    print(f"structure, ten times the model: {cpu[19] / cpu[6]:.1f}")
+
+    times = race_by_size((6, 19), rounds, set_up, lambda: None)
+    for side, each in times.items():
+        show(f"structure of {side * side} nodes", each)
+    print(f"structure, ten times the model: {times[19]['ours'].cpu / times[6]['ours'].cpu:.1f}")
     for triangles in (8_000, 80_000):
         with silence():
             _clear()

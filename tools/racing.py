@@ -4,7 +4,7 @@ import ctypes
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -33,7 +33,26 @@ def race(calls: dict[str, Call], rounds: int, prepare: Call = lambda: None) -> d
                 cpu, wall = cpu_time(), time.perf_counter()
                 call()
                 samples[name].append(Time(cpu_time() - cpu, time.perf_counter() - wall))
-    return {name: Time(*map(median, zip(*times, strict=True))) for name, times in samples.items()}
+    return {name: _median(times) for name, times in samples.items()}
+
+
+def race_by_size(
+    sizes: Sequence[int], rounds: int, set_up: Callable[[int], dict[str, Call]], prepare: Call
+) -> dict[int, dict[str, Time]]:
+    """The sizes take turns too, since a machine's speed drifts."""
+    samples: dict[int, list[dict[str, Time]]] = {size: [] for size in sizes}
+    for size in [*sizes] * rounds:
+        with silence():
+            calls = set_up(size)
+        samples[size].append(race(calls, 1, prepare))
+    return {
+        size: {name: _median([each[name] for each in runs]) for name in runs[0]}
+        for size, runs in samples.items()
+    }
+
+
+def _median(times: Sequence[Time]) -> Time:
+    return Time(*map(median, zip(*times, strict=True)))
 
 
 @contextmanager
