@@ -11,7 +11,7 @@ from ..exporters import add_exporter, exporters, remove_exporter, set_values, va
 from ..paths import as_stored, path_of
 from ..stored import FORMAT, settings
 from .claims import claims_of, remembered_path, store_claims
-from .migration import migrate, needs_migration
+from .migration import migrate, needs_migration, recover_scene_settings
 from .owners import forget_owners, is_copy, is_owner, key_of, local_collections, make_owner
 
 _FIELDS = ("format", "claims", "source", "is_copy")
@@ -45,6 +45,7 @@ def _after_loading(*_arguments: Any) -> None:
     global _is_started
     forget()
     _is_started = True
+    recover_scene_settings()
     taken = set()
     # Release 1.0 saved a copy just like its original, whose name sorts first.
     for model in sorted(local_collections(), key=lambda each: each.name):
@@ -59,6 +60,7 @@ def _after_loading(*_arguments: Any) -> None:
 
 @persistent
 def _after_undo(*_arguments: Any) -> None:
+    recover_scene_settings()
     for model in local_collections():
         if is_owner(model) and needs_migration(model):
             migrate(model)

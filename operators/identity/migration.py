@@ -1,9 +1,11 @@
-"""From format 1, which kept paths but nothing of what was in the files, to format 2."""
+"""Bringing up to date what an older release, or an older Blender, stored."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+import bpy
 from bpy.types import Collection
 
 from ...core.files import is_file
@@ -13,8 +15,24 @@ from ...core.obj.document import Content
 from ..exporters import exporters, file_of
 from ..paths import path_of
 from ..pins import imported_order, pin
-from ..stored import FORMAT, settings
+from ..stored import FORMAT, is_editable, settings
 from .claims import TRUSTED, Claim, source_of, store_claims
+
+
+def recover_scene_settings() -> None:
+    """Blender 5 keeps add-ons' settings apart from custom properties.
+
+    It moves those of an older file, except on a scene's own collection.
+    """
+    if bpy.app.version < (5, 0):
+        return
+    for scene in filter(is_editable, bpy.data.scenes):
+        model: Any = scene.collection
+        if left_behind := model.get("luanti_obj"):
+            # What was stored since then is newer. Merely reading settings leaves empty ones.
+            if not any(settings(model).values()):
+                model.bl_system_properties_get()["luanti_obj"].update(left_behind)
+            del model["luanti_obj"]
 
 
 def needs_migration(model: Collection) -> bool:
@@ -23,6 +41,7 @@ def needs_migration(model: Collection) -> bool:
 
 
 def migrate(model: Collection) -> None:
+    """From format 1, which kept paths but nothing of what was in the files, to format 2."""
     stored, claims = settings(model), {}
     if source := source_of(model):
         claims[source] = _complete_import(model, source)

@@ -104,3 +104,29 @@ def test_a_copy_of_a_1_0_mod_spares_the_original(bpy, export, tmp_path):
     edit(bpy.context.object)
     with pytest.raises(RuntimeError, match="in a copy of the mod"):
         bpy.ops.luanti_obj.export_again()
+
+
+def as_blender_4_stores_it(bpy, blend, stored):
+    """Blender 4 keeps an add-on's settings among the custom properties."""
+    bpy.context.scene.collection.pop("luanti_obj", None)
+    bpy.context.scene.collection["luanti_obj"] = stored
+    save(bpy, blend)
+    reopen(bpy, blend)
+    return bpy.context.scene.collection.luanti_obj
+
+
+def test_a_model_of_loose_objects_keeps_its_order_in_any_blender(bpy, tmp_path):
+    pins = [{"name": name, "material": bpy.data.materials.new(name)} for name in ("Oak", "Iron")]
+    stored = as_blender_4_stores_it(bpy, tmp_path / "a.blend", {"pins": pins})
+    assert [pin.material.name for pin in stored.pins] == ["Oak", "Iron"]
+    stored.pins.remove(0)
+    save(bpy, tmp_path / "a.blend")
+    reopen(bpy, tmp_path / "a.blend")
+    assert [pin.material.name for pin in bpy.context.scene.collection.luanti_obj.pins] == ["Iron"]
+
+
+def test_what_blender_4_stored_does_not_replace_newer_settings(bpy, tmp_path):
+    if bpy.app.version < (5, 0):
+        pytest.skip("Blender 4 has only one place for settings")
+    bpy.context.scene.collection.luanti_obj.mod = "//new"
+    assert as_blender_4_stores_it(bpy, tmp_path / "a.blend", {"mod": "//old"}).mod == "//new"
