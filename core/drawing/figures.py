@@ -29,8 +29,8 @@ def figure_of(
     return Figure(finite * np.array(size, np.float32), normals, uvs, slots, worn)
 
 
-def visible_difference(first: Figure, second: Figure) -> float:
-    """The most pixels in which two figures differ from any side, as a share of their largest."""
+def look_different(first: Figure, second: Figure, share: float) -> bool:
+    """Whether, from any side, they differ in over that share of their largest view's pixels."""
     drawn, differing = [1], []
     for view in _ALL_AROUND:
         frame = framing([first, second], view)
@@ -39,7 +39,9 @@ def visible_difference(first: Figure, second: Figure) -> float:
         )
         drawn.append(((one[..., 3] > 0) | (other[..., 3] > 0)).sum())
         differing.append((np.abs(one - other).max(axis=-1) > _NOTICEABLE).sum())
-    return float(max(differing) / max(drawn))
+        if differing[-1] > share * _JUDGING_SIDE**2:  # no later view can be larger than that
+            return True
+    return bool(max(differing) > share * max(drawn))
 
 
 def _chequer(number: int) -> Array:

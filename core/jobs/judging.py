@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..codes import Code
-from ..drawing.figures import figure_of, visible_difference
+from ..drawing.figures import figure_of, look_different
 from ..drawing.raster import Figure, Skin
 from ..findings import Findings
 from ..geometry.normals import fill_normals
@@ -165,9 +165,7 @@ class Judge:
         return figure_of(loaded_from(model), skins)
 
     def _differ(self, first: Figure, second: Figure, share: float) -> bool:
-        return (
-            self._model.face_count > _MAX_FACES_TO_DRAW or visible_difference(first, second) > share
-        )
+        return self._model.face_count > _MAX_FACES_TO_DRAW or look_different(first, second, share)
 
 
 def _flat(model: Model) -> Model:
