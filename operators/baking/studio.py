@@ -21,14 +21,6 @@ from .doubles import BAKE_UVS, make_double, random_of, undeform
 from .rewiring import Emitter, Rewired
 
 _INVISIBLE = 1 / 512
-_HOLDERS = {
-    "IMAGE": "images",
-    "MATERIAL": "materials",
-    "MESH": "meshes",
-    "NODETREE": "node_groups",
-    "OBJECT": "objects",
-    "SCENE": "scenes",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,6 +189,4 @@ def _scratch() -> Iterator[list[Any]]:
     try:
         yield made
     finally:
-        # Not `batch_remove`: on 4.2 that leaves a material's images and groups a user too many.
-        for each in reversed(made):
-            getattr(bpy.data, _HOLDERS[each.id_type]).remove(each)
+        bpy.data.batch_remove(made)
