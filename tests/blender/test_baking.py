@@ -18,8 +18,15 @@ def agrees_with_cycles(model, tmp_path, width=0.99, middle=(0, 0)):
 def state_of(bpy):
     kinds = ("objects", "meshes", "materials", "images", "node_groups", "scenes", "shape_keys")
     trees = [material.node_tree for material in bpy.data.materials]
+    users = {each: [user.name for user in found] for each, found in bpy.data.user_map().items()}
+    # Until the file is reopened, Blender 4.2 miscounts the images and groups of a copied material.
+    miscounted = ("IMAGE", "NODETREE") if bpy.app.version < (4, 3) else ()
     return (
-        {kind: [(each.name, each.users) for each in getattr(bpy.data, kind)] for kind in kinds},
+        [
+            (each.name, sorted(users[each]), each.id_type in miscounted or each.users)
+            for kind in kinds
+            for each in getattr(bpy.data, kind)
+        ],
         [(len(tree.nodes), len(tree.links), tree.nodes.active) for tree in trees],
         [mesh.uv_layers.keys() for mesh in bpy.data.meshes],
         (bpy.context.mode, bpy.context.selected_objects, bpy.context.scene.render.engine),

@@ -60,6 +60,9 @@ def test_a_furniture_pack_is_one_call_and_old_worlds_stay_whole(bpy, scenes, tmp
     for number, file in enumerate(sorted(corpus("assets/furniture").glob("*.gltf"))):
         model = enter_collection(bpy, file.stem)
         bpy.ops.import_scene.gltf(filepath=str(file))
+        for member in list(bpy.context.scene.collection.objects):  # where Blender 4.2 puts them
+            bpy.context.scene.collection.objects.unlink(member)
+            model.objects.link(member)
         for member in (each for each in model.objects if not each.parent):
             member.location.x += 4 * number
     mod = export_mod(bpy, tmp_path)
