@@ -54,7 +54,8 @@ def test_it_still_spares_a_file_that_someone_changed(bpy, project):
 
 def test_its_import_goes_back_in_its_own_scale_with_its_tiles(bpy, project, reports):
     before = contents(project / "quarry")
-    bpy.context.window.scene = bpy.data.scenes["Quarry"]
+    # Blender 4.2 writes to freed memory if this goes through `bpy.context.window`.
+    bpy.context.window_manager.windows[0].scene = bpy.data.scenes["Quarry"]
     slab = bpy.context.view_layer.objects.active = bpy.data.objects["quarry_slab"]
     assert "[multiply:#ff8040" in slab.data.materials[0].luanti_obj.tile
     bpy.ops.luanti_obj.export_again()
