@@ -36,12 +36,12 @@ class Delivery:
                 {"entries": [record.upgrades_init]},
             )
         for path, label in record.uses.items():
-            digest = digest_of(plan.files[path], path) if path in plan.files else None
+            digest = plan.digest(path) if path in plan.files else None
             ledger.record(path, digest, model, label)
         self._leave(mod, model, keeping=[*record.uses, *record.borrowed])
         if record.entries:
             hand_over(ledger, ledger.models.get(model, {}).get("entries", ()), record.entries)
-            digest = digest_of(plan.files[plan.path], plan.path)
+            digest = plan.digest(plan.path)
             ledger.models[model] = {"sha256": digest, "entries": list(record.entries)}
 
     def retire(self, mod: ModFolder, successor: str | None) -> None:

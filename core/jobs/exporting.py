@@ -8,6 +8,7 @@ import numpy as np
 
 from ..codes import Code
 from ..dialects import RULES
+from ..files import digest_of
 from ..findings import Finding, Findings
 from ..geometry.space import into_file, units_per_node
 from ..luanti.checks import check_uvs, check_winding, used_bounds
@@ -57,6 +58,14 @@ class Plan:
     """The mod that is written around the model."""
     record: Record = field(default_factory=Record)
     findings: Sequence[Finding] = ()
+    _digests: dict[Path, str] = field(default_factory=dict)
+
+    def digest(self, path: Path) -> str:
+        """Empty for a large file that is written as it is made, and is then gone."""
+        if path not in self._digests:
+            content = self.files[path]
+            self._digests[path] = digest_of(content, path) if isinstance(content, Sequence) else ""
+        return self._digests[path]
 
 
 @np.errstate(all="ignore")

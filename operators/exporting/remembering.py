@@ -1,7 +1,6 @@
 """Keeping an export's path, options and result with its model."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -10,7 +9,7 @@ import numpy as np
 from bpy.types import Collection
 
 from ...core.codes import Code
-from ...core.files import digest_of, digest_on_disk
+from ...core.files import digest_on_disk
 from ...core.findings import Findings
 from ...core.jobs.exporting import Plan, Snapshot
 from ...core.options import FROM_LUA, ExportOptions
@@ -58,8 +57,7 @@ class Written(NamedTuple):
 
 
 def _digest(path: Path, plan: Plan) -> str:
-    content = plan.files[path]  # a large file is written as it is made, and is then gone
-    return digest_of(content, path) if isinstance(content, Sequence) else digest_on_disk(path) or ""
+    return plan.digest(path) or digest_on_disk(path) or ""
 
 
 def remember(

@@ -9,7 +9,6 @@ from bpy.types import Context
 
 from ...core.codes import Code, Severity
 from ...core.dialects import RULES
-from ...core.files import digest_of
 from ...core.findings import Findings, ObjError
 from ...core.jobs.delivering import delivery
 from ...core.jobs.exporting import Plan, Snapshot, plan_export
@@ -95,11 +94,11 @@ class Planner:
         return replace(plan, findings=tuple(findings))
 
     def _check_stored_path(self, request: Request, plan: Plan, findings: Findings) -> None:
-        path, text = request.path, plan.files[request.path]
+        path = request.path
         if not path.parent.is_dir() and not self._mods.is_whole_mod:
             findings.add(Code.CANNOT_WRITE, f"The folder {path.parent} has been moved or deleted.")
         elif not self._overwrite:
-            digest = digest_of(text, path) if isinstance(text, Sequence) else ""
+            digest = plan.digest(path)
             if reason := objection(request.scope.model, path, digest, self.journal):
                 findings.add(*reason)
 
