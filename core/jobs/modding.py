@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +17,13 @@ from ..geometry.space import file_to_game, stretched, transform
 from ..geometry.triangles import cut, fan
 from ..looks import Picture
 from ..lua.writer import Literal
+from ..memo import memo
 from ..model import Model, look_of
 from ..mods.folder import ModFolder
 from ..mods.hitboxes import Marked, boxes_within, plan_boxes
 from ..mods.textures import ImageFiles, Shelf, plan_textures
 from ..mods.visuals import Visuals, generated_file
-from ..options import ExportOptions, Target
+from ..options import ExportOptions, Space, Target
 from ..text import identifier
 from ..traits import Placement, Traits
 from .structures import Part, as_nodes
@@ -69,7 +71,9 @@ class ModPlanner:
         self._options = as_nodes(options) if options.space.target is Target.STRUCTURE else options
         self._target = options.space.target
         self._meshes: dict[bytes, Path] = {}
+        self._has_one_mesh = len(forms) == 1 and not forms[0].parts
         self._fitted: dict[str, Floats] = {}
+        self._in_game = memo(partial(_in_game, self._options.space))
         self.result = Contribution()
 
     def add(self, form: Form, text: Iterable[bytes] | None, *, is_indexed: bool) -> None:
@@ -141,7 +145,8 @@ class ModPlanner:
             rendering = render(model, path, output, {self._options.space.target}, self._findings)
             model, text = rendering.model, rendering.files[path]
         content = b"".join(text)
-        if (shape := _without_names(content)) not in self._meshes:
+        shape = b"" if self._has_one_mesh else _without_names(content)
+        if shape not in self._meshes:
             self._meshes[shape], self.result.files[path] = path, content
         return model, self._meshes[shape].name
 
@@ -153,9 +158,9 @@ class ModPlanner:
             Picture.of(f"{suffix}_icon".lstrip("_"), icon_of(in_game)), is_common=False
         )
 
-    def _in_game(self, model: Model) -> Model:
-        space = self._options.space
-        return transform(stretched(model, space.stretch), file_to_game(space))
+
+def _in_game(space: Space, model: Model) -> Model:
+    return transform(stretched(model, space.stretch), file_to_game(space))
 
 
 def _without_names(text: bytes) -> bytes:
