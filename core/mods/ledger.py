@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 from ..codes import Code
 from ..files import digest_of, digest_on_disk, is_file, read_limited, same_file
 from ..limits import MAX_FILE_BYTES
+from ..memo import memo
 
 FILE_NAME = ".luanti_obj.json"
 FORMAT = 1
@@ -40,6 +41,9 @@ class Ledger:
         self._by_digest: dict[str, dict[str, None]] = {}
         self._files: dict[str, dict[str, Any]] = {}
         self._spellings: dict[str, str] = {}
+        # Each texture asks after all the others, and pathlib is slow to join and part a path.
+        self._name: Callable[[Path], str] = memo(lambda path: path.relative_to(mod).as_posix())
+        self._path: Callable[[str], Path] = memo(mod.joinpath)
         try:
             raw = read_limited(self.path, MAX_FILE_BYTES) if is_file(self.path) else b""
             for side in dict.fromkeys(
@@ -124,7 +128,7 @@ class Ledger:
     def _paths(self, names: Iterable[str]) -> list[Path]:
         """Only those within the mod, whatever the file says."""
         inside = (name for name in names if name in self._files and not _ESCAPES.search(name))
-        return [self.path.parent / name for name in inside]
+        return [self._path(name) for name in inside]
 
     def _entry(self, path: Path) -> dict[str, Any]:
         return self._files.get(self._recorded_name(path), {})
@@ -135,9 +139,6 @@ class Ledger:
         other = self._spellings.get(name.lower(), name)
         is_respelt = name not in self._files and other != name
         return other if is_respelt and same_file(self.path.parent / other, path) else name
-
-    def _name(self, path: Path) -> str:
-        return path.relative_to(self.path.parent).as_posix()
 
 
 def _users(entry: dict[str, Any]) -> dict[str, str]:
