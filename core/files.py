@@ -53,6 +53,11 @@ def same_file(first: Path, second: Path) -> bool:
     return is_file(first) and is_file(second) and first.samefile(second)
 
 
+def lies_within(path: Path, folder: Path) -> bool:
+    """Return whether a path is inside a folder once links are resolved. Neither need exist."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+
+
 def digest_of(blocks: Iterable[bytes], path: Path) -> str:
     """The SHA-256 of a file's content. Git converts line ends on Windows, which is no edit."""
     is_text = path.suffix.lower() in _TEXT_SUFFIXES
