@@ -12,11 +12,11 @@ from ..dialects import RULES
 from ..files import replace_files, same_file
 from ..findings import Finding, Findings
 from ..geometry.space import inverse, to_file, transform
+from ..mod_writer.mod import Mods
+from ..mod_writer.textures import ImageFiles
 from ..model import Model
-from ..mods.folder import Mods
 from ..mods.layout import absolute
 from ..mods.lookup import Lookup
-from ..mods.textures import ImageFiles
 from ..obj.assemble import label_by_name
 from ..obj.comments import opening_comments
 from ..obj.document import Document

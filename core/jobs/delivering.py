@@ -7,10 +7,10 @@ from pathlib import Path
 from ..files import Replacement, digest_of, digest_on_disk, is_file, read_limited
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
+from ..mod_writer.aliases import Entries, entity_names, hand_over, item_names
+from ..mod_writer.index import index_files
+from ..mod_writer.mod import INDEX, ModFolder
 from ..mods import layout
-from ..mods.folder import INDEX, ModFolder
-from ..mods.index import index_files
-from ..mods.succession import Entries, entity_names, hand_over, item_names
 from .exporting import Plan
 
 

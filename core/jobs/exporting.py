@@ -12,12 +12,12 @@ from ..files import digest_of
 from ..findings import Finding, Findings
 from ..geometry.space import into_file, units_per_node
 from ..luanti.checks import check_uvs, check_winding, used_bounds
+from ..mod_writer.hitboxes import Marked
+from ..mod_writer.mod import ModFolder, Mods
+from ..mod_writer.model_files import Record, is_indexed, plan_mod_files
+from ..mod_writer.textures import ImageFiles, repainted_files
 from ..model import Model, altered, look_of
 from ..mods.definitions import Definition
-from ..mods.folder import ModFolder, Mods
-from ..mods.hitboxes import Marked
-from ..mods.textures import ImageFiles, repainted_files
-from ..mods.writing import Record, is_indexed, plan_mod_files
 from ..options import ExportOptions, Origin, Space, Target
 from ..text import listed, quoted
 from ..traits import Placement, Traits

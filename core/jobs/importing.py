@@ -14,10 +14,10 @@ from ..findings import Finding, Findings
 from ..geometry.space import from_file, inverse, to_blender, to_game
 from ..geometry.vectors import apply
 from ..looks import Tile
+from ..mod_writer.hitboxes import Marked
 from ..model import Model, Progress, altered, no_progress
 from ..mods import layout
 from ..mods.definitions import Definition
-from ..mods.hitboxes import Marked
 from ..mods.lookup import Lookup
 from ..mods.tiles import parse_tiles
 from ..obj.assemble import label_by_name

@@ -18,11 +18,11 @@ from ..geometry.triangles import cut, fan
 from ..looks import Picture
 from ..lua.writer import Literal
 from ..memo import memo
+from ..mod_writer.hitboxes import Marked, boxes_within, plan_boxes
+from ..mod_writer.mod import ModFolder
+from ..mod_writer.textures import ImageFiles, Shelf, plan_textures
+from ..mod_writer.visuals import Visuals, generated_file
 from ..model import Model, look_of
-from ..mods.folder import ModFolder
-from ..mods.hitboxes import Marked, boxes_within, plan_boxes
-from ..mods.textures import ImageFiles, Shelf, plan_textures
-from ..mods.visuals import Visuals, generated_file
 from ..options import ExportOptions, Space, Target
 from ..text import identifier
 from ..traits import Placement, Traits

@@ -7,10 +7,10 @@ from ..files import is_file
 from ..findings import Findings
 from ..geometry.space import file_to_game, stretched, transform
 from ..lua.writer import Literal, to_lua
-from ..mods.folder import ModFolder, Mods
-from ..mods.hitboxes import plan_boxes
-from ..mods.index import CALL
-from ..mods.visuals import loading, registration
+from ..mod_writer.hitboxes import plan_boxes
+from ..mod_writer.index import CALL
+from ..mod_writer.mod import ModFolder, Mods
+from ..mod_writer.visuals import loading, registration
 from ..options import Boxes, Target
 from ..text import listed
 from .exporting import Plan, Snapshot, planner_for

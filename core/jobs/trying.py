@@ -13,7 +13,7 @@ import numpy as np
 from ..geometry.space import units_per_node
 from ..geometry.vectors import bounds
 from ..lua.writer import to_lua
-from ..mods.index import library
+from ..mod_writer.index import library
 from ..options import Target
 from ..textures.png import encode_png
 from .exporting import Plan

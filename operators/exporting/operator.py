@@ -10,7 +10,7 @@ from bpy_extras.io_utils import ExportHelper
 
 from ...core.dialects import RULES
 from ...core.findings import Findings, ObjError
-from ...core.mods.folder import ModFolder, Mods
+from ...core.mod_writer.mod import ModFolder, Mods
 from ...core.options import Dialect, ExportOptions
 from ..exporters import exporter_at
 from ..identity.owners import is_copy, is_filled_in

@@ -20,14 +20,14 @@ from ...core.jobs.exporting import Snapshot
 from ...core.jobs.fitting import slot_limit
 from ...core.luanti.limits import MAX_SLOT_VERTICES
 from ...core.memo import memo
+from ...core.mod_writer.hitboxes import Marked
+from ...core.mod_writer.textures import ImageFiles
 from ...core.model import (
     Model,
     altered,
     empty_model,
     take_faces,
 )
-from ...core.mods.hitboxes import Marked
-from ...core.mods.textures import ImageFiles
 from ...core.obj.far import check_move
 from ...core.options import Target
 from ...core.splines import Spline

@@ -12,8 +12,8 @@ from ...core.dialects import RULES
 from ...core.findings import Findings, ObjError
 from ...core.jobs.delivering import delivery
 from ...core.jobs.exporting import Plan, Snapshot, plan_export
+from ...core.mod_writer.mod import ModFolder, Mods
 from ...core.model import Progress, look_of, no_progress, triangles_per_slot
-from ...core.mods.folder import ModFolder, Mods
 from ...core.text import listed, plural, quoted
 from ..identity.journal import Journal
 from ..identity.rights import lack_of_right, objection, own_textures

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Collection, Object
 
 from ...core.arrays import Floats
-from ...core.mods.hitboxes import Marked
+from ...core.mod_writer.hitboxes import Marked
 from ..stored import settings
 
 _NAMES = {"BOX": "Box", "COLLISION": "Collision Box", "SELECTION": "Selection Box"}

@@ -12,8 +12,8 @@ from mathutils import Vector
 
 from ...core.codes import Code
 from ...core.findings import Finding, Findings
+from ...core.mod_writer.mod import ModFolder, Mods
 from ...core.mods import layout
-from ...core.mods.folder import ModFolder, Mods
 from ...core.options import OptionError, Origin
 from ...core.text import identifier, plural
 from ..exporters import exporter_at, remove_exporter

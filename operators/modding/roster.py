@@ -10,7 +10,7 @@ from bpy.types import Collection, Context
 from ...core.codes import Code
 from ...core.files import digest_on_disk
 from ...core.findings import Findings
-from ...core.mods.folder import ModFolder, Mods
+from ...core.mod_writer.mod import ModFolder, Mods
 from ...core.options import Origin
 from ...core.text import identifier, listed, quoted
 from ..exporters import file_of, game_exporters

@@ -19,6 +19,7 @@ LAYERS = [
     {"lua", "luanti", "wavefront", "corona"},
     {"running", "textures"},
     {"dialects", "drawing", "mods"},
+    {"mod_writer"},
     {"jobs"},
     {"__init__"},
 ]

@@ -8,10 +8,10 @@ from ..arrays import Floats
 from ..geometry.space import units_per_node
 from ..looks import Alpha, Tile
 from ..lua.writer import Literal, to_lua
+from ..mods.tiles import as_literal
 from ..options import Space, Target
 from ..traits import Placement, Traits
 from .textures import Textures
-from .tiles import as_literal
 
 
 @dataclass(frozen=True, eq=False)

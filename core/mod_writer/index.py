@@ -7,8 +7,8 @@ from typing import Any
 
 from ..lua.writer import to_lua
 from ..options import Target
-from .folder import GENERATED, INDEX
 from .ledger import Ledger
+from .mod import GENERATED, INDEX
 from .visuals import loading, registration
 
 CALL = f"{loading(INDEX)}()"

@@ -10,11 +10,11 @@ from ..files import read_limited
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
 from ..memo import memo
+from ..mods import layout
+from ..mods.definitions import Definition
+from ..mods.lookup import Lookup
 from ..text import identifier
-from . import layout
-from .definitions import Definition
 from .ledger import Ledger
-from .lookup import Lookup
 
 MOD_NAME = re.compile(r"[a-z0-9_]+")
 GENERATED = "generated"

@@ -11,11 +11,12 @@ from ..files import is_file, read_limited
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
 from ..luanti.limits import MAX_MEDIA_BYTES
+from ..mods import layout
 from ..options import Target
 from ..text import decode, listed, quoted
-from . import index, layout
-from .folder import INDEX, MOD_NAME, ModFolder
-from .succession import item_names
+from . import index
+from .aliases import item_names
+from .mod import INDEX, MOD_NAME, ModFolder
 from .textures import Shelf
 from .visuals import loading, registration
 

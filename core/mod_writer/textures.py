@@ -14,12 +14,12 @@ from ..findings import Findings
 from ..looks import Alpha, Look, Picture, Tile
 from ..luanti.limits import MAX_LIGHT, MEDIA_NAME
 from ..model import Slot, color_bytes, look_of
+from ..mods import layout
+from ..mods.tiles import as_expression
 from ..options import Target
 from ..text import identifier, quoted
 from ..textures.png import SIGNATURE, encode_png, one_color
-from . import layout
-from .folder import ModFolder
-from .tiles import as_expression
+from .mod import ModFolder
 
 _FORMATS_THE_GAME_READS = (".png", ".jpg", ".tga")
 _IMAGE_SUFFIX = re.compile(r"\.(png|jpe?g|tga|bmp|tiff?|exr|webp|psd)$", re.IGNORECASE)
