@@ -1,0 +1,112 @@
+"""What the index registers for a model or a variant: one class for each kind of thing."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ..geometry.slicing import Cell
+from ..lua.writer import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Registration:
+    """The fields are stored in the ledger under these names."""
+
+    kind: ClassVar[str]
+    """Its word in the ledger, and its function in the generated library."""
+    has_node: ClassVar[bool] = True
+    has_entity: ClassVar[bool] = False
+
+    name: str
+    file: str
+    """The generated Lua that holds its fields, as a path within the mod."""
+    description: str = ""
+    icon: str = ""
+    material: str = ""
+    """A variant's material, by which it is known again after it is renamed."""
+    former_parts: tuple[str, ...] = ()
+    """The parts that it had as a structure and has no more, which worlds may still hold."""
+    was_node: bool = False
+    """Whether it is now only an entity, and worlds may still hold it as a node."""
+
+    @property
+    def part_suffixes(self) -> tuple[str, ...]:
+        """Return the ending of each part's name, former parts included."""
+        return self.former_parts
+
+    @property
+    def holds_node_name(self) -> bool:
+        return self.has_node or self.was_node
+
+    @property
+    def item(self) -> str:
+        """Return the item that players place it with."""
+        return self.name if self.has_node else self.spawner
+
+    @property
+    def spawner(self) -> str:
+        return f"{self.name}_item"
+
+    def item_names(self) -> list[str]:
+        """Return every node and item that is registered for it."""
+        names = [f"{self.name}_{suffix}" for suffix in self.part_suffixes]
+        if self.holds_node_name:
+            names.append(self.name)
+        if self.has_entity:
+            names.append(self.spawner)
+        return names
+
+    def about(self) -> dict[str, Literal]:
+        """Return what the generated library is told besides the model's fields."""
+        return {"description": self.description, "icon": self.icon}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Node(Registration):
+    kind = "node"
+
+    on_wall: bool = False
+
+    def about(self) -> dict[str, Literal]:
+        return super().about() | {"on_wall": self.on_wall}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entity(Registration):
+    kind = "entity"
+    has_node = False
+    has_entity = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodeAndEntity(Node):
+    kind = "both"
+    has_entity = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Structure(Registration):
+    kind = "structure"
+
+    parts: tuple[str, ...] = ()
+    is_fixed: bool = False
+
+    @property
+    def part_suffixes(self) -> tuple[str, ...]:
+        return self.parts + self.former_parts
+
+    def about(self) -> dict[str, Literal]:
+        return super().about() | {"is_fixed": self.is_fixed}
+
+
+KINDS: dict[str, type[Registration]] = {
+    each.kind: each for each in (Node, Entity, NodeAndEntity, Structure)
+}
+
+
+def suffix_of(offset: Cell) -> str:
+    """Return the ending of a part's name. It follows from the part's place alone."""
+    return "_".join(map(str, offset)).replace("-", "m")
+
+
+def offset_of(suffix: str) -> list[int]:
+    return [int(number) for number in suffix.replace("m", "-").split("_")]
