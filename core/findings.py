@@ -111,6 +111,12 @@ class Findings:
         self._first |= other._first
         self._counts |= other._counts
 
+    def extend(self, findings: Iterable[Finding]) -> None:
+        """Record findings that were collected elsewhere."""
+        for found in findings:
+            key = (Code.named(found.code), found.message, found.file)
+            self._first[key], self._counts[key] = replace(found, count=1), found.count
+
     def warns_of(self, code: Code) -> bool:
         return any(
             key[0] is code and found.severity is Severity.WARNING
@@ -130,8 +136,10 @@ class Findings:
             del self._first[key], self._counts[key]
         return bool(keys)
 
-    def refuse(self, code: Code, message: str, at: Place | int | None = None) -> NoReturn:
-        self.add(code, message, at, severity=Severity.ERROR)
+    def refuse(
+        self, code: Code, message: str, at: Place | int | None = None, *, remedy: str | None = None
+    ) -> NoReturn:
+        self.add(code, message, at, severity=Severity.ERROR, remedy=remedy)
         raise ObjError(self)
 
     def stop_on_error(self) -> None:
