@@ -1,0 +1,29 @@
+"""Names that a new mod must not have, because it would replace another mod in the game."""
+
+from pathlib import Path
+
+from ..mods import layout
+from ..mods.surroundings import Survey
+
+# Players may have these games even if the author has not.
+_MINETEST_GAME = """beds binoculars boats bones bucket butterflies carts creative default doors
+    dungeon_loot dye env_sounds farming fire fireflies flowers game_commands give_initial_stuff keys
+    map mtg_craftguide player_api screwdriver sethome sfinv spawn stairs tnt vessels walls weather
+    wool xpanes""".split()  # noqa: SIM905
+
+
+def name_clash(root: Path, name: str) -> str:
+    """Return why a new mod at `root` cannot have this name, or nothing if it can."""
+    top = layout.top_of(root)
+    games = []
+    if not layout.is_game(top.parent):
+        if name in _MINETEST_GAME:
+            return f"Minetest Game has a mod named {name}, and yours would replace it"
+        games = Survey().games_near(top)
+    for game in games:
+        if name in map(layout.name_of, layout.mods_under(game / "mods")):
+            return f"The game {game.name} has a mod named {name}, and yours would replace it"
+    for other in layout.mods_under(top):
+        if other != root and layout.name_of(other) == name:
+            return f"The mod in {other} is named {name} already, and the game loads only one"
+    return ""
