@@ -1,0 +1,32 @@
+"""Whether generated Lua that someone has edited still fits its model."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ..looks import Tile
+from ..lua.tables import LuaError
+from ..mods.definitions import Definition
+from ..mods.literals import read_definitions
+
+
+def still_fits(edited: bytes, wanted: bytes, is_generated: Callable[[str], bool]) -> bool:
+    """Return whether the edited file has the meshes and the tiles that the model now needs.
+
+    A tile that names a texture of the author's own is their choice. `is_generated` tells whether
+    an export wrote a texture.
+    """
+    try:
+        theirs, ours = (read_definitions(source, Path()) for source in (edited, wanted))
+    except LuaError:
+        return False
+
+    def tile_fits(their_tile: Tile | None, our_tile: Tile | None) -> bool:
+        image = their_tile and their_tile.base_image
+        return not (image and is_generated(image)) or image == (our_tile and our_tile.base_image)
+
+    def fits(their: Definition, our: Definition) -> bool:
+        if (their.mesh, their.target, len(their.tiles)) != (our.mesh, our.target, len(our.tiles)):
+            return False
+        return all(map(tile_fits, their.tiles, our.tiles))
+
+    return len(theirs) == len(ours) and all(map(fits, theirs, ours))
