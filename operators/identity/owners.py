@@ -1,9 +1,11 @@
-"""Telling a model from its copies, which have all the same settings.
+"""Telling a model from its copies, which have all the same settings, and so its id too.
 
 Blender gives each data-block a number that lasts while the file is open, through renames and undo,
 and that no copy shares. Those that were loaded, imported or exported are the owners.
 """
 
+import hashlib
+import secrets
 from typing import Any
 
 import bpy
@@ -12,6 +14,7 @@ from bpy.types import Collection
 from ..exporters import exporters
 from ..stored import FORMAT, is_editable, settings
 
+_ID_DIGITS = 16
 _owners: set[int] = set()
 
 
@@ -28,6 +31,19 @@ def key_of(model: Collection) -> int:
 
 def is_owner(model: Collection) -> bool:
     return key_of(model) in _owners
+
+
+def id_of(model: Collection) -> str:
+    """Return the id that ledgers know a model by. A copy, or one never put in a mod, has none."""
+    if not is_editable(model):  # it can store none, and is known by where it comes from
+        origin = model.override_library.reference if model.override_library else model
+        place = f"{bpy.path.basename(origin.library.filepath)} {model.name}"
+        return hashlib.sha256(place.encode(errors="replace")).hexdigest()[:_ID_DIGITS]
+    return "" if is_copy(model) else settings(model).model_id
+
+
+def new_id() -> str:
+    return secrets.token_hex(_ID_DIGITS // 2)
 
 
 def make_owner(model: Collection) -> None:
