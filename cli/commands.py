@@ -9,7 +9,6 @@ from pathlib import Path
 from ..core import Finding, LoadedMesh, ObjError, Severity, load_as_luanti
 from ..core.codes import Code
 from ..core.dialects import RULES
-from ..core.files import replace_files
 from ..core.findings import Findings
 from ..core.jobs import converting
 from ..core.jobs.checking import check_file
@@ -19,6 +18,7 @@ from ..core.jobs.nodes import registered_in
 from ..core.jobs.previewing import figure_for
 from ..core.mods.lookup import Lookup
 from ..core.options import OptionError, Output, Space
+from ..core.replacement import replace_files
 from ..core.text import plural, printable
 from . import sheets
 from .printing import GithubPrinter, JsonPrinter, TextPrinter

@@ -43,6 +43,10 @@ class Code(Enum):
     def __str__(self) -> str:
         return self.name.lower().replace("_", "-")
 
+    @classmethod
+    def named(cls, code: str) -> "Code":
+        return cls[code.upper().replace("-", "_")]
+
     # Files and limits
     CANNOT_READ = ERROR, "Check the path and its permissions."
     CANNOT_WRITE = ERROR, "Check the folder, its permissions and the free space."
@@ -157,7 +161,7 @@ class Code(Enum):
 
     # Models and their files
     PART_LEFT_OUT = NOTE, "If it belongs to the model, show it in the viewport and in renders."
-    CUTTER_EXPORTED = WARNING, "Disable it in renders, with the camera icon in the outliner."
+    CUTTER_EXPORTED = WARNING, "Leave it out of the selection."
     FILE_CHANGED = ERROR, _OVERWRITE
     NOT_ITS_FILE = ERROR, _OVERWRITE
     OTHER_FILE = NOTE, "A model's files are listed in Collection Properties > Exporters."
@@ -165,7 +169,15 @@ class Code(Enum):
     NEWER_FORMAT = ERROR, "Install the latest Luanti OBJ."
 
     # Mods
-    BAD_LEDGER = ERROR, "Restore it, or delete it to have every file count as your own."
+    BAD_LEDGER = ERROR, "Restore it, or delete it so that the next export rebuilds it."
+    MODEL_LEFT_OUT = NOTE, "To take it in, tick it in the Export Mod dialog."
+    MODEL_MOVED = (
+        NOTE,
+        "To move it within its node instead, change the collection's Instance Offset.",
+    )
+    FILE_REMOVED = NOTE, "Nothing needs doing; an export had made it, and nobody had changed it."
+    ALIAS_MADE = NOTE, "Nothing needs doing; each changes as its part of the map loads."
+    AUTHORS_OWN = NOTE, "Change or delete it in the mod's own Lua."
     NOT_IN_MOD = ERROR, "Export to a path such as mymod/models/mymod_chair.obj."
     FILE_KEPT = WARNING, "Delete or rename the file to have it written again."
     ADD_TO_INIT = NOTE, "Press Copy Lua in the sidebar, and paste that into init.lua."

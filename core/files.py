@@ -1,22 +1,18 @@
-"""Reading within a limit, and replacing files whole or not at all."""
+"""Reading files within a limit, and telling whether one may be overwritten."""
 
 import errno
 import hashlib
 import os
-import secrets
-import shutil
 import stat
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Container, Iterable, Iterator
+from enum import Enum, auto
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, Self
-
-from .codes import Code
-from .findings import Findings
+from typing import BinaryIO
 
 _TEXT_SUFFIXES = (".lua", ".mtl", ".obj")
 _BLOCK_BYTES = 1 << 20
+_EMPTY = hashlib.sha256().hexdigest()
 
 
 def read_limited(path: Path, limit: int) -> bytes:
@@ -71,116 +67,39 @@ def blocks_of(stream: BinaryIO) -> Iterator[bytes]:
     return iter(partial(stream.read, _BLOCK_BYTES), b"")
 
 
-def digest_on_disk(path: Path) -> str | None:
-    """None if there is no such file. One that cannot be read matches no digest."""
+def digest_on_disk(path: Path, *, like: Path | None = None) -> str | None:
+    """Return a file's digest, or None if it is absent. One that cannot be read matches no digest.
+
+    A draft is hashed `like` the file that it will become.
+    """
     if not is_file(path):
         return None
     try:
         with path.open("rb") as file:
-            return digest_of(blocks_of(file), path)
+            return digest_of(blocks_of(file), like or path)
     except OSError:
         return "unreadable"
 
 
-def replace_files(
-    contents: Mapping[Path, Iterable[bytes]], findings: Findings, *, make_folders: bool = False
-) -> None:
-    with Replacement() as replacement:
-        replacement.replace(contents, findings, make_folders=make_folders)
+class FileState(Enum):
+    """What is at a path that is about to be written or deleted."""
+
+    ABSENT = auto()
+    UP_TO_DATE = auto()
+    AS_WE_LEFT_IT = auto()
+    SOMEONE_ELSES = auto()
 
 
-class Replacement:
-    """Replaces sets of files. An error that leaves the `with` block puts all of them back."""
+def file_state(present: str | None, known: Container[str], wanted: str = "") -> FileState:
+    """Decide whether a file is ours to replace. Every overwrite and deletion asks this.
 
-    def __init__(self) -> None:
-        self._made_folders: list[Path] = []
-        self._replaced: list[tuple[Path, Path | None]] = []
-        """Each file that was moved into place, and a copy of the one that was there."""
-        self._spare: list[Path] = []
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, failure: type[BaseException] | None, *_details: object) -> None:
-        if failure:
-            self._put_back(0)
-        for spare in self._spare:
-            with suppress(OSError):
-                spare.unlink()
-        for folder in reversed(self._made_folders):
-            with suppress(OSError):  # it is removed only if nothing went into it
-                folder.rmdir()
-
-    def replace(
-        self,
-        contents: Mapping[Path, Iterable[bytes]],
-        findings: Findings,
-        *,
-        make_folders: bool = False,
-    ) -> None:
-        """Write every file aside, and only then move them into place: all of them, or none."""
-        drafts: dict[Path, Path] = {}
-        before = len(self._replaced)
-        path = Path()
-        try:
-            for path, blocks in contents.items():
-                # Through a link, the file that is linked to is the one to replace.
-                final = Path(os.path.realpath(path)) if path.is_symlink() else path
-                if make_folders:
-                    self._make_folder(final.parent)
-                drafts[final] = self._spare_beside(final)
-                _write_draft(drafts[final], final, blocks)
-            for path, draft in drafts.items():
-                earlier = self._spare_beside(path) if is_file(path) else None
-                if earlier:
-                    _keep_copy(path, earlier)
-                draft.replace(path)  # Windows refuses this while another program has it open
-                self._replaced.append((path, earlier))
-        except OSError as error:
-            self._put_back(before)
-            findings.refuse(Code.CANNOT_WRITE, f"Cannot write {path}: {error.strerror}.")
-
-    def remove(self, path: Path) -> None:
-        """One that cannot be removed only stays."""
-        with suppress(OSError):
-            self._replaced.append((path, path.replace(self._spare_beside(path))))
-
-    def _spare_beside(self, path: Path) -> Path:
-        self._spare.append(path.with_name(f".luanti_obj-{secrets.token_hex(4)}.tmp"))
-        return self._spare[-1]
-
-    def _make_folder(self, folder: Path) -> None:
-        if not folder.is_dir():
-            self._make_folder(folder.parent)
-            folder.mkdir()
-            self._made_folders.append(folder)
-
-    def _put_back(self, keep: int) -> None:
-        while len(self._replaced) > keep:
-            path, earlier = self._replaced.pop()
-            try:
-                earlier.replace(path) if earlier else path.unlink()
-            except OSError:
-                if earlier:  # it is now the only copy
-                    self._spare.remove(earlier)
-
-
-def _keep_copy(path: Path, copy: Path) -> None:
-    try:
-        copy.hardlink_to(path)
-    except OSError:  # a memory stick has no links
-        shutil.copy2(path, copy)
-
-
-def _write_draft(draft: Path, final: Path, blocks: Iterable[bytes]) -> None:
-    replacing = final.exists()
-    if replacing and not final.is_file():
-        raise OSError(errno.EINVAL, "it is not a regular file")
-    if replacing and not os.access(final, os.W_OK):
-        raise OSError(errno.EACCES, "it is read-only")
-    with draft.open("xb") as file:
-        file.writelines(blocks)
-        file.flush()
-        os.fsync(file.fileno())
-    if replacing:
-        shutil.copymode(final, draft)
+    `present` is the file's digest, `known` holds those that we last read or wrote there, and
+    `wanted` is that of the new content. An empty file has nothing to lose.
+    """
+    if present in (None, _EMPTY):
+        return FileState.ABSENT
+    if present == wanted:
+        return FileState.UP_TO_DATE
+    if present in known:
+        return FileState.AS_WE_LEFT_IT
+    return FileState.SOMEONE_ELSES

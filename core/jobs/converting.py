@@ -9,10 +9,9 @@ import numpy as np
 from ..arrays import Floats
 from ..codes import Code
 from ..dialects import RULES
-from ..files import replace_files, same_file
+from ..files import same_file
 from ..findings import Finding, Findings
 from ..geometry.space import inverse, to_file, transform
-from ..mod_writer.mod import Mods
 from ..mod_writer.textures import ImageFiles
 from ..model import Model
 from ..mods.layout import absolute
@@ -22,6 +21,7 @@ from ..obj.comments import opening_comments
 from ..obj.document import Document
 from ..obj.far import about, check_move, far_middle
 from ..options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
+from ..replacement import replace_files
 from ..text import decode, listed, quoted
 from ..wavefront.companions import library_beside
 from ..wavefront.libraries import find_libraries
@@ -124,9 +124,10 @@ def convert_to_mod(
     model = transform(model, matrix)
     snapshot = Snapshot(model, comments=opening_comments(document.content), images=images)
     wanted = ExportOptions(after, options.output, write_mod=True)
-    plan = plan_export(snapshot, absolute(destination), wanted, Mods(), findings)
     with delivery() as batch:
-        batch.write(plan, findings)
+        plan = plan_export(snapshot, absolute(destination), wanted, batch.mods, findings)
+        batch.add(plan, findings)
+        batch.commit(findings)
     return plan.model, [found for found in findings if found.code not in _MENDED]
 
 

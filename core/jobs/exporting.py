@@ -1,22 +1,30 @@
 """Planning an export: all that will be written, and all that is wrong, with nothing touched."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ..codes import Code
 from ..dialects import RULES
 from ..files import digest_of
-from ..findings import Finding, Findings
+from ..findings import Finding, Findings, ObjError
 from ..geometry.space import into_file, units_per_node
 from ..luanti.checks import check_uvs, check_winding, used_bounds
 from ..mod_writer.hitboxes import Marked
-from ..mod_writer.mod import ModFolder, Mods
-from ..mod_writer.model_files import Record, is_indexed, plan_mod_files
+from ..mod_writer.mod import ModelInMod, OpenMods, root_of
+from ..mod_writer.mod_names import name_clash
+from ..mod_writer.model_files import (
+    ModelFiles,
+    check_authors_target,
+    ours_to_register,
+    plan_model_files,
+)
 from ..mod_writer.textures import ImageFiles, repainted_files
 from ..model import Model, altered, look_of
+from ..mods import layout
 from ..mods.definitions import Definition
 from ..options import ExportOptions, Origin, Space, Target
 from ..text import listed, quoted
@@ -27,6 +35,14 @@ from .fitting import fit_slots
 from .modding import Form, ModPlanner
 from .structures import cut_into_parts
 from .writing import check_writable, render
+
+
+class Variant(NamedTuple):
+    """The model's faces with one material swapped."""
+
+    name: str
+    material: str
+    model: Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +57,7 @@ class Snapshot:
     images: ImageFiles = field(default_factory=ImageFiles)
     is_pinned: bool = False
     traits: Traits = field(default_factory=Traits)
-    variants: Mapping[str, Model] = field(default_factory=dict)
-    """The same faces in other materials, by name."""
+    variants: Sequence[Variant] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,16 +67,19 @@ class Plan:
     model: Model
     """As the file will read back, with its slots in the file's order."""
     files: Mapping[Path, Iterable[bytes]]
-    repainted: Sequence[Path] = ()
+    """The mesh, and the files that go with it outside a mod."""
+    repainted: Mapping[Path, bytes] = field(default_factory=dict)
     """Those of the files that are the model's own textures, written back."""
-    mod: ModFolder | None = None
-    """The mod that is written around the model."""
-    record: Record = field(default_factory=Record)
+    in_mod: ModelInMod | None = None
+    """Its place in the mod that is written around it."""
+    mod_files: ModelFiles = field(default_factory=ModelFiles)
     findings: Sequence[Finding] = ()
     _digests: dict[Path, str] = field(default_factory=dict)
 
     def digest(self, path: Path) -> str:
         """Empty for a large file that is written as it is made, and is then gone."""
+        if path in self.mod_files.digests:
+            return self.mod_files.digests[path]
         if path not in self._digests:
             content = self.files[path]
             self._digests[path] = digest_of(content, path) if isinstance(content, Sequence) else ""
@@ -70,7 +88,7 @@ class Plan:
 
 @np.errstate(all="ignore")
 def plan_export(
-    snapshot: Snapshot, path: Path, options: ExportOptions, mods: Mods, findings: Findings
+    snapshot: Snapshot, path: Path, options: ExportOptions, mods: OpenMods, findings: Findings
 ) -> Plan:
     """Raises `ObjError` only if there is no model to show. Other errors stay in the plan."""
     space, output = options.space, options.output
@@ -79,8 +97,9 @@ def plan_export(
     if not RULES[output.dialect].for_the_game:
         return _plan_for_other_programs(model, path, options, findings)
 
-    mod = _mod_to_write(path, options, mods, findings)
-    definitions = mods.definitions_by_hand(path)
+    in_mod = _place_in_mod(path, options, mods, findings)
+    around = layout.mod_around(path)
+    definitions = mods.get(around).author.tables_naming(path) if around else []
     is_fixed = snapshot.is_pinned or bool(definitions)
     form, text = _form("", model, options, is_fixed, findings), None
     files: dict[Path, Iterable[bytes]] = {path: ()}
@@ -99,14 +118,16 @@ def plan_export(
     _check_footing(form.model, space, snapshot.traits, findings)
     repainted = repainted_files(form.model.slots, snapshot.images.own)
     files |= {file: [content] for file, content in repainted.items()}
-    record = Record()
-    if mod:
+    mod_files = ModelFiles()
+    if in_mod:
         forms = [form]
-        for name, variant in snapshot.variants.items():
-            forms.append(_form(name, into_file(variant, space), options, is_fixed, findings))
-        in_mod, record = _plan_mod(snapshot, forms, text, options, mod, findings)
-        files |= {file: [content] for file, content in in_mod.items()}
-    return Plan(path, options, form.model, files, tuple(repainted), mod, record, tuple(findings))
+        for variant in snapshot.variants:
+            other = _form(
+                variant.name, into_file(variant.model, space), options, is_fixed, findings
+            )
+            forms.append(replace(other, material=variant.material))
+        mod_files = _plan_mod(snapshot, forms, text, options, in_mod, mods, findings)
+    return Plan(path, options, form.model, files, repainted, in_mod, mod_files, tuple(findings))
 
 
 def _plan_for_other_programs(
@@ -131,44 +152,59 @@ def _plan_mod(
     forms: Sequence[Form],
     text: Iterable[bytes] | None,
     options: ExportOptions,
-    mod: ModFolder,
+    model: ModelInMod,
+    mods: OpenMods,
     findings: Findings,
-) -> tuple[dict[Path, bytes], Record]:
+) -> ModelFiles:
     """`text` is that of the first form's mesh, unless it is a structure."""
-    planner, target = planner_for(snapshot, forms, options, mod, findings), options.space.target
-    indexed = is_indexed(mod, target, is_special=len(forms) > 1 or snapshot.traits != Traits())
-    for form in forms:
-        planner.add(form, None if form.variant else text, is_indexed=indexed)
-    own, entries = planner.result.files, planner.result.entries
-    files, record = plan_mod_files(mod, own, entries, planner.shelf, target, findings)
-    return {mod.model: own[mod.model]} | files, record
+    planner = planner_for(snapshot, forms, options, model, mods, findings)
+    wanted = [planner.registration(form) for form in forms]
+    is_plain = len(forms) == 1 and not forms[0].parts and snapshot.traits == Traits()
+    ours = ours_to_register(
+        model, wanted, findings, is_plain=is_plain, needs_index=bool(mods.together)
+    )
+    for form, registration in zip(forms, wanted, strict=True):
+        planner.add(form, None if form.variant else text)
+        if registration in ours:
+            planner.register(form, registration)
+    check_authors_target(model, options.space.target, findings)
+    own, registrations = planner.result.files, planner.result.registrations
+    return plan_model_files(
+        model, own, registrations, planner.shelf, findings, overwrite=mods.overwrite
+    )
 
 
 def planner_for(
     snapshot: Snapshot,
     forms: Sequence[Form],
     options: ExportOptions,
-    mod: ModFolder,
+    model: ModelInMod,
+    mods: OpenMods,
     findings: Findings,
 ) -> ModPlanner:
     return ModPlanner(
-        mod, forms, options, snapshot.traits, snapshot.boxes, snapshot.images, findings
+        model, mods, forms, options, snapshot.traits, snapshot.boxes, snapshot.images, findings
     )
 
 
-def _mod_to_write(
-    path: Path, options: ExportOptions, mods: Mods, findings: Findings
-) -> ModFolder | None:
+def _place_in_mod(
+    path: Path, options: ExportOptions, mods: OpenMods, findings: Findings
+) -> ModelInMod | None:
     if not options.write_mod and options.space.target is not Target.STRUCTURE:
         return None
-    mod = ModFolder(path, mods)
-    if not mod.holds_model:
+    if not (root := root_of(path)):
         findings.add(Code.NOT_IN_MOD, "Write Mod needs a path inside a models folder of a mod.")
-    elif mod.ledger.problem:
-        findings.add(*mod.ledger.problem)
-    else:
-        return mod
-    return None
+        return None
+    try:
+        mod = mods.open(root)
+        is_new = not (mod.ledger.models or mod.pending or layout.is_mod(root))
+    except ObjError as error:
+        findings.extend(error.findings)
+        return None
+    if is_new and (clash := name_clash(root, mod.name)):
+        remedy = f"Give your mod another name, such as my_{mod.name}."
+        findings.add(Code.SAME_NAME, f"{clash}.", topic="mod", remedy=remedy)
+    return ModelInMod(mod, path)
 
 
 def _check_target(space: Space, definitions: Sequence[Definition], findings: Findings) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..arrays import Floats
 from ..codes import Code, Severity
-from ..files import replace_files
 from ..findings import Finding, Findings, ObjError
 from ..luanti.limits import MISSING_UV
 from ..luanti.loaded_mesh import load
@@ -19,6 +18,7 @@ from ..obj.document import Document, without_lone_cr, without_padding
 from ..obj.statements import BOM
 from ..obj.writer import FaceWriter, complete_uvs, round_values, vector_lines
 from ..options import Dialect, Output
+from ..replacement import replace_files
 from .checking import check_file
 from .reading import build, open_document
 

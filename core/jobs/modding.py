@@ -19,7 +19,8 @@ from ..looks import Picture
 from ..lua.writer import Literal
 from ..memo import memo
 from ..mod_writer.hitboxes import Marked, boxes_within, plan_boxes
-from ..mod_writer.mod import ModFolder
+from ..mod_writer.mod import ModelInMod, OpenMods
+from ..mod_writer.registrations import Entity, Node, NodeAndEntity, Registration, Structure
 from ..mod_writer.textures import ImageFiles, Shelf, plan_textures
 from ..mod_writer.visuals import Visuals, generated_file
 from ..model import Model, look_of
@@ -42,6 +43,8 @@ class Form:
     model: Model
     parts: Sequence[Part] = ()
     """Of a structure."""
+    material: str = ""
+    """The name of a variant's own material."""
 
 
 @dataclass
@@ -49,14 +52,14 @@ class Contribution:
     """What one model puts into a mod."""
 
     files: dict[Path, bytes] = field(default_factory=dict)
-    entries: list[dict[str, Any]] = field(default_factory=list)
-    """For the index."""
+    registrations: list[Registration] = field(default_factory=list)
 
 
 class ModPlanner:
     def __init__(
         self,
-        mod: ModFolder,
+        model: ModelInMod,
+        mods: OpenMods,
         forms: Sequence[Form],
         options: ExportOptions,
         traits: Traits,
@@ -65,43 +68,53 @@ class ModPlanner:
         findings: Findings,
     ) -> None:
         self.shelf = Shelf(
-            mod, [look_of(slot) for form in forms for slot in form.model.slots], images
+            model, mods, [look_of(slot) for form in forms for slot in form.model.slots], images
         )
-        self._mod, self._traits, self._boxes, self._findings = mod, traits, boxes, findings
+        self._model, self._traits, self._boxes, self._findings = model, traits, boxes, findings
         self._options = as_nodes(options) if options.space.target is Target.STRUCTURE else options
         self._target = options.space.target
         self._meshes: dict[bytes, Path] = {}
         self._has_one_mesh = len(forms) == 1 and not forms[0].parts
+        self._written: dict[str, Model] = {}
         self._fitted: dict[str, Floats] = {}
         self._in_game = memo(partial(_in_game, self._options.space))
         self.result = Contribution()
 
-    def add(self, form: Form, text: Iterable[bytes] | None, *, is_indexed: bool) -> None:
-        """`text` is that of its mesh, if it has been rendered."""
-        suffix = f"_{identifier(form.variant)}" if form.variant else ""
-        stem, mod, traits = self._mod.model.stem + suffix, self._mod, self._traits
-        written = form.model
+    def add(self, form: Form, text: Iterable[bytes] | None) -> None:
+        """Add the model or a variant. `text` is that of its mesh, if it has been rendered."""
+        stem = self._model.mesh.stem + _suffix(form)
         fields: Literal
         if form.parts:
             fields = [self._part(part, stem) for part in form.parts]
         else:
-            written, mesh = self._mesh(form.model, stem, text)
-            fields = self.visuals(written, mesh).fields()
-        self.result.files[mod.root / mod.lua_for(stem)] = generated_file(fields).encode()
-        if not is_indexed:
-            return
-        description = traits.description or mod.item.replace("_", " ").title()
-        entry = {
-            "name": f"{mod.name}:{mod.item}{suffix}",
-            "kind": self._target.lower(),
-            "file": mod.lua_for(stem),
+            form_model, mesh = self._mesh(form.model, stem, text)
+            self._written[form.variant] = form_model
+            fields = self.visuals(form_model, mesh).fields()
+        path = self._model.mod.root / self._model.lua_for(stem)
+        self.result.files[path] = generated_file(fields).encode()
+
+    def registration(self, form: Form) -> Registration:
+        """Return what the index would register for a form, as yet without an icon."""
+        model, placement = self._model, self._traits.placement
+        description = self._traits.description or model.item.replace("_", " ").title()
+        common: dict[str, Any] = {
+            "name": model.name + _suffix(form),
+            "file": model.lua_for(model.mesh.stem + _suffix(form)),
             "description": f"{description} ({form.variant})" if form.variant else description,
-            "icon": self._icon(written, suffix),
-            "on_wall": traits.placement is Placement.WALL and not form.parts,
-            "is_fixed": traits.placement is Placement.FIXED and bool(form.parts),
-            "parts": [part.suffix for part in form.parts],
+            "material": form.material,
         }
-        self.result.entries.append({key: value for key, value in entry.items() if value})
+        if self._target is Target.STRUCTURE:
+            parts = tuple(part.suffix for part in form.parts)
+            return Structure(**common, parts=parts, is_fixed=placement is Placement.FIXED)
+        if self._target is Target.ENTITY:
+            return Entity(**common)
+        kind = NodeAndEntity if self._target is Target.BOTH else Node
+        return kind(**common, on_wall=placement is Placement.WALL)
+
+    def register(self, form: Form, registration: Registration) -> None:
+        """Have the index register a form that has been added."""
+        icon = self._icon(self._written.get(form.variant, form.model), _suffix(form))
+        self.result.registrations.append(replace(registration, icon=icon))
 
     def visuals(self, written: Model, mesh: str) -> Visuals:
         textures = plan_textures(
@@ -137,7 +150,7 @@ class ModPlanner:
 
     def _mesh(self, model: Model, stem: str, text: Iterable[bytes] | None) -> tuple[Model, str]:
         """The first takes the model's own path, and equal ones share a file."""
-        path = self._mod.model.with_stem(stem) if self._meshes else self._mod.model
+        path = self._model.mesh.with_stem(stem) if self._meshes else self._model.mesh
         if text is None:
             output = self._options.output
             if output.triangulate and self._target is Target.STRUCTURE:
@@ -157,6 +170,10 @@ class ModPlanner:
         return self.shelf.name_for(
             Picture.of(f"{suffix}_icon".lstrip("_"), icon_of(in_game)), is_common=False
         )
+
+
+def _suffix(form: Form) -> str:
+    return f"_{identifier(form.variant)}" if form.variant else ""
 
 
 def _in_game(space: Space, model: Model) -> Model:

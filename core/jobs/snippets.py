@@ -8,9 +8,10 @@ from ..findings import Findings
 from ..geometry.space import file_to_game, stretched, transform
 from ..lua.writer import Literal, to_lua
 from ..mod_writer.hitboxes import plan_boxes
-from ..mod_writer.index import CALL
-from ..mod_writer.mod import ModFolder, Mods
-from ..mod_writer.visuals import loading, registration
+from ..mod_writer.index import CALL, loading
+from ..mod_writer.mod import ModelInMod, OpenMods, root_of
+from ..mod_writer.visuals import registration
+from ..mods import layout
 from ..options import Boxes, Target
 from ..text import listed
 from .exporting import Plan, Snapshot, planner_for
@@ -33,18 +34,17 @@ def node_box_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:
 
 def registration_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:
     """The line that loads the index, or else the model's generated file; or else all its fields."""
-    mod, target = plan.mod or ModFolder(plan.path, Mods()), plan.options.space.target
-    if plan.mod and plan.record.entries and mod.lua.encode() not in mod.mods.code_by_hand(mod.root):
-        return f"{CALL}\n"
-    if plan.mod:
-        return (
-            f"{CALL}\n"
-            if target is Target.STRUCTURE
-            else registration(mod.name, mod.item, target, loading(mod.lua))
-        )
-    planner = planner_for(snapshot, [Form("", plan.model)], plan.options, mod, findings)
-    visuals = planner.visuals(plan.model, mod.model.name)
+    target, mods = plan.options.space.target, OpenMods()
+    if model := plan.in_mod:
+        is_indexed = plan.mod_files.registrations and not model.mod.author.mentions(model.lua)
+        if is_indexed or target is Target.STRUCTURE:
+            return f"{CALL}\n"
+        return registration(model.mod.name, model.item, target, loading(model.lua))
+    path = layout.absolute(plan.path)
+    model = ModelInMod(mods.get(root_of(path) or path.parent), path)
+    planner = planner_for(snapshot, [Form("", plan.model)], plan.options, model, mods, findings)
+    visuals = planner.visuals(plan.model, path.name)
     if absent := [path.name for path in planner.shelf.files if not is_file(path)]:
         message = f"The Lua names {listed(absent)}, which the mod does not have yet."
         findings.add(Code.MISSING_IMAGE, message, remedy="Export with Write Mod on.")
-    return registration(mod.name, mod.item, target, to_lua(visuals.fields()))
+    return registration(model.mod.name, model.item, target, to_lua(visuals.fields()))

@@ -10,6 +10,7 @@ from ..findings import Findings
 from ..geometry.slicing import Cell, slice_by_nodes
 from ..limits import MAX_STRUCTURE_PARTS, MAX_STRUCTURE_REACH
 from ..luanti.limits import MAX_NODE_SLOTS
+from ..mod_writer.registrations import suffix_of
 from ..model import Model
 from ..options import Bake, ExportOptions, Target
 from .fitting import fit_slots
@@ -22,8 +23,7 @@ class Part(NamedTuple):
 
     @property
     def suffix(self) -> str:
-        """It follows from the place alone, so a part keeps its name as the model changes."""
-        return "_".join(map(str, self.offset)).replace("-", "m")
+        return suffix_of(self.offset)
 
 
 def as_nodes(options: ExportOptions) -> ExportOptions:

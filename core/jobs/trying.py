@@ -14,7 +14,7 @@ from ..geometry.space import units_per_node
 from ..geometry.vectors import bounds
 from ..lua.writer import to_lua
 from ..mod_writer.index import library
-from ..options import Target
+from ..mod_writer.registrations import Node
 from ..textures.png import encode_png
 from .exporting import Plan
 
@@ -48,7 +48,7 @@ def make_world(folder: Path, plan: Plan) -> None:
     game = folder / "world" / "game"
     stage = game / "mods" / "stage"
     (stage / "textures").mkdir(parents=True)
-    for texture in plan.record.borrowed:  # the mods that they belong to are not in this game
+    for texture in plan.mod_files.borrowed:  # the mods that they belong to are not in this game
         shutil.copy(texture, stage / "textures")
     tile = np.full((16, 16, 4), (150, 160, 150, 255), np.uint8)
     tile[0, :, :3] = tile[:, 0, :3] = 125
@@ -91,14 +91,15 @@ def start(program: Sequence[str], folder: Path) -> subprocess.Popen[bytes]:
 
 def _shown(plan: Plan) -> dict[str, str | float | list[str]]:
     low, high = bounds(plan.model.positions) / units_per_node(plan.options.space)
-    first, is_entity = plan.record.entries[0], plan.options.space.target is Target.ENTITY
+    first = plan.mod_files.registrations[0]
+    is_entity, on_wall = not first.has_node, isinstance(first, Node) and first.on_wall
     lift = -0.5 - low[1]
-    height = lift if is_entity else max(math.ceil(lift - 0.01), int("on_wall" in first))
+    height = lift if is_entity else max(math.ceil(lift - 0.01), int(on_wall))
     distance = 1.2 * float((high - low).max()) + 1.5 - low[2]
     return {
-        "name": first["name"],
-        "items": [each["name"] + "_item" * is_entity for each in plan.record.entries],
-        "on_wall": "on_wall" in first,
+        "name": first.name,
+        "items": [each.item for each in plan.mod_files.registrations],
+        "on_wall": on_wall,
         "height": height,
         "x": -(low[0] + high[0]) / 2,
         "distance": distance,

@@ -10,13 +10,13 @@ import numpy as np
 
 from ..codes import Code
 from ..dialects import RULES
-from ..files import replace_files
 from ..findings import Finding, Findings
 from ..geometry.concave import triangulate
 from ..geometry.triangles import Triangles, cut
 from ..model import Model, altered, faces_of, locate, only_triangles
 from ..obj.writer import round_to
 from ..options import Dialect, Groups, Output, Target
+from ..replacement import replace_files
 from ..wavefront.companions import plan_libraries
 from .checklist import check_limits
 

@@ -1,23 +1,33 @@
 """The Lua that registers all of a mod's exported models, and the init.lua that calls it."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from ..lua.writer import to_lua
-from ..options import Target
 from .ledger import Ledger
-from .mod import GENERATED, INDEX
-from .visuals import loading, registration
+from .registrations import Registration, Structure, offset_of
+
+GENERATED = "generated"
+INDEX = f"{GENERATED}/index.lua"
+
+HEADING = "-- Written by Luanti OBJ at each export. Put your own code in init.lua."
+FOLDER = f'local folder = core.get_modpath(core.get_current_modname()) .. "/{GENERATED}/"'
+LOADING = {
+    "register": 'local register = dofile(folder .. "lib/register.lua")(change or function() end)',
+    "structure": 'local register_structure = dofile(folder .. "lib/structure.lua")',
+    "former": 'local former = dofile(folder .. "lib/former.lua")(register)',
+}
+"""The line that loads each library."""
+OLD_NAMES = "-- Names that worlds may still hold."
+
+
+def loading(path_in_mod: str) -> str:
+    """Return the Lua expression that runs one of the mod's files."""
+    return f"dofile(core.get_modpath(core.get_current_modname()) .. {to_lua('/' + path_in_mod)})"
+
 
 CALL = f"{loading(INDEX)}()"
 """The one line that an author's own init.lua needs."""
-
-_LOADS_ONE = re.compile(rf'"/({GENERATED}/[^"]+)"')
-_REGISTERS = re.compile(r'core\.register_\w+\("(\w+):(\w+)"')
-_LIBRARIES = Path(__file__).with_name("lua")
-_ABOUT = ("description", "icon", "on_wall", "is_fixed")
 
 
 def starting_lua(example: str) -> str:
@@ -31,64 +41,44 @@ end)
 """
 
 
-def entry_of_release_1_0(init: str) -> dict[str, Any] | None:
-    """What an init.lua registers, if it is still exactly as release 1.0 wrote it."""
-    file, named = _LOADS_ONE.search(init), _REGISTERS.search(init)
-    for target in (Target.NODE, Target.ENTITY, Target.BOTH) if file and named else ():
-        assert file and named
-        if init.replace("\r", "") == registration(named[1], named[2], target, loading(file[1])):
-            description = named[2].replace("_", " ").title()
-            return {
-                "name": f"{named[1]}:{named[2]}",
-                "kind": target.lower(),
-                "file": file[1],
-                "description": description,
-            }
-    return None
+def index_files(ledger: Ledger, registrations: Sequence[Registration]) -> dict[str, bytes]:
+    """Return the index and the libraries that it loads, by their paths within the mod."""
+    former = list(_former_statements(ledger, registrations))
+    libraries = ["register"]
+    if any(isinstance(each, Structure) for each in registrations):
+        libraries.append("structure")
+    if former:
+        libraries.append("former")
 
-
-def index_files(root: Path, ledger: Ledger, code_by_hand: bytes) -> dict[Path, bytes]:
-    """A model whose file the author's own code loads is theirs to register."""
-    entries = [entry for _, model in sorted(ledger.models.items()) for entry in model["entries"]]
-    entries = [entry for entry in entries if entry["file"].encode() not in code_by_hand]
-    names = ["register", *["structure"] * any(entry["kind"] == "structure" for entry in entries)]
-    files = {root / GENERATED / "lib" / f"{name}.lua": library(name) for name in names}
-    lines = "".join(f"\t{line}\n" for line in _statements(entries, ledger, "structure" in names))
-    text = (
-        "-- Written by Luanti OBJ at each export. Put your own code in init.lua.\n"
-        f"return function(change)\n{lines}end\n"
-    )
-    return files | {root / INDEX: text.encode()}
+    lines = [FOLDER, *(LOADING[name] for name in libraries), *map(_statement, registrations)]
+    if former or ledger.aliases:
+        lines.append(OLD_NAMES)
+    for old, new in sorted(ledger.aliases.items()):
+        lines.append(f"core.register_alias({to_lua(old)}, {to_lua(new)})")
+    body = "".join(f"\t{line}\n" for line in (*lines, *former))
+    files = {f"{GENERATED}/lib/{name}.lua": library(name) for name in libraries}
+    return files | {INDEX: f"{HEADING}\nreturn function(change)\n{body}end\n".encode()}
 
 
 def library(name: str) -> bytes:
-    return (_LIBRARIES / f"{name}.lua").read_bytes()
+    return (Path(__file__).with_name("lua") / f"{name}.lua").read_bytes()
 
 
-def _statements(
-    entries: list[dict[str, Any]], ledger: Ledger, has_structures: bool
-) -> Iterator[str]:
-    yield f'local folder = core.get_modpath(core.get_current_modname()) .. "/{GENERATED}/"'
-    yield 'local register = dofile(folder .. "lib/register.lua")(change or function() end)'
-    if has_structures:
-        yield 'local register_structure = dofile(folder .. "lib/structure.lua")'
-    for entry in entries:
-        call = (
-            "register_structure(register, "
-            if entry["kind"] == "structure"
-            else f"register.{_kind(entry)}("
-        )
-        table = f"dofile(folder .. {to_lua(entry['file'].removeprefix(GENERATED + '/'))})"
-        about = to_lua({key: entry[key] for key in _ABOUT if entry.get(key)}, depth=1)
-        yield f"{call}{to_lua(entry['name'])}, {table}, {about})"
-    if ledger.aliases or ledger.former_entities:
-        yield "-- Names that worlds may still hold."
-    for old, new in sorted(ledger.aliases.items()):
-        yield f"core.register_alias({to_lua(old)}, {to_lua(new)})"
+def _statement(registration: Registration) -> str:
+    call = f"register.{registration.kind}("
+    if isinstance(registration, Structure):
+        call = "register_structure(register, "
+    table = f"dofile(folder .. {to_lua(registration.file.removeprefix(GENERATED + '/'))})"
+    about = to_lua({key: value for key, value in registration.about().items() if value}, depth=1)
+    return f"{call}{to_lua(registration.name)}, {table}, {about})"
+
+
+def _former_statements(ledger: Ledger, registrations: Sequence[Registration]) -> Iterator[str]:
+    for each in registrations:
+        if each.former_parts:
+            offsets = ", ".join(to_lua(offset_of(part), depth=1) for part in each.former_parts)
+            yield f"former.parts({to_lua(each.name)}, {{{offsets}}})"
+        if each.was_node:
+            yield f"former.node({to_lua(each.name)})"
     for old, new in sorted(ledger.former_entities.items()):
-        yield f"register.former_entity({to_lua(old)}, {to_lua(new) if new else 'nil'})"
-
-
-def _kind(entry: dict[str, Any]) -> str:
-    # The ledger may have come with someone else's mod, so its words never become code.
-    return entry["kind"] if entry["kind"] in ("entity", "both") else "node"
+        yield f"former.entity({to_lua(old)}, {to_lua(new) if new else 'nil'})"

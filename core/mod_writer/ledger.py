@@ -1,157 +1,73 @@
-"""The record of what the add-on wrote into a mod, so that it overwrites nothing else."""
+"""The ledger: a mod's record of its models, of the files that exports wrote, and of old names."""
 
-import json
-import re
-from collections.abc import Callable, Collection, Iterable
-from pathlib import Path
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 
-from ..codes import Code
-from ..files import digest_of, digest_on_disk, is_file, read_limited, same_file
-from ..limits import MAX_FILE_BYTES
-from ..memo import memo
+from .registrations import Registration
 
-FILE_NAME = ".luanti_obj.json"
-FORMAT = 1
-_INDEXED = ("models", "aliases", "former_entities")
-_ESCAPES = re.compile(r"^/|\.\./|[\\:]")
-# Git's markers around our side, the common base in its diff3 style, and their side.
-_CONFLICT = re.compile(
-    rb"^<{7}[^\n]*\n(?P<ours>.*?)(?:^\|{7}.*?)?^={7}\r?\n(?P<theirs>.*?)^>{7}[^\n]*",
-    re.DOTALL | re.MULTILINE,
-)
+
+@dataclass
+class ModelRecord:
+    id: str = ""
+    """The id of the collection that it came from. It is empty for a model without one."""
+    registrations: tuple[Registration, ...] = ()
+    """The model and then its variants. One that the author's Lua registers is not among them."""
+
+
+@dataclass
+class FileRecord:
+    sha256: str
+    users: dict[str, str] = field(default_factory=dict)
+    """The models that need the file, in lower case, each with its name for a texture's image."""
+    is_adopted: bool = False
+    """Whether the file was there before any export wrote it. It is then never deleted."""
 
 
 class Ledger:
-    """`{"format": 1, "files": {path: {"sha256": ..., "model": ...}}}`, and the index's data.
+    """Models are known by their mesh's file name, and files by their path within the mod."""
 
-    A texture also has "users", with what each model that shows it calls its image.
-    """
-
-    def __init__(self, mod: Path) -> None:
-        self.path = mod / FILE_NAME
-        self.problem: tuple[Code, str] | None = None
-        """Why it cannot be used. Writing it anew would then erase other models' records."""
-        self.models: dict[str, dict[str, Any]] = {}
-        """By file name: its "sha256", and its "entries" in the index."""
+    def __init__(self) -> None:
+        self.models: dict[str, ModelRecord] = {}
         self.aliases: dict[str, str] = {}
+        """What each old node or item has become."""
         self.former_entities: dict[str, str] = {}
-        self.just_recorded: set[Path] = set()
+        """What each old entity has become. One that was removed has the empty name."""
+        self.files: dict[str, FileRecord] = {}
+        """Add to these with `record`, which keeps them quick to search."""
         self._by_user: dict[str, dict[str, None]] = {}
         self._by_digest: dict[str, dict[str, None]] = {}
-        self._files: dict[str, dict[str, Any]] = {}
-        self._spellings: dict[str, str] = {}
-        # Each texture asks after all the others, and pathlib is slow to join and part a path.
-        self._name: Callable[[Path], str] = memo(lambda path: path.relative_to(mod).as_posix())
-        self._path: Callable[[str], Path] = memo(mod.joinpath)
-        try:
-            raw = read_limited(self.path, MAX_FILE_BYTES) if is_file(self.path) else b""
-            for side in dict.fromkeys(
-                _CONFLICT.sub(s, raw) for s in (rb"\g<ours>", rb"\g<theirs>")
-            ):
-                if side.strip():
-                    self._take(json.loads(side))
-        except OSError as error:
-            self.problem = Code.BAD_LEDGER, f"Cannot read {self.path}: {error.strerror}."
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            self.problem = Code.BAD_LEDGER, f"{self.path} is damaged."
 
-    def users_of(self, path: Path) -> dict[str, str]:
-        """The models that need the file, in lower case, each with what it calls the content."""
-        return _users(self._entry(path))
+    def registrations(self) -> list[Registration]:
+        return [each for name in sorted(self.models) for each in self.models[name].registrations]
 
-    def labelled(self, model: str, label: str) -> list[Path]:
-        paths = self._paths(self._by_user.get(model.lower(), ()))
-        return [path for path in paths if self.users_of(path).get(model.lower()) == label]
-
-    def holding(self, digest: str) -> list[Path]:
-        return self._paths(self._by_digest.get(digest, ()))
-
-    def may_write(self, path: Path, content: bytes) -> bool:
-        """Whether the file is absent, or is as the add-on left it, or holds this already."""
-        recorded = self._entry(path).get("sha256")
-        return digest_on_disk(path) in (None, recorded, digest_of([content], path))
-
-    def wants(self, path: Path, content: bytes) -> bool:
-        """Whether it may be written, and either it or its record would change."""
-        present, recorded = digest_on_disk(path), self._entry(path).get("sha256")
-        digest = digest_of([content], path)
-        return present in (None, recorded, digest) and not present == recorded == digest
-
-    def record(self, path: Path, digest: str | None, model: str, label: str = "") -> None:
-        """Without a digest, the file was left as it was."""
-        self.just_recorded.add(path)
-        old = self._files.pop(self._recorded_name(path), {})
-        if digest or old:
-            entry = {"sha256": digest or old.get("sha256"), "model": model}
-            users = {"users": _users(old) | {model.lower(): label}} if label else {}
-            self._set(self._name(path), entry | users)
-
-    def release(self, model: str, keeping: Collection[Path]) -> dict[Path, str]:
-        """Note that a model needs no other files than these. Gives those that nothing needs now."""
-        unneeded: dict[Path, str] = {}
-        kept = {self._recorded_name(p) for p in keeping if p.is_relative_to(self.path.parent)}
-        for path in self._paths(self._by_user.get(model.lower(), {}).keys() - kept):
-            entry, users = self._entry(path), self.users_of(path)
-            if users.pop(model.lower(), None) is not None:
-                entry.update(model=next(iter(users), ""), users=users)
-                unneeded |= {} if users else {path: entry.get("sha256", "")}
-        return unneeded
-
-    def forget(self, path: Path) -> None:
-        self._files.pop(self._recorded_name(path), None)
-
-    def content(self) -> bytes:
-        more = {name: getattr(self, name) for name in _INDEXED if getattr(self, name)}
-        record = {"format": FORMAT, "files": self._files, **more}
-        return json.dumps(record, indent=1, sort_keys=True).encode() + b"\n"
-
-    def _take(self, record: dict[str, Any]) -> None:
-        if record.get("format", FORMAT) > FORMAT:
-            self.problem = Code.NEWER_FORMAT, f"A later Luanti OBJ wrote {self.path}."
-            return
-        for name in _INDEXED:
-            getattr(self, name).update(record.get(name, {}))
-        _check_index(self)
-        for name, entry in record["files"].items():
-            # Where the sides of a merge disagree, the file that the merge left decides.
-            is_disputed = self._files.get(name, entry) != entry
-            if not is_disputed or entry["sha256"] == digest_on_disk(self.path.parent / name):
-                self._set(name, dict(entry))
-
-    def _set(self, name: str, entry: dict[str, Any]) -> None:
-        self._files[name], self._spellings[name.lower()] = entry, name
-        self._by_digest.setdefault(entry.get("sha256", ""), {})[name] = None
-        for user in _users(entry):
+    def record(self, name: str, file: FileRecord) -> None:
+        self.files[name] = file
+        self._by_digest.setdefault(file.sha256, {})[name] = None
+        for user in file.users:
             self._by_user.setdefault(user, {})[name] = None
 
-    def _paths(self, names: Iterable[str]) -> list[Path]:
-        """Only those within the mod, whatever the file says."""
-        inside = (name for name in names if name in self._files and not _ESCAPES.search(name))
-        return [self._path(name) for name in inside]
+    def files_of(self, model: str) -> list[str]:
+        names = self._present(self._by_user.get(model.lower(), ()))
+        return [name for name in names if model.lower() in self.files[name].users]
 
-    def _entry(self, path: Path) -> dict[str, Any]:
-        return self._files.get(self._recorded_name(path), {})
+    def files_holding(self, digest: str) -> list[str]:
+        names = self._present(self._by_digest.get(digest, ()))
+        return [name for name in names if self.files[name].sha256 == digest]
 
-    def _recorded_name(self, path: Path) -> str:
-        """On Windows and macOS, a name in another letter case is the same file."""
-        name = self._name(path)
-        other = self._spellings.get(name.lower(), name)
-        is_respelt = name not in self._files and other != name
-        return other if is_respelt and same_file(self.path.parent / other, path) else name
+    def release(self, model: str, keeping: Collection[str] = ()) -> list[str]:
+        """Note that a model needs only these files, and return those that it gave up."""
+        released = [name for name in self.files_of(model) if name not in keeping]
+        for name in released:
+            del self.files[name].users[model.lower()]
+        return released
 
+    def rename_users(self, new_names: Mapping[str, str]) -> None:
+        """Give each model's files to its new name. Two models may exchange their names."""
+        lower = {old.lower(): new.lower() for old, new in new_names.items()}
+        for name in {name for old in lower for name in self.files_of(old)}:
+            file = self.files[name]
+            file.users = {lower.get(user, user): label for user, label in file.users.items()}
+            self.record(name, file)
 
-def _users(entry: dict[str, Any]) -> dict[str, str]:
-    only = {str(entry["model"]).lower(): ""} if entry.get("model") else {}
-    return dict(entry.get("users") or only)
-
-
-def _check_index(ledger: Ledger) -> None:
-    """Raises `TypeError` or `LookupError` unless what goes into Lua is text."""
-    entries = [
-        entry
-        for model in ledger.models.values()
-        for entry in (model["entries"][0], *model["entries"])
-    ]
-    "".join([entry[key] for entry in entries for key in ("name", "kind", "file")])
-    "".join([*ledger.aliases.values(), *ledger.former_entities.values()])
+    def _present(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if name in self.files]

@@ -1,84 +1,171 @@
-"""The mod that a model is exported into, which need not exist yet."""
+"""A mod that is being exported to, as it will be once the export is committed."""
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache, cached_property
 from pathlib import Path
 
-from ..files import read_limited
-from ..findings import Findings
-from ..limits import MAX_LUA_BYTES
-from ..memo import memo
+from ..files import (
+    FileState,
+    digest_of,
+    digest_on_disk,
+    file_state,
+    lies_within,
+    read_limited,
+    same_file,
+)
+from ..luanti.limits import MAX_MEDIA_BYTES
 from ..mods import layout
-from ..mods.definitions import Definition
 from ..mods.lookup import Lookup
+from ..replacement import recover
 from ..text import identifier
-from .ledger import Ledger
+from .authors_code import AuthorsCode
+from .index import GENERATED, INDEX
+from .ledger import FileRecord, Ledger, ModelRecord
+from .ledger_file import read_ledger
+from .lock import locked
+from .lost_ledger import rebuild
+from .registrations import Registration
+from .release_1_0 import registered_by_untouched_init
 
 MOD_NAME = re.compile(r"[a-z0-9_]+")
-GENERATED = "generated"
-INDEX = f"{GENERATED}/index.lua"
 
 
-class Mods:
-    """What the mods hold that one batch of exports writes to. Each part is read only once."""
+def mod_name_of(root: Path) -> str:
+    """Return the name that the game knows a folder's mod by, or will once it is written."""
+    written = layout.name_of(root)
+    if MOD_NAME.fullmatch(written):
+        return written
+    return identifier(written) or "mymod"
 
-    def __init__(self, staying: Collection[str] = (), leaving: Collection[str] = ()) -> None:
-        self.staying = staying
-        self.is_whole_mod = bool(staying)
-        """Whether the batch is a scene's every model, which then share equal textures."""
-        self.leaving = leaving
-        """The files of the models that such a batch takes out of the mod."""
-        self.ledger = memo(Ledger)
-        self.media = memo(layout.media_of)
-        self.code_by_hand = cache(_code_by_hand)
+
+def root_of(mesh: Path) -> Path | None:
+    """Return the mod in which the game would find a mesh. The mod need not exist yet."""
+    if mesh.parent.name == "models":
+        root = mesh.parent.parent
+        return None if layout.is_pack(root) or layout.is_game(root) else root
+    owner = layout.owner_of_media(mesh)
+    if not owner or not layout.is_mod(owner):
+        return None
+    is_skipped = any(part[0] in "._" for part in mesh.parent.relative_to(owner).parts)
+    return None if is_skipped else owner
+
+
+class Mod:
+    """Its folder need not exist yet. Questions about a file are answered with `pending` applied."""
+
+    def __init__(self, root: Path, lookup: Lookup) -> None:
+        self.root = root
+        self.name = mod_name_of(root)
+        self.author = AuthorsCode(root, lookup)
+        self.pending: dict[Path, bytes | None] = {}
+        """The files that this export writes, and with None those that it deletes."""
+        self.just_recorded: set[Path] = set()
+        self._digest_on_disk = cache(self._read_digest)
 
     @cached_property
-    def _lookup(self) -> Lookup:
-        return Lookup(run=False)
+    def ledger(self) -> Ledger:
+        """Return the ledger, which an export changes in place. Raises `ObjError`."""
+        ledger = read_ledger(self.root)
+        if INDEX not in ledger.files and self.read(self.root / INDEX):
+            rebuild(ledger, lambda name: self.read(self.root / name))
+        if old := self.old_init:
+            record = ledger.models.setdefault(f"{Path(old.file).stem}.obj", ModelRecord())
+            record.registrations = record.registrations or (old,)
+        return ledger
 
-    def definitions_by_hand(self, model: Path) -> list[Definition]:
-        """The definitions that name a model in its own mod's Lua, other than those we write."""
-        mod, name = layout.mod_around(model), model.name.encode(errors="replace")
-        if not mod or name not in self.code_by_hand(mod):
-            return []
-        found = self._lookup.definitions_of(model, Findings())
-        return [each for each in found if not each.file.is_relative_to(mod / GENERATED)]
+    @cached_property
+    def old_init(self) -> Registration | None:
+        """Return what init.lua registers, if it is still as release 1.0 wrote it."""
+        return registered_by_untouched_init(self.read(self.root / "init.lua"))
+
+    def contains(self, path: Path) -> bool:
+        return lies_within(path, self.root)
+
+    def read(self, path: Path) -> bytes:
+        """Return a file's content, or nothing if it is absent or outside the mod."""
+        if path in self.pending:
+            return self.pending[path] or b""
+        with suppress(OSError):
+            if self.contains(path):
+                return read_limited(path, MAX_MEDIA_BYTES)
+        return b""
+
+    def digest(self, path: Path) -> str | None:
+        if path not in self.pending:
+            return self._digest_on_disk(path)
+        content = self.pending[path]
+        return None if content is None else digest_of([content], path)
+
+    def state(self, path: Path, wanted: str = "") -> FileState:
+        """Return what is at a path, where `wanted` is the digest of what should be."""
+        record = self.record_of(path)
+        return file_state(self.digest(path), [record.sha256] if record else [], wanted)
+
+    def record_of(self, path: Path) -> FileRecord | None:
+        return self.ledger.files.get(self.recorded_name(path))
+
+    def recorded_name(self, path: Path) -> str:
+        """Return a file's name in the ledger. On Windows, another letter case is the same file."""
+        name = self.name_within(path)
+        other = self._spellings.get(name.lower(), name)
+        is_respelt = other != name and name not in self.ledger.files
+        return other if is_respelt and same_file(self.root / other, path) else name
+
+    def name_within(self, path: Path) -> str:
+        return "/".join(path.parts[len(self.root.parts) :])
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {name.lower(): name for name in self.ledger.files}
+
+    def _read_digest(self, path: Path) -> str | None:
+        return digest_on_disk(path) if self.contains(path) else "outside the mod"
 
 
-def _code_by_hand(mod: Path) -> bytes:
-    sources = []
-    for file in layout.files_under(mod, ".lua"):
-        if not file.is_relative_to(mod / GENERATED):
-            with suppress(OSError):
-                sources.append(read_limited(file, MAX_LUA_BYTES))
-    return b"".join(sources)
+class OpenMods:
+    """The mods that one export works on. Each is read once, and if it may be written, locked."""
+
+    def __init__(self, lookup: Lookup | None = None, locks: ExitStack | None = None) -> None:
+        self.overwrite = False
+        """Whether a person has agreed that edited files may be replaced."""
+        self.together: Collection[str] = ()
+        """For Export Mod, its models in lower case. They share a texture if it is equal."""
+        self.media = cache(layout.media_of)
+        self._lookup, self._locks = lookup or Lookup(), locks
+        self._open: dict[Path, Mod] = {}
+        self._locked: set[Path] = set()
+
+    def get(self, root: Path) -> Mod:
+        """Return a mod only to look at."""
+        if root not in self._open:
+            self._open[root] = Mod(root, self._lookup)
+        return self._open[root]
+
+    def open(self, root: Path) -> Mod:
+        """Return a mod to write to, once any other export has ended. Raises `ObjError`."""
+        if self._locks and (real := root.resolve()) not in self._locked:
+            self._locks.enter_context(locked(root))
+            self._locked.add(real)
+            recover(root)
+        return self.get(root)
 
 
-class ModFolder:
-    """For `study/models/study_seat.obj`: the folder `study`, and the names `study` and `seat`."""
+class ModelInMod:
+    """A model's names in its mod. For `study/models/study_seat.obj`, the item is `seat`."""
 
-    def __init__(self, model: Path, mods: Mods) -> None:
-        self.mods = mods
-        self.model = model = layout.absolute(model)
-        in_models = model.parent.name == "models"
-        existing = None if in_models else layout.owner_of_media(model)
-        self.root = existing or (model.parent.parent if in_models else model.parent)
-        holds_other_mods = layout.is_pack(self.root) or layout.is_game(self.root)
-        self.holds_model = (in_models and not holds_other_mods) or bool(
-            existing
-            and layout.is_mod(existing)
-            and not any(part[0] in "._" for part in model.parent.relative_to(existing).parts)
-        )
-        """Whether the game would find the model there."""
-        written = layout.name_of(self.root)
-        self.name = written if MOD_NAME.fullmatch(written) else identifier(written) or "mymod"
-        self.item = identifier(model.stem).removeprefix(self.name + "_") or "model"
-        self.lua = self.lua_for(model.stem)
-        """The generated file's path within the mod."""
-        self.ledger = mods.ledger(self.root)
+    def __init__(self, mod: Mod, mesh: Path) -> None:
+        self.mod, self.mesh = mod, mesh
+        self.item = item_name_of(mesh.name, mod.name)
+        self.name = f"{mod.name}:{self.item}"
+        self.lua = self.lua_for(mesh.stem)
 
     def lua_for(self, stem: str) -> str:
+        """Return the path within the mod of the generated file for the model or a variant."""
         name = f"{GENERATED}/{stem}.lua"
         return f"{GENERATED}/{stem}_model.lua" if name.lower() == INDEX else name
+
+
+def item_name_of(mesh: str, mod: str) -> str:
+    return identifier(Path(mesh).stem).removeprefix(f"{mod}_") or "model"

@@ -1,123 +1,233 @@
-"""The files that make a model a working mod, and which of them may be written."""
+"""Deciding which of a model's files are written into its mod, and what the index registers."""
 
+import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ..codes import Code, Severity
-from ..files import is_file, read_limited
+from ..files import FileState, digest_of
 from ..findings import Findings
-from ..limits import MAX_LUA_BYTES
 from ..luanti.limits import MAX_MEDIA_BYTES
 from ..mods import layout
 from ..options import Target
-from ..text import decode, listed, quoted
+from ..text import listed, quoted
 from . import index
-from .aliases import item_names
-from .mod import INDEX, MOD_NAME, ModFolder
+from .edited_lua import still_fits
+from .mod import MOD_NAME, Mod, ModelInMod
+from .registrations import Registration
 from .textures import Shelf
-from .visuals import loading, registration
+from .visuals import registration as statements_for
+
+_KEEP_OR_REPLACE = (
+    "Change the file to fit, or delete it, or confirm that it may be overwritten; a script passes "
+    "overwrite=True."
+)
 
 
 @dataclass(frozen=True)
-class Record:
-    """What the mod's ledger is to know of a model."""
+class ModelFiles:
+    """What one model puts into a mod."""
 
+    changed: Mapping[Path, bytes] = field(default_factory=dict)
+    """The files to write. Those that are up to date, or are kept as edited, are not among them."""
     uses: Mapping[Path, str] = field(default_factory=dict)
-    """The generated files, each with what the model calls its content."""
+    """Every file that was made for it, each with its name for a texture's image."""
+    digests: Mapping[Path, str] = field(default_factory=dict)
+    """The digest of what each of those should hold."""
     borrowed: Sequence[Path] = ()
-    entries: Sequence[dict[str, Any]] = ()
-    upgrades_init: dict[str, Any] | None = None
-    """The entry of the model that an untouched init.lua of release 1.0 registered."""
+    """The textures that it names and that were not made for it."""
+    registrations: Sequence[Registration] = ()
 
 
-def is_indexed(mod: ModFolder, target: Target, *, is_special: bool) -> bool:
-    """A mod without an index gets none until it takes a model that is new to it."""
-    if is_special or target is Target.STRUCTURE or mod.mods.is_whole_mod or mod.ledger.models:
-        return True
-    is_of_release_1_0 = mod.ledger.users_of(mod.root / mod.lua)
-    return not (is_of_release_1_0 or mod.model.name.encode() in mod.mods.code_by_hand(mod.root))
-
-
-def plan_mod_files(
-    mod: ModFolder,
+def plan_model_files(
+    model: ModelInMod,
     own: Mapping[Path, bytes],
-    entries: Sequence[dict[str, Any]],
+    registrations: Sequence[Registration],
     shelf: Shelf,
-    target: Target,
     findings: Findings,
-) -> tuple[dict[Path, bytes], Record]:
-    """All that is to be written for a model. `own` are its meshes and its Lua."""
-    wanted = {
-        path: content for path, content in {**shelf.files, **own}.items() if path != mod.model
-    }
-    files = _changed_files(mod, wanted, findings)
-    _check_names(mod, entries, findings)
-    files |= _conf(mod, shelf.borrowed, findings)
-    init, upgraded = mod.root / "init.lua", None
-    if entries:
-        upgraded = index.entry_of_release_1_0(_text(init))
-        if not mod.ledger.may_write(mod.root / INDEX, b""):
-            _report_kept(mod, mod.root / INDEX, findings)
-    if upgraded or not is_file(init):
-        first = upgraded or next(iter(entries), None)
-        statements = (
-            index.starting_lua(first["name"])
-            if first
-            else registration(mod.name, mod.item, target, loading(mod.lua))
-        )
-        files[init] = statements.encode()
-    else:
-        _check_registration(mod, target, bool(entries), findings)
-    uses = {path: shelf.labels.get(path, "") for path in wanted}
-    return files, Record(uses, shelf.sources, entries, upgraded)
-
-
-def _changed_files(
-    mod: ModFolder, wanted: Mapping[Path, bytes], findings: Findings
-) -> dict[Path, bytes]:
-    """All but those that are there already, and those that someone else has changed."""
-    files = {}
+    *,
+    overwrite: bool,
+) -> ModelFiles:
+    """Plan a model's files, of which `own` are its meshes and its Lua."""
+    mod = model.mod
+    wanted = {**shelf.files, **own}
+    changed = {}
+    digests = {path: digest_of([content], path) for path, content in wanted.items()}
+    is_reshaped = mod.digest(model.mesh) != digests[model.mesh]
     for path, content in wanted.items():
-        if len(content) > MAX_MEDIA_BYTES:
+        if len(content) > MAX_MEDIA_BYTES and path != model.mesh:
             message = f"{path.name} would have over {MAX_MEDIA_BYTES:,} bytes, and not be sent."
             findings.add(Code.FILE_TOO_LARGE, message, remedy="Scale the image down.")
-        elif mod.ledger.wants(path, content):
-            files[path] = content
-        elif not mod.ledger.may_write(path, content):
-            _report_kept(mod, path, findings)
-    return files
+        elif path == model.mesh:  # whoever chose this path has asked whether it may be written
+            if is_inside(mod, path, findings) and is_reshaped:
+                changed[path] = content
+        else:
+            follows_uvs = is_reshaped and path in shelf.laid_out
+            fits = path in shelf.files and not follows_uvs
+            if must_write(mod, path, content, findings, fits_anyway=fits, overwrite=overwrite):
+                changed[path] = content
+
+    _check_names(model, registrations, findings)
+    changed |= _new_conf(mod, shelf.borrowed, findings)
+    init = mod.root / "init.lua"
+    if _is_absent(mod, init):
+        changed[init] = index.starting_lua(model.name).encode()
+    elif registrations and not (mod.old_init or _calls_for(model) or init in mod.pending):
+        message = "To register this model and all later ones, init.lua needs one more line."
+        findings.add(Code.ADD_TO_INIT, message, command=f"It is: {index.CALL}")
+    uses = {path: shelf.labels.get(path, "") for path in wanted}
+    return ModelFiles(changed, uses, digests, shelf.sources, registrations)
 
 
-def _report_kept(mod: ModFolder, path: Path, findings: Findings) -> None:
-    name = path.relative_to(mod.root).as_posix()
-    message = f"{name} was made or changed outside this add-on, so it is kept as it is."
-    findings.add(Code.FILE_KEPT, message, topic=path)
+def ours_to_register(
+    model: ModelInMod,
+    registrations: Sequence[Registration],
+    findings: Findings,
+    *,
+    is_plain: bool,
+    needs_index: bool,
+) -> list[Registration]:
+    """Return those of a model's registrations that the author's own Lua does not take care of.
+
+    A model `is_plain` if it has no variants or settings that only the index could give it.
+    Export Mod `needs_index` even in a mod that has done without.
+    """
+    mod, author = model.mod, model.mod.author
+    record = mod.ledger.models.get(model.mesh.name)
+    indexed = {each.name for each in record.registrations} if record else set()
+    if is_plain and not needs_index and _stays_as_in_1_0(model, registrations[0]):
+        if not (indexed or _calls_for(model)):
+            findings.add(Code.ADD_TO_INIT, f"Nothing registers {model.name} yet.")
+        return []
+    if is_plain and not indexed and author.shows(model.mesh.name):
+        return []
+    ours = []
+    for each in registrations:
+        # Running the author's Lua is slow, and the index itself gives way to it in the game.
+        if each.name not in indexed and any(map(author.registers, (each.name, each.item))):
+            if author.mentions(each.file):
+                continue
+            message = f"The mod's own Lua registers {each.name}, so the export does not."
+            remedy = f"To show this model, give that definition the fields in {each.file}."
+            findings.add(Code.AUTHORS_OWN, message, topic=each.name, remedy=remedy)
+        else:
+            ours.append(each)
+    return ours
 
 
-def _check_names(mod: ModFolder, entries: Sequence[dict[str, Any]], findings: Findings) -> None:
-    """A variant or a part may come to the name of another model."""
-    own, stem = item_names(entries), f"{mod.name}:{mod.item}"
-    taken = [name for name in set(own) if own.count(name) > 1] if len(set(own)) < len(own) else []
-    for model, record in mod.ledger.models.items():
-        other = record["entries"][0]["name"]
-        is_alike = other.startswith(stem) or stem.startswith(other)
-        if is_alike and model.lower() != mod.model.name.lower() and model not in mod.mods.leaving:
-            taken += set(own) & set(item_names(record["entries"]))
+def check_authors_target(model: ModelInMod, target: Target, findings: Findings) -> None:
+    """Warn if the author's Lua loads the model's generated file as another kind of thing."""
+    author = model.mod.author
+    if not author.mentions(model.lua):
+        return
+    uses = (Target.NODE, Target.ENTITY, Target.BOTH)
+    lines = {use: statements_for(model.mod.name, model.item, use, "").splitlines() for use in uses}
+    registered_as = [use for use in uses if author.mentions(lines[use][-1])]
+    if registered_as and target not in registered_as:
+        message = (
+            f"The mod registers the model as {registered_as[0].lower()}, which it no longer is."
+        )
+        remedy = "Replace its lines in init.lua with those that Copy Lua in the sidebar copies."
+        findings.add(Code.ADD_TO_INIT, message, severity=Severity.WARNING, remedy=remedy)
+
+
+def must_write(
+    mod: Mod,
+    path: Path,
+    content: bytes,
+    findings: Findings,
+    *,
+    overwrite: bool,
+    fits_anyway: bool = False,
+) -> bool:
+    """Return whether a generated file is to be written, and report one that someone has edited.
+
+    An edited file is kept while it fits the model. Otherwise a person must be asked.
+    """
+    if not is_inside(mod, path, findings):
+        return False
+    digest = digest_of([content], path)
+    state = mod.state(path, digest)
+    if state is not FileState.SOMEONE_ELSES:
+        return state is not FileState.UP_TO_DATE
+    name, record = mod.name_within(path), mod.record_of(path)
+    if record and (fits_anyway or record.sha256 == digest or _lua_fits(mod, path, content)):
+        message = f"{name} was changed outside this add-on, so it is kept as it is."
+        findings.add(Code.FILE_KEPT, message, topic=path)
+        return False
+    if not overwrite:
+        if record:
+            message = f"{name} was changed outside this add-on, and no longer fits the export."
+        else:
+            message = f"{name} would change, and the mod's ledger does not know who wrote it."
+        findings.add(Code.FILE_CHANGED, message, topic=path, remedy=_KEEP_OR_REPLACE)
+    return overwrite
+
+
+def is_inside(mod: Mod, path: Path, findings: Findings) -> bool:
+    """Return whether a file would be inside the mod. If not, that is an error."""
+    if mod.contains(path):
+        return True
+    message = f"A link leads {mod.name_within(path)} out of the mod, so it is not written."
+    remedy = "Replace the link with a real file or folder."
+    findings.add(Code.NOT_IN_MOD, message, topic=path.parent, remedy=remedy)
+    return False
+
+
+def _stays_as_in_1_0(model: ModelInMod, wanted: Registration) -> bool:
+    """Return whether the mod does without an index, as it may until it takes a new model."""
+    mod = model.mod
+    if model.mesh.name not in mod.ledger.models or index.INDEX in mod.ledger.files:
+        return False
+    if old := mod.old_init:
+        return old.name != wanted.name or old.kind == wanted.kind
+    return bool(mod.author.text)
+
+
+def _calls_for(model: ModelInMod) -> bool:
+    """Return whether the author's Lua loads the index, or the model's generated file."""
+    return any(map(model.mod.author.mentions, (model.lua, index.INDEX)))
+
+
+def _lua_fits(mod: Mod, path: Path, wanted: bytes) -> bool:
+    is_of_a_model = path.suffix == ".lua" and bool((record := mod.record_of(path)) and record.users)
+    return is_of_a_model and still_fits(
+        mod.read(path), wanted, lambda image: f"textures/{image}" in mod.ledger.files
+    )
+
+
+def _is_absent(mod: Mod, path: Path) -> bool:
+    """Return whether nothing is at a path. A link that leads nowhere is something."""
+    return path not in mod.pending and not os.path.lexists(path)
+
+
+def _check_names(
+    model: ModelInMod, registrations: Sequence[Registration], findings: Findings
+) -> None:
+    """Refuse a variant or a part that comes to the name of another thing in the mod."""
+    own = [name for each in registrations for name in {each.name, *each.item_names()}]
+    names = set(own)
+    taken = {name for name in names if own.count(name) > 1} if len(names) < len(own) else set()
+    for mesh, record in model.mod.ledger.models.items():
+        if not record.registrations or mesh.lower() == model.mesh.name.lower():
+            continue
+        other = record.registrations[0].name
+        if other.startswith(model.name) or model.name.startswith(other):
+            for each in record.registrations:
+                taken |= names & {each.name, *each.item_names()}
     if taken:
         findings.add(Code.SAME_NAME, f"Two things in the mod would be named {min(taken)}.")
 
 
-def _conf(mod: ModFolder, borrowed: Mapping[str, Path], findings: Findings) -> dict[Path, bytes]:
-    """mod.conf, if it is absent. Once written, it is the author's."""
+def _new_conf(mod: Mod, borrowed: Mapping[str, Path], findings: Findings) -> dict[Path, bytes]:
+    """Return mod.conf, if it is absent. Once written, it is the author's."""
     files, lenders = {}, _lenders(mod, borrowed)
     listed_already = layout.dependencies(mod.root) if lenders else set()
-    if not is_file(mod.root / "mod.conf"):
+    if _is_absent(mod, mod.root / "mod.conf"):
         settings = f"name = {mod.name}\n"
         # A `depends` in mod.conf would replace those in an older mod's depends.txt.
-        if lenders and not is_file(mod.root / "depends.txt"):
+        if lenders and _is_absent(mod, mod.root / "depends.txt"):
             listed_already = set(filter(MOD_NAME.fullmatch, lenders))
             settings += f"depends = {', '.join(sorted(listed_already))}\n"
         files[mod.root / "mod.conf"] = settings.encode()
@@ -128,38 +238,10 @@ def _conf(mod: ModFolder, borrowed: Mapping[str, Path], findings: Findings) -> d
     return files
 
 
-def _check_registration(
-    mod: ModFolder, target: Target, is_in_index: bool, findings: Findings
-) -> None:
-    code = mod.mods.code_by_hand(mod.root)
-    if mod.lua.encode() not in code:
-        if not is_in_index:
-            findings.add(Code.ADD_TO_INIT, f"Nothing registers {mod.name}:{mod.item} yet.")
-        elif INDEX.encode() not in code:
-            message = "To register this model and all later ones, init.lua needs one more line."
-            findings.add(Code.ADD_TO_INIT, message, command=f"It is: {index.CALL}")
-        return
-    uses = (Target.NODE, Target.ENTITY, Target.BOTH)
-    last_lines = {use: registration(mod.name, mod.item, use, "").splitlines()[-1] for use in uses}
-    registered_as = [use for use, line in last_lines.items() if line.encode() in code]
-    if registered_as and target not in registered_as:
-        message = (
-            f"The mod registers the model as {registered_as[0].lower()}, which it no longer is."
-        )
-        remedy = "Replace its lines in init.lua with those that Copy Lua in the sidebar copies."
-        findings.add(Code.ADD_TO_INIT, message, severity=Severity.WARNING, remedy=remedy)
-
-
-def _lenders(mod: ModFolder, borrowed: Mapping[str, Path]) -> dict[str, list[str]]:
-    """The other mods whose textures are referred to, with those textures."""
+def _lenders(mod: Mod, borrowed: Mapping[str, Path]) -> dict[str, list[str]]:
+    """Return the other mods whose textures are referred to, each with those textures."""
     lenders: dict[str, list[str]] = {}
     for texture, owner in borrowed.items():
         if layout.is_mod(owner) and layout.name_of(owner) != mod.name:
             lenders.setdefault(layout.name_of(owner), []).append(texture)
     return lenders
-
-
-def _text(file: Path) -> str:
-    with suppress(OSError):
-        return decode(read_limited(file, MAX_LUA_BYTES))
-    return ""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..codes import Code
-from ..files import digest_of, digest_on_disk, is_file, same_file
+from ..files import FileState, digest_of, same_file
 from ..findings import Findings
 from ..looks import Alpha, Look, Picture, Tile
 from ..luanti.limits import MAX_LIGHT, MEDIA_NAME
@@ -19,7 +19,7 @@ from ..mods.tiles import as_expression
 from ..options import Target
 from ..text import identifier, quoted
 from ..textures.png import SIGNATURE, encode_png, one_color
-from .mod import ModFolder
+from .mod import ModelInMod, OpenMods
 
 _FORMATS_THE_GAME_READS = (".png", ".jpg", ".tga")
 _IMAGE_SUFFIX = re.compile(r"\.(png|jpe?g|tga|bmp|tiff?|exr|webp|psd)$", re.IGNORECASE)
@@ -97,6 +97,8 @@ def _tile_of(slot: Slot, shelf: "Shelf", shows_alpha: bool, findings: Findings) 
             if must_be_solid
             else shelf.name_for(picture, is_common=not look.has_new_uvs)
         )
+        if look.has_new_uvs:
+            shelf.laid_out.update(path for path in shelf.files if path.name == name)
         return _renamed(look.tile, name)
     if picture:
         message = f"The image {quoted(picture.name)} has no pixels, so it is not written."
@@ -112,15 +114,21 @@ def _tile_of(slot: Slot, shelf: "Shelf", shows_alpha: bool, findings: Findings) 
 class Shelf:
     """Gives each picture a name in the mod, and never one that means another picture."""
 
-    def __init__(self, mod: ModFolder, looks: Sequence[Look], files: ImageFiles) -> None:
+    def __init__(
+        self, model: ModelInMod, mods: OpenMods, looks: Sequence[Look], files: ImageFiles
+    ) -> None:
         self.files: dict[Path, bytes] = {}
         self.labels: dict[Path, str] = {}
+        self.laid_out: set[Path] = set()
+        """The textures that were made for this very mesh's UVs."""
         self.borrowed: dict[str, Path] = {}
         """The mod or game that has each texture that is only referred to."""
         self.sources: list[Path] = []
         """Those textures' files."""
         self._paths: dict[tuple[str, bytes], Path] = {}
-        self._mod = mod
+        self._mod, self._mods = model.mod, mods
+        self._user = model.mesh.name.lower()
+        self._prefix = f"{model.mod.name}_{model.item}"
         self._names: dict[Picture, str] = {}
         self._solids: dict[Picture, Picture] = {}
         for look in looks:
@@ -147,9 +155,7 @@ class Shelf:
         """A common picture, unlike one that was baked, is the same for all models that show it."""
         if picture not in self._names:
             content = _content(picture)
-            label = (
-                picture.name if is_common else f"{self._mod.name}_{self._mod.item}_{picture.name}"
-            )
+            label = picture.name if is_common else f"{self._prefix}_{picture.name}"
             path = self._paths.get((picture.name, content)) or self._free_path(label, content)
             self._paths[picture.name, content], self._names[picture] = path, path.name
             self.files[path], self.labels[path] = content, label
@@ -165,7 +171,7 @@ class Shelf:
         """For an image that has gone missing, whose texture an earlier export may have left."""
         content = _content(picture)
         path = self._free_path(picture.name, content)
-        if not is_file(path):
+        if self._mod.digest(path) is None:
             self.files[path] = content
         return path.name
 
@@ -174,7 +180,7 @@ class Shelf:
         if file.suffix not in _FORMATS_THE_GAME_READS or not MEDIA_NAME.fullmatch(file.name):
             return False
         owner = layout.owner_of_media(file) or self._mod.root
-        media = self._mod.mods.media
+        media = self._mods.media
         # The name must mean this file, to its own mod and to ours, and no other that we use.
         meanings = (media(owner).get(file.name, owner), media(self._mod.root).get(file.name, file))
         is_spoken_for = self.borrowed.get(file.name, owner) != owner
@@ -185,47 +191,53 @@ class Shelf:
         return True
 
     def _free_path(self, label: str, content: bytes) -> Path:
-        """A new texture is named for its model, so that two models seldom want one name."""
-        mod, prefix = self._mod, f"{self._mod.name}_{self._mod.item}"
+        """Return a texture's path. A new one is named for its model, so that few want one name."""
+        mod, prefix = self._mod, self._prefix
         short = identifier(_IMAGE_SUFFIX.sub("", label)).removeprefix(prefix + "_")
-        short, is_common = short[:_MAX_NAME_LENGTH] or "texture", not label.startswith(prefix + "_")
-        stem = f"{prefix}_{short}"
+        short = short[:_MAX_NAME_LENGTH] or "texture"
         suffix = ".png" if content.startswith(SIGNATURE) else ".jpg"
-        names = (f"{stem}_{n}{suffix}" if n > 1 else stem + suffix for n in count(1))
-        fresh = (mod.root / "textures" / name for name in names)
-        first = next(fresh)
-        is_its_own = mod.model.name.lower() in mod.ledger.users_of(first)
-        known = [*[first] * is_its_own, *mod.ledger.labelled(mod.model.name, label)]
+        folder = mod.root / "textures"
+        first = folder / f"{prefix}_{short}{suffix}"
         digest = digest_of([content], first)
-        if mod.mods.is_whole_mod and is_common and not is_its_own:
+
+        files = mod.ledger.files
+        own = mod.ledger.files_of(self._user)
+        known = [name for name in own if files[name].users[self._user] == label]
+        known += [name for name in own if files[name].is_adopted and files[name].sha256 == digest]
+        candidates = [mod.root / name for name in known]
+        if (record := mod.record_of(first)) and self._user in record.users:
+            candidates.insert(0, first)
+        elif self._mods.together and not label.startswith(prefix + "_"):
             # It outlasts any one model, and so is named for none.
-            for_all = (
-                mod.root / "textures" / f"{mod.name}_{short.removeprefix(mod.name + '_')}{suffix}"
-            )
-            known = [*mod.ledger.holding(digest), *known, for_all]
-        paths = (path for path in chain(known, [first], fresh) if path.name not in self._taken)
-        path = next(
-            path for path in paths if path.suffix == suffix and self._is_free(path, label, digest)
-        )
+            for_all = folder / f"{mod.name}_{short.removeprefix(mod.name + '_')}{suffix}"
+            equal = (mod.root / name for name in mod.ledger.files_holding(digest))
+            candidates = [*equal, *candidates, for_all]
+        numbered = (first.with_stem(f"{first.stem}_{number}") for number in count(2))
+        paths = (each for each in chain(candidates, [first], numbered) if each.suffix == suffix)
+        path = next(each for each in paths if self._is_free(each, label, digest))
         self._taken.add(path.name)
         return path
 
     def _is_free(self, path: Path, label: str, digest: str) -> bool:
-        if any(same_file(source, path) for source in self._sources):
+        if path.name in self._taken or any(same_file(source, path) for source in self._sources):
             return False
-        mods, ledger, own = self._mod.mods, self._mod.ledger, self._mod.model.name.lower()
-        users, present = ledger.users_of(path), digest_on_disk(path)
-        if not users:
-            return present in (None, digest)
-        if present == digest:
-            return own in users or mods.is_whole_mod
+        mod, together = self._mod, self._mods.together
+        if not mod.contains(path.parent):  # no name is free there, which is reported later
+            return True
+        state, record = mod.state(path, digest), mod.record_of(path)
+        if not (record and record.users):
+            return state in (FileState.ABSENT, FileState.UP_TO_DATE)
+        if state is FileState.UP_TO_DATE:
+            return self._user in record.users or bool(together)
+        if record.is_adopted:
+            return state is FileState.ABSENT
         # Models that share it because they show the same image follow that image's changes.
-        others = {user: known for user, known in users.items() if user != own}
-        is_ours = own in users or (
-            mods.is_whole_mod and others.keys() <= {*mods.staying, *mods.leaving}
+        others = {user: known for user, known in record.users.items() if user != self._user}
+        is_ours = (
+            all(user in together for user in others) if together else self._user in record.users
         )
         is_one_image = all(known == label for known in others.values())
-        return is_ours and is_one_image and not (others and path in ledger.just_recorded)
+        return is_ours and is_one_image and not (others and path in mod.just_recorded)
 
 
 def _content(picture: Picture) -> bytes:

@@ -84,10 +84,6 @@ def generated_file(fields: Literal) -> str:
     )
 
 
-def loading(path_in_mod: str) -> str:
-    return f"dofile(core.get_modpath(core.get_current_modname()) .. {to_lua('/' + path_in_mod)})"
-
-
 def registration(mod: str, item: str, target: Target, table: str) -> str:
     """Statements that register `mod:item` from the fields that the expression `table` gives."""
     name = to_lua(f"{mod}:{item}")

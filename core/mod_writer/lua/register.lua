@@ -1,9 +1,11 @@
 -- Written by Luanti OBJ. It turns the tables in this folder's parent into nodes and entities.
 -- `change(name, definition)` is called for each, just before it is registered.
 return function(change)
-	local register = {}
+	-- `rebuild` and `clear` hold a function for each model that has, or had, parts.
+	local register = {rebuild = {}, clear = {}}
 
 	function register.node(name, def, about)
+		if rawget(core.registered_items, name) then return end -- your own code has registered it
 		def.description = about.description
 		def.inventory_image = about.icon
 		def.is_ground_content = false
@@ -24,11 +26,13 @@ return function(change)
 	end
 
 	function register.entity(name, properties, about)
+		if core.registered_entities[name] then return end
 		properties.physical = properties.physical ~= false
 		local def = {initial_properties = properties}
 		change(name, def)
 		core.register_entity(name, def)
 
+		if rawget(core.registered_items, name .. "_item") then return end
 		local item = {description = about.description, inventory_image = about.icon}
 		function item.on_place(itemstack, placer, pointed)
 			local under = pointed.under and core.get_node(pointed.under)
@@ -53,15 +57,6 @@ return function(change)
 	function register.both(name, model, about)
 		register.node(name, model.node, about)
 		register.entity(name, model.entity, about)
-	end
-
-	-- Entities have no aliases, so one with an old name makes way for its successor, if any.
-	function register.former_entity(name, successor)
-		core.register_entity(":" .. name, {on_activate = function(self, data)
-			local object = successor and core.add_entity(self.object:get_pos(), successor, data)
-			if object then object:set_rotation(self.object:get_rotation()) end
-			self.object:remove()
-		end})
 	end
 
 	return register
