@@ -7,10 +7,12 @@ import bpy
 from ..core.toolkit import use_toolkit
 from . import stored
 from .exporters import FILE_HANDLER
+from .exporting import release_1_0
 from .exporting.operator import EXPORT_SCENE_OT_luanti_obj
 from .identity import history
 from .importing.node_operator import IMPORT_SCENE_OT_luanti_node, LUANTI_OBJ_PG_name
 from .importing.operator import IMPORT_SCENE_OT_luanti_obj
+from .modding import model_list
 from .modding.operator import LUANTI_OBJ_OT_export_mod
 from .modding.trial import LUANTI_OBJ_OT_try_in_game
 from .preferences import LUANTI_OBJ_Preferences
@@ -47,12 +49,13 @@ _CLASSES = (
     again.LUANTI_OBJ_OT_export_again,
     *aids.CLASSES,
     *definitions.CLASSES,
+    *model_list.CLASSES,
     LUANTI_OBJ_OT_export_mod,
     LUANTI_OBJ_OT_try_in_game,
     *panels.CLASSES,
     *traits.CLASSES,
 )
-_HANDLERS = (*analysis.HANDLERS.items(), *history.HANDLERS.items())
+_HANDLERS = (*analysis.HANDLERS.items(), *history.HANDLERS.items(), *release_1_0.HANDLERS.items())
 
 
 def _import_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:

@@ -1,8 +1,9 @@
 """The scene's tree of collections, read once so that each model costs only its own size."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from bpy.types import Collection, Context, LayerCollection, Object
 
@@ -60,6 +61,32 @@ class Outline:
         return {each for layer in layers if not layer.exclude for each in layer.collection.objects}
 
     @cached_property
+    def rendered(self) -> set[Object]:
+        """The objects that are in a collection which renders show."""
+        return objects_within(self.root, lambda inner: not inner.hide_render)
+
+    def is_helper(self, member: Object) -> bool:
+        """Return whether an object only serves others: as a bone's shape, or an outlined cutter."""
+        is_outlined = member.display_type in ("WIRE", "BOUNDS")
+        return (is_outlined and member in self._cutters) or member in self._bone_shapes
+
+    @cached_property
+    def _cutters(self) -> set[Object]:
+        cutters: set[Object] = set()
+        modifiers: Iterable[Any] = (each for member in self._homes for each in member.modifiers)
+        for boolean in (each for each in modifiers if each.type == "BOOLEAN"):
+            if boolean.operand_type == "COLLECTION" and boolean.collection:
+                cutters.update(boolean.collection.all_objects)
+            else:
+                cutters.add(boolean.object)
+        return cutters
+
+    @cached_property
+    def _bone_shapes(self) -> set[Object]:
+        poses = (member.pose for member in self._homes if member.pose)
+        return {bone.custom_shape for pose in poses for bone in pose.bones}
+
+    @cached_property
     def imported_from(self) -> dict[Path, Collection]:
         imported = (each for each in self._ranks if settings(each).source)
         return {path_of(settings(each).source, each.library): each for each in imported}
@@ -77,6 +104,13 @@ class Outline:
             if child not in self._ranks:
                 self._read(child)
         self._ranks[collection] = len(self._ranks)
+
+
+def objects_within(collection: Collection, enters: Callable[[Collection], bool]) -> set[Object]:
+    pending = [collection]
+    for each in pending:
+        pending += filter(enters, each.children)
+    return {member for each in pending for member in each.objects}
 
 
 def model_at_hand(context: Context) -> Collection:

@@ -27,6 +27,9 @@ _NOTES_TO_SHOW = {
         str,
         (
             Code.ADD_TO_INIT,
+            Code.AUTHORS_OWN,
+            Code.FILE_REMOVED,
+            Code.ALIAS_MADE,
             Code.FLOATS,
             Code.BURIED,
             Code.OTHER_FILE,
@@ -36,6 +39,7 @@ _NOTES_TO_SHOW = {
         ),
     )
 }
+_QUESTIONS = (str(Code.FILE_CHANGED), str(Code.NOT_ITS_FILE))
 _POPUP_WIDTH = 90
 _POPUP_FINDINGS = 6
 
@@ -72,6 +76,14 @@ def report_failure(operator: Operator, error: Exception) -> set[Any]:
         lines = [" \n".join(textwrap.wrap(line, _POPUP_WIDTH)) for line in lines[:_POPUP_FINDINGS]]
     operator.report({"ERROR"}, "\n".join(lines))
     return {"CANCELLED"}
+
+
+def questions_in(error: Exception) -> list[Finding]:
+    """Return the errors that a person may overrule by confirming."""
+    findings = error.findings if isinstance(error, ObjError) else ()
+    return [
+        each for each in findings if each.code in _QUESTIONS and each.severity is Severity.ERROR
+    ]
 
 
 def draw_wrapped(layout: UILayout, text: str, width: int, icon: Any = "NONE") -> None:

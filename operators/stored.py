@@ -25,6 +25,11 @@ ROLES = [
     ("GUIDE", "Guide", "It is never exported", 4),
 ]
 AUTO = ("AUTO", "Auto", "Choose by how large the model is, and where it stands", 99)
+IN_MOD = [
+    ("AUTO", "Auto", "Export Mod writes it, unless it is new and hidden, or is another mod's", 0),
+    ("YES", "Yes", "Export Mod writes it, as one model, even if it is hidden", 1),
+    ("NO", "No", "Export Mod leaves it out. What the mod already has of it stays", 2),
+]
 COLLISION_ROLES = ("BOX", "COLLISION")
 SELECTION_ROLES = ("BOX", "SELECTION")
 FRAME_NODE = "Luanti First Frame"
@@ -136,7 +141,10 @@ class LUANTI_OBJ_PG_model(HowImported, PropertyGroup):
     variants: Any = _props.CollectionProperty(type=LUANTI_OBJ_PG_variant)
     named_as: str = _props.StringProperty(description="The name that it had at the last Export Mod")
     mod: str = _props.StringProperty(description="Of a scene: the folder of its last Export Mod")
-    roll: str = _props.StringProperty(description="Of a scene: its models in each mod, as JSON")
+    model_id: str = _props.StringProperty(description="What a mod's ledger knows it by")
+    in_mod: str = _props.EnumProperty(name="In Mod", items=IN_MOD)
+    layout: str = _props.StringProperty(description="Where its parts stood when last exported")
+    exported_from: str = _props.StringProperty(description="The .blend file's name at that time")
     ignored_offset: Sequence[float] = _props.FloatVectorProperty(
         description="An Instance Offset that is older than its use as the origin"
     )

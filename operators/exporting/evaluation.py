@@ -65,13 +65,18 @@ def _evaluated(context: Context, objects: list[Object], out_of_view: bool) -> It
     if out_of_view:
         # Blender evaluates only what is shown, so a hidden model is shown in a scene of its own.
         scene = bpy.data.scenes.new("Luanti OBJ export")
+        disabled = [member for member in objects if member.hide_viewport]
         try:
             scene.frame_current = context.scene.frame_current
             for member in objects:
                 scene.collection.objects.link(member)
+            for member in disabled:
+                member.hide_viewport = False
             scene.view_layers[0].update()
             yield scene.view_layers[0].depsgraph
         finally:
+            for member in disabled:
+                member.hide_viewport = True
             bpy.data.scenes.remove(scene)
     elif context.mode == "SCULPT":
         # Sculpt Mode keeps multires and dynamic topology to itself until it is left.

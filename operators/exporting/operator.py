@@ -10,7 +10,7 @@ from bpy_extras.io_utils import ExportHelper
 
 from ...core.dialects import RULES
 from ...core.findings import Findings, ObjError
-from ...core.mod_writer.mod import ModFolder, Mods
+from ...core.mod_writer.mod import root_of
 from ...core.options import Dialect, ExportOptions
 from ..exporters import exporter_at
 from ..identity.owners import is_copy, is_filled_in
@@ -135,4 +135,4 @@ def _is_in_a_mod(context: Context, filepath: str) -> bool:
     """Of the folder that the file browser shows, while it is open."""
     if browser := getattr(context.space_data, "params", None):
         filepath = f"{os.fsdecode(browser.directory)}/any.obj"
-    return not filepath or ModFolder(model_path_of(filepath), Mods()).holds_model
+    return not filepath or bool(root_of(model_path_of(filepath)))

@@ -38,17 +38,32 @@ def order_materials(expected: Sequence[Pinned], pieces: Sequence[Piece]) -> list
     return list(dict.fromkeys([*fixed, *listed]))
 
 
+def empty_slots(
+    expected: Sequence[Pinned], written: Sequence[Material | None]
+) -> list[tuple[int, str]]:
+    """Return the place and name of each expected slot whose absence would shift a later tile."""
+    used = [tile for tile, material in enumerate(expected) if material in written]
+    before_the_last = expected[: max(used, default=0)]
+    return [(tile, name_of(each)) for tile, each in enumerate(before_the_last) if tile not in used]
+
+
 def check_order(
-    expected: Sequence[Pinned], written: Sequence[Material | None], findings: Findings
+    expected: Sequence[Pinned],
+    written: Sequence[Material | None],
+    empty: Sequence[tuple[int, str]],
+    findings: Findings,
 ) -> None:
     """Warn if a slot does not get the tile that is expected for it."""
+    slots: list[Pinned] = list(written)
+    for tile, name in empty:
+        slots.insert(tile, name)
+        message = f"No face uses {quoted(name)}, so tile {tile + 1} is kept as an empty slot."
+        findings.add(Code.EMPTY_GROUP, message, topic=tile, remedy="Nothing needs doing.")
     for tile, material in enumerate(expected):
-        if material in written and written.index(material) != tile:
-            unused = [name_of(other) for other in expected[:tile] if other not in written]
-            cause = f"No face uses {quoted(unused[0])}" if unused else "The order has changed"
+        if material in written and slots.index(material) != tile:
             message = (
-                f"{cause}, so {quoted(name_of(material))} gets tile {written.index(material) + 1} "
-                f"in the game, not tile {tile + 1}."
+                f"The order has changed, so {quoted(name_of(material))} gets tile "
+                f"{slots.index(material) + 1} in the game, not tile {tile + 1}."
             )
             findings.add(Code.TILES_SHIFT, message)
             return

@@ -13,8 +13,8 @@ from ...core.arrays import Floats
 from ...core.memo import memo
 from ...core.options import Output
 from ..materials.recipes import Recipe
+from ..outline import objects_within
 from ..stored import settings
-from .scope import objects_within
 from .shapes import Shape, read_shape
 
 _WITH_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}

@@ -9,7 +9,6 @@ import numpy as np
 from bpy.types import Collection
 
 from ...core.codes import Code
-from ...core.files import digest_on_disk
 from ...core.findings import Findings
 from ...core.jobs.exporting import Plan, Snapshot
 from ...core.options import FROM_LUA, ExportOptions
@@ -33,7 +32,7 @@ from ..identity.claims import (
     store_claims,
 )
 from ..identity.history import protect_from_undo
-from ..identity.journal import Journal
+from ..identity.layout import record_layout
 from ..identity.owners import is_copy, make_owner
 from ..identity.rights import is_inherited, lack_of_right, texture_digests
 from ..outline import Outline
@@ -45,31 +44,42 @@ from .request import Request
 
 class Written(NamedTuple):
     digests: dict[Path, str]
-    """Of the model's file, and of its own textures that were written back."""
+    """Of the model's file, and of its own textures. It is empty for a file that was streamed."""
     shape: str
+    model_id: str
+    """Its id in the ledger. It is empty if no mod was written."""
 
     @classmethod
-    def of(cls, snapshot: Snapshot, plan: Plan) -> Self:
-        digests = {path: _digest(path, plan) for path in (plan.path, *plan.repainted)}
+    def of(cls, snapshot: Snapshot, plan: Plan, model_id: str) -> Self:
+        digests = {path: plan.digest(path) for path in (plan.path, *plan.repainted)}
         shape = hashlib.sha256(np.ascontiguousarray(snapshot.model.positions).data)
         shape.update(repr([slot.name for slot in snapshot.model.slots]).encode())
-        return cls(digests, shape.hexdigest()[:16])
+        return cls(digests, shape.hexdigest()[:16], model_id)
 
 
-def _digest(path: Path, plan: Plan) -> str:
-    return plan.digest(path) or digest_on_disk(path) or ""
-
-
-def remember(
-    outline: Outline, request: Request, written: Written, journal: Journal, findings: Findings
-) -> None:
-    """A selection is not a model, and a copy for another program must not become one's file."""
-    scope, path, model = request.scope, request.path, request.scope.model
-    held = exporter_at(model, path)
+def is_remembered(request: Request) -> bool:
+    """Return whether an export becomes the model's own. One of a selection does not."""
+    scope = request.scope
+    held = exporter_at(scope.model, request.path)
     is_its_exporter = held and held.dialect == request.options.output.dialect
-    is_kept = scope.choice.is_a_model or (is_its_exporter and not scope.choice.selected_only)
-    if not (is_kept and is_editable(model)):
+    return bool(scope.choice.is_a_model or (is_its_exporter and not scope.choice.selected_only))
+
+
+def give_up_former_file(request: Request) -> None:
+    """Take away the exporter of a name that a renamed or remade model has no more."""
+    model = request.scope.model
+    if request.former and is_editable(model) and not is_copy(model):
+        if held := exporter_at(model, request.former):
+            remove_exporter(model, held)
+        store_claims(model, (c for path, c in claims_of(model).items() if path != request.former))
+
+
+def remember(outline: Outline, request: Request, written: Written, findings: Findings) -> None:
+    """Store an export's path, options and result with its model."""
+    scope, path, model = request.scope, request.path, request.scope.model
+    if not (is_remembered(request) and is_editable(model)):
         return
+    held = exporter_at(model, path)
     is_routine = scope.choice.is_stored and held and not lack_of_right(model, path)
     if is_copy(model):
         _drop_inherited_files(model, keep=path)
@@ -88,12 +98,8 @@ def remember(
 
     textures = dict(before.textures) if before else {}
     if before:
-        journal.note(path, before.digest, written.digests[path])
-        for name, (file, digest) in zip(
-            textures, texture_digests(before, path).items(), strict=True
-        ):
-            textures[name] = written.digests.get(file, digest)
-            journal.note(file, digest, textures[name])
+        for name, file in zip(textures, texture_digests(before, path), strict=True):
+            textures[name] = written.digests.get(file, textures[name])
     claims[path] = Claim(
         held.filepath if held.filepath.lower().endswith(".obj") else f"{held.filepath}.obj",
         written.digests[path],
@@ -104,6 +110,13 @@ def remember(
         superseded=bool(is_routine and before and before.superseded),
     )
     store_claims(model, claims.values())
+    if scope.offset is not None:
+        model.instance_offset = scope.offset
+        settings(model).property_unset("ignored_offset")
+    if written.model_id:
+        settings(model).model_id = written.model_id
+    if written.model_id or settings(model).layout:
+        record_layout(model, scope.objects)
     protect_from_undo(model)
 
 
@@ -113,6 +126,7 @@ def _drop_inherited_files(model: Collection, keep: Path) -> None:
         if file_of(model, held) != keep:
             remove_exporter(model, held)
     store_claims(model, [])
+    settings(model).model_id = ""
 
 
 def _take_from_others(outline: Outline, request: Request, findings: Findings) -> None:

@@ -34,6 +34,15 @@ class Request:
     scope: Scope
     path: Path
     options: ExportOptions
+    former: Path | None = None
+    """The model's file in this mod before it was renamed, which it gives up."""
+    is_remade: bool = False
+    """Whether the collection now holds another model than the one that it last exported."""
+
+    @property
+    def is_path_given(self) -> bool:
+        """Return whether the user chose this path just now, so that it may simply be written."""
+        return not (self.scope.choice.is_stored or self.scope.choice.is_one_of_many)
 
 
 def request_from(

@@ -12,10 +12,19 @@ from ...core.options import OptionError
 from ...core.text import quoted
 from ..exporters import exporter_at, game_exporters
 from ..identity import history
-from ..identity.claims import TRUSTED, claims_of, file_names, is_model, remembered_path
+from ..identity.claims import (
+    UNKNOWN,
+    Claim,
+    claims_of,
+    file_names,
+    is_model,
+    remembered_path,
+    stands_alone,
+)
+from ..identity.layout import moved_origin
 from ..identity.owners import is_copy
 from ..import_records import ImportRecord, import_records
-from ..outline import Outline
+from ..outline import Outline, objects_within
 from ..pins import pins_of
 from ..stored import COLLISION_ROLES, SELECTION_ROLES, settings
 
@@ -47,6 +56,8 @@ class Members:
     taken: list[Object] = field(default_factory=list)
     hidden: list[Object] = field(default_factory=list)
     unrendered: list[Object] = field(default_factory=list)
+    helpers: list[Object] = field(default_factory=list)
+    """Cutters and the shapes of bones."""
     included_models: list[Collection] = field(default_factory=list)
     other_models: list[Collection] = field(default_factory=list)
 
@@ -63,7 +74,7 @@ class Scope:
     imports: list[ImportRecord]
     """The one whose options count comes first."""
     out_of_view: bool
-    """Whether its collection is hidden, as one variant is while another is edited."""
+    """Whether any part is hidden, so that Blender has not evaluated it."""
     offset: Vector | None = None
     """An origin that the model has not been given yet."""
 
@@ -106,20 +117,20 @@ def scope_of(outline: Outline, choice: Choice) -> Scope:
     marked = (m for m in outer.all_objects if settings(m).role in COLLISION_ROLES + SELECTION_ROLES)
     boxes = [box for box in _by_name(marked) if _goes_with(outline, box, taken, choice)]
     imports = _imports(outline, choice, model, members.taken, around)
-    return Scope(choice, members, boxes, around, model, imports, not taken <= outline.in_view)
+    out_of_view = not taken <= outline.in_view or any(map(is_hidden, taken))
+    offset = moved_origin(model, members.taken) if choice.is_a_model else None
+    return Scope(choice, members, boxes, around, model, imports, out_of_view, offset)
+
+
+def is_hidden(member: Object) -> bool:
+    """Return whether an object is hidden by a switch of its own."""
+    return member.hide_viewport or member.hide_get()
 
 
 def is_part(member: Object) -> bool:
     """Whether it may add to the mesh. Lights, cameras, boxes and guides do not."""
     has_content = member.type not in ("LIGHT", "CAMERA") and (member.data or member.is_instancer)
     return bool(has_content) and settings(member).role == "MESH"
-
-
-def objects_within(collection: Collection, enters: Callable[[Collection], bool]) -> set[Object]:
-    pending = [collection]
-    for each in pending:
-        pending += filter(enters, each.children)
-    return {member for each in pending for member in each.objects}
 
 
 def _named_by_its_path(outline: Outline, choice: Choice) -> Collection | None:
@@ -157,7 +168,7 @@ def _members_of(outline: Outline, outer: Collection, choice: Choice) -> Members:
     if members.taken or members.hidden or (choice.is_one_of_many and not included):
         return members
     # A collection of nothing but models stands for all of them together.
-    is_asked_for = not choice.is_stored or any(claim.digest == TRUSTED for claim in claims)
+    is_asked_for = not choice.is_stored or any(claim.digest == UNKNOWN for claim in claims)
     return _sort_members(outline, outer, choice, lambda inner: is_asked_for or was_included(inner))
 
 
@@ -168,7 +179,7 @@ def _sort_members(
     pending = [outer]
     for collection in pending:
         for child in collection.children:
-            if is_model(child) and not belongs(child):
+            if stands_alone(child) and not belongs(child):
                 members.other_models.append(child)
             else:
                 members.included_models += filter(is_model, [child])
@@ -185,11 +196,48 @@ def _sort_members(
             continue
         if choice.is_a_model and (part.hide_render or part not in rendered):
             members.unrendered.append(part)
-        elif part.hide_viewport or part.hide_get() or not is_in_view:
+        elif choice.is_a_model and outline.is_helper(part):
+            members.helpers.append(part)
+        elif is_hidden(part) or not is_in_view:
             members.hidden.append(part)
         else:
             members.taken.append(part)
+    if members.hidden and choice.is_a_model:
+        _take_hidden_parts(outline, outer, choice, members)
     return members
+
+
+def _take_hidden_parts(
+    outline: Outline, outer: Collection, choice: Choice, members: Members
+) -> None:
+    """Take the hidden parts that the last export had, since hiding never changes a model."""
+    claim = _last_claim(outline, outer, choice)
+    present = {part.name for part in (*members.taken, *members.hidden, *members.unrendered)}
+    kept = []
+    if claim and claim.parts:
+        # A part is known by its name, or after a rename by its mesh.
+        had = claim.parts_by_name()
+        renamed = {data for name, data in had.items() if data and name not in present}
+        kept = [
+            part
+            for part in members.hidden
+            if part.name in had or (part.data and part.data.name in renamed)
+        ]
+    if not (kept or members.taken) and (claim or choice.is_one_of_many):
+        kept = members.hidden
+    members.taken = _by_name([*members.taken, *kept])
+    members.hidden = [part for part in members.hidden if part not in kept]
+
+
+def _last_claim(outline: Outline, outer: Collection, choice: Choice) -> Claim | None:
+    """Return what was last written to the chosen path, or under a new name, to the last one."""
+    holders = outline.collections if outer == outline.root else [outer]
+    for holder in holders:
+        if choice.path and (claim := claims_of(holder).get(choice.path)):
+            return claim
+    if choice.path and not choice.is_one_of_many:
+        return None
+    return next(reversed(claims_of(outer).values()), None)
 
 
 def _by_name(objects: Iterable[Object]) -> list[Object]:

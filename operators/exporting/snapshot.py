@@ -18,6 +18,7 @@ from ...core.geometry.space import moved, transform
 from ...core.geometry.vectors import apply
 from ...core.jobs.exporting import Snapshot
 from ...core.jobs.fitting import slot_limit
+from ...core.luanti.empty_slots import with_empty_slots
 from ...core.luanti.limits import MAX_SLOT_VERTICES
 from ...core.memo import memo
 from ...core.mod_writer.hitboxes import Marked
@@ -33,6 +34,8 @@ from ...core.options import Target
 from ...core.splines import Spline
 from ...core.text import quoted
 from ...core.traits import Placement, Traits
+from ..identity.claims import source_of
+from ..identity.layout import unevaluated_matrix
 from ..materials.recipes import Recipe
 from ..pins import imported_order
 from ..stored import COLLISION_ROLES, SELECTION_ROLES, settings
@@ -40,7 +43,7 @@ from .curves import bare_curves, report_instanced_curves, splines_of
 from .dressing import Dresser, Effort
 from .libraries import Librarian
 from .omissions import report_omissions
-from .order import check_order, expected_order, order_materials, with_replacements
+from .order import check_order, empty_slots, expected_order, order_materials, with_replacements
 from .pieces import Piece
 from .request import Request
 from .scope import Scope
@@ -54,6 +57,8 @@ class Reading(NamedTuple):
     materials: Sequence[Material | None]
     """One for each slot, in order."""
     curves: Sequence[Object] = ()
+    empty_slots: Sequence[tuple[int, str]] = ()
+    """The place and the name of each slot that has no faces, and must keep its tile."""
 
 
 def choose_pieces(request: Request, pieces: Sequence[Piece], findings: Findings) -> Reading:
@@ -81,10 +86,15 @@ def choose_pieces(request: Request, pieces: Sequence[Piece], findings: Findings)
     used = [slot for slot, material in enumerate(materials) if material in in_use]
     kept = range(max(used, default=-1) + 1) if rules.keeps_unused_slots else used
     written = [materials[slot] for slot in kept]
-    if rules.for_the_game:
-        from_one_file = imported_order(materials) if len(scope.imports) == 1 else []
-        check_order(expected or from_one_file, written, findings)
-    return Reading(pieces, written, curves)
+    if not rules.for_the_game:
+        return Reading(pieces, written, curves)
+    from_one_file = imported_order(materials) if len(scope.imports) == 1 else []
+    expected = expected or from_one_file
+    is_lua_by_hand = not request.options.write_mod or request.path == source_of(scope.model)
+    empty = empty_slots(expected, written) if is_lua_by_hand else []
+    if is_lua_by_hand:
+        check_order(expected, written, empty, findings)
+    return Reading(pieces, written, curves, empty)
 
 
 @np.errstate(all="ignore")
@@ -116,6 +126,7 @@ def take_snapshot(
     to_origin = np.array(Matrix.Translation(-scope.origin))
     model = _join(dresser.refitting.finished(output), materials, to_origin)
     model = _grouped_by_material(altered(model, slots=tuple(slots)))
+    model = with_empty_slots(model, reading.empty_slots)
     for piece in reading.pieces:
         check_move(piece.shape.model, to_origin @ piece.matrix, findings)
     if reading.curves:
@@ -213,9 +224,4 @@ def _corners(box: Object) -> Floats:
 
 
 def _world_matrix(member: Object) -> Matrix:
-    """Blender keeps `matrix_world` up to date only for what is shown."""
-    if member.visible_get():
-        return member.matrix_world
-    if not member.parent:
-        return member.matrix_basis
-    return _world_matrix(member.parent) @ member.matrix_parent_inverse @ member.matrix_basis
+    return member.matrix_world if member.visible_get() else unevaluated_matrix(member)

@@ -9,24 +9,37 @@ from bpy.types import Context
 
 from ...core.codes import Code, Severity
 from ...core.dialects import RULES
+from ...core.files import digest_on_disk
 from ...core.findings import Findings, ObjError
-from ...core.jobs.delivering import delivery
-from ...core.jobs.exporting import Plan, Snapshot, plan_export
-from ...core.mod_writer.mod import ModFolder, Mods
+from ...core.jobs.delivering import Delivery, delivery
+from ...core.jobs.exporting import Plan, Snapshot, Variant, plan_export
+from ...core.mod_writer.mod import OpenMods
+from ...core.mod_writer.registrations import Structure
 from ...core.model import Progress, look_of, no_progress, triangles_per_slot
+from ...core.replacement import Replacement
 from ...core.text import listed, plural, quoted
 from ..identity.journal import Journal
-from ..identity.rights import lack_of_right, objection, own_textures
+from ..identity.rights import (
+    Destination,
+    id_in_mod,
+    lack_of_right,
+    note_in_journal,
+    objection,
+    own_textures,
+)
 from ..materials.images import is_open
 from ..outline import Outline
+from ..preferences import lookup_for
 from ..reporting import stage
 from ..stored import FORMAT, settings
 from .comparison import compare_with_import
 from .dressing import Effort
 from .evaluation import Evaluation
 from .motion import frame_by_frame, report_still_pose
-from .remembering import Written, remember
+from .omissions import report_selected_helpers
+from .remembering import Written, give_up_former_file, is_remembered, remember
 from .request import Request
+from .scope import Scope
 from .snapshot import choose_pieces, take_snapshot
 from .variants import swapped, swaps_of
 
@@ -37,6 +50,10 @@ class Outcome:
     findings: Findings
     summary: str = ""
     """Empty unless it was written."""
+    snapshot: Snapshot | None = None
+    """What was read from the scene. One that is given spares reading and baking again."""
+    files: Sequence[Path] = ()
+    """All that it has in its mod."""
 
 
 class Planner:
@@ -48,11 +65,12 @@ class Planner:
         requests: Sequence[Request],
         *,
         overwrite: bool = False,
-        mods: Mods | None = None,
+        mods: OpenMods | None = None,
     ) -> None:
         self.journal = Journal()
-        self._evaluation, self._mods = Evaluation(context, requests), mods or Mods()
-        self._overwrite = overwrite
+        self._evaluation = Evaluation(context, requests)
+        self._mods = mods or OpenMods(lookup_for(""))
+        self._overwrite = self._mods.overwrite = overwrite
 
     def read(
         self,
@@ -79,28 +97,93 @@ class Planner:
             if name in variants:
                 findings.refuse(Code.SAME_NAME, f"Two variants are named {quoted(name)}.")
             other = swapped(reading, name, old, new, findings)
-            variants[name] = take_snapshot(
-                request, other, self._evaluation.recipe_for, effort, findings
-            ).model
+            look = take_snapshot(request, other, self._evaluation.recipe_for, effort, findings)
+            variants[name] = Variant(name, new.name, look.model)
         writable = [file for file, is_as_left in textures.items() if is_as_left or self._overwrite]
         _check_paint(request, snapshot, textures.keys() - writable, writable, findings)
-        return replace(snapshot, images=snapshot.images._replace(own=writable), variants=variants)
+        images = snapshot.images._replace(own=writable)
+        return replace(snapshot, images=images, variants=list(variants.values()))
 
     def plan(self, request: Request, snapshot: Snapshot, findings: Findings) -> Plan:
         plan = plan_export(snapshot, request.path, request.options, self._mods, findings)
         compare_with_import(request, len(plan.model.slots), findings)
-        if request.scope.choice.is_stored:
+        if not request.is_path_given:
             self._check_stored_path(request, plan, findings)
         return replace(plan, findings=tuple(findings))
 
     def _check_stored_path(self, request: Request, plan: Plan, findings: Findings) -> None:
         path = request.path
-        if not path.parent.is_dir() and not self._mods.is_whole_mod:
+        if not path.parent.is_dir() and not self._mods.together:
             findings.add(Code.CANNOT_WRITE, f"The folder {path.parent} has been moved or deleted.")
         elif not self._overwrite:
-            digest = plan.digest(path)
-            if reason := objection(request.scope.model, path, digest, self.journal):
+            mod = plan.in_mod.mod if plan.in_mod else None
+            if reason := objection(target_of(request), plan.digest(path), mod, self.journal):
                 findings.add(*reason)
+
+
+def target_of(request: Request) -> Destination:
+    is_stored = request.scope.choice.is_stored
+    return Destination(
+        request.scope.model, request.path, is_stored, request.former, request.is_remade
+    )
+
+
+class Export:
+    """Carries out requests. Nothing is written until all of them are planned."""
+
+    def __init__(
+        self, context: Context, batch: Delivery, outcomes: Sequence[Outcome], *, overwrite: bool
+    ) -> None:
+        self._context, self._batch, self._outcomes = context, batch, outcomes
+        requests = [each.request for each in outcomes]
+        self._planner = Planner(context, requests, overwrite=overwrite, mods=batch.mods)
+        self._planned: list[tuple[Outcome, Written, str]] = []
+
+    def read(self, progress: Progress) -> None:
+        """Read and bake each request's model, unless that has been done."""
+        for number, outcome in enumerate(self._outcomes):
+            request, findings = outcome.request, outcome.findings
+            own = stage(progress, number / len(self._outcomes), (number + 1) / len(self._outcomes))
+            own(0)
+            with suppress(ObjError):
+                if request.options.frames is not None:
+                    outcome.summary = _export_frames(self._context, request, findings, own)
+                elif not outcome.snapshot:
+                    outcome.snapshot = self._planner.read(request, findings, baking=own)
+
+    def plan(self) -> None:
+        """Plan each request that was read. One that has an error is passed over."""
+        for outcome in self._outcomes:
+            request, findings = outcome.request, outcome.findings
+            if not outcome.snapshot:
+                continue
+            with suppress(ObjError):
+                plan = self._planner.plan(request, outcome.snapshot, findings)
+                model_id = ""
+                if plan.in_mod and is_remembered(request):
+                    model_id = id_in_mod(target_of(request), plan.in_mod.mod, self._planner.journal)
+                self._batch.add(plan, findings, model_id)
+                written = Written.of(outcome.snapshot, plan, model_id)
+                outcome.files = [*plan.mod_files.uses, *plan.repainted]
+                self._planned.append((outcome, written, _summary(plan)))
+
+    def write(self, outline: Outline, findings: Findings) -> None:
+        """Write all that was planned, and remember it. Raises `ObjError`, and then writes none."""
+        journal = self._planner.journal
+        for outcome, written, _ in self._planned:
+            if is_remembered(outcome.request):
+                note_in_journal(target_of(outcome.request), written.digests, journal)
+        journal.save()  # first, so that a kill leaves no file that it does not know
+        self._batch.commit(findings, is_open)
+        for outcome, _, _ in self._planned:
+            give_up_former_file(outcome.request)
+        for outcome, written, summary in self._planned:
+            outcome.summary = summary
+            if not written.digests[path := outcome.request.path]:
+                written.digests[path] = digest_on_disk(path) or ""
+                note_in_journal(target_of(outcome.request), written.digests, journal)
+            remember(outline, outcome.request, written, outcome.findings)
+        journal.save()
 
 
 def export(
@@ -110,37 +193,25 @@ def export(
     progress: Progress = no_progress,
     *,
     overwrite: bool = False,
-    whole: tuple[Mods, Sequence[tuple[ModFolder, str | None]]] | None = None,
 ) -> None:
-    """Carry out each outcome's request. One model's error does not stop the others.
+    """Carry out each outcome's request. One model's error does not stop the others."""
+    for outcome in outcomes:
+        scope = outcome.request.scope
+        if scope.choice.selected_only and scope.choice.for_the_game:
+            report_selected_helpers(outline, scope, outcome.findings)
+        report_move(scope, outcome.findings)
+    with delivery(lookup_for("")) as batch:
+        job = Export(context, batch, outcomes, overwrite=overwrite)
+        job.read(progress)
+        job.plan()
+        if outcomes:
+            job.write(outline, outcomes[-1].findings)
 
-    Unless they are a `whole` mod, which comes with the models that leave it and their successors.
-    Then any error raises `ObjError`, and nothing is written.
-    """
-    mods, leaving = whole or (None, ())
-    planner = Planner(context, [each.request for each in outcomes], overwrite=overwrite, mods=mods)
-    done = []
-    with delivery(is_open) as batch:
-        for number, outcome in enumerate(outcomes):
-            request, findings = outcome.request, outcome.findings
-            own = stage(progress, number / len(outcomes), (number + 1) / len(outcomes))
-            own(0)
-            with suppress(ObjError):
-                if request.options.frames is not None:
-                    outcome.summary = _export_frames(context, request, findings, own)
-                    continue
-                snapshot = planner.read(request, findings, baking=own)
-                plan = planner.plan(request, snapshot, findings)
-                batch.write(plan, findings)
-                done.append((outcome, Written.of(snapshot, plan), _summary(plan)))
-        if whole and len(done) < len(outcomes):
-            raise ObjError(finding for each in outcomes for finding in each.findings)
-        for mod, successor in leaving:
-            batch.retire(mod, successor)
-    for outcome, written, summary in done:
-        outcome.summary = summary
-        remember(outline, outcome.request, written, planner.journal, outcome.findings)
-    planner.journal.save()
+
+def report_move(scope: Scope, findings: Findings) -> None:
+    if scope.offset is not None:
+        message = f"{quoted(scope.model.name)} was moved as a whole, so its origin went with it."
+        findings.add(Code.MODEL_MOVED, message)
 
 
 def _export_frames(
@@ -148,7 +219,7 @@ def _export_frames(
 ) -> str:
     """All of them or none. Returns the summary."""
     frames, names, empty = request.options.frames or (), list[str](), list[str]()
-    with delivery() as batch, frame_by_frame(context, request) as requests:
+    with Replacement() as replacement, frame_by_frame(context, request) as requests:
         if request.scope.choice.is_stored and (
             why := lack_of_right(request.scope.model, request.path)
         ):
@@ -156,7 +227,9 @@ def _export_frames(
         for number, own in enumerate(requests, start=1):
             planner = Planner(context, [own])
             try:
-                batch.write(planner.plan(own, planner.read(own, findings), findings), findings)
+                plan = planner.plan(own, planner.read(own, findings), findings)
+                findings.stop_on_error()
+                replacement.write(plan.files, findings)
                 names.append(own.path.name)
             except ObjError:
                 is_last_chance = number == len(frames) and not names
@@ -164,6 +237,7 @@ def _export_frames(
                     raise
                 empty.append(own.path.name)
             progress(number / len(frames))
+        replacement.commit(findings)
     if empty:
         message = f"Nothing shows in some frames, so {listed(empty)} is not written."
         remedy = "Delete such a file if an earlier export left one."
@@ -201,8 +275,8 @@ def _summary(plan: Plan) -> str:
     triangles = plural(sum(triangles_per_slot(plan.model)), "triangle")
     also = "".join(f", and {file.name}" for file in plan.repainted)
     summary = f"Exported {plan.path.name}, {triangles}{also}"
-    if parts := next((entry.get("parts") for entry in plan.record.entries), None):
-        return f"{summary}, as a structure of {plural(len(parts), 'part')}"
+    if isinstance(first := next(iter(plan.mod_files.registrations), None), Structure):
+        return f"{summary}, as a structure of {plural(len(first.parts), 'part')}"
     slots = [f"{n} {slot.name or '(no material)'}" for n, slot in enumerate(plan.model.slots, 1)]
     noun = RULES[plan.options.output.dialect].slot_noun
     return f"{summary}. {noun}: {listed(slots, 100)}" if slots else summary

@@ -37,4 +37,5 @@ def swapped(
         return replace(shape, materials=tuple(swaps.get(each, each) for each in shape.materials))
 
     pieces = [replace(piece, shape=shape_for(piece.shape)) for piece in reading.pieces]
-    return Reading(pieces, list(dict.fromkeys(swaps.get(each, each) for each in reading.materials)))
+    materials = dict.fromkeys(swaps.get(each, each) for each in reading.materials)
+    return reading._replace(pieces=pieces, materials=list(materials))

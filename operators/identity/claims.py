@@ -13,8 +13,8 @@ from ..exporters import file_of, game_exporters, has_empty_exporter
 from ..paths import path_of
 from ..stored import FORMAT, settings
 
-TRUSTED = "trusted"
-"""In place of a digest that release 1.0 did not keep."""
+UNKNOWN = "trusted"
+"""In place of a digest that was never kept, as in release 1.0. It matches no file."""
 LOST = "lost"
 """In place of the digest of a file that another model has since been exported to."""
 
@@ -34,6 +34,15 @@ class Claim:
     """A digest of the geometry, whatever the options."""
     superseded: bool = False
     """Whether the model was since exported with the same options under another name."""
+
+    def parts_by_name(self) -> dict[str, str]:
+        """Return the name of each part's mesh, by the part's own name."""
+        parts, name = {}, ""
+        for kind, _, text in (each.partition(" ") for each in self.parts):
+            if kind == "object":
+                name = text
+            parts[name] = text if kind == "data" else ""
+        return parts
 
 
 def claims_of(model: Collection) -> dict[Path, Claim]:
@@ -57,6 +66,11 @@ def store_claims(model: Collection, claims: Iterable[Claim]) -> None:
 
 def part_names(part: Object) -> list[str]:
     return [f"object {part.name}", *([f"data {part.data.name}"] if part.data else [])]
+
+
+def stands_alone(collection: Collection) -> bool:
+    """Return whether a collection is no part of the one around it."""
+    return settings(collection).in_mod != "AUTO" or is_model(collection)
 
 
 def is_model(collection: Collection) -> bool:

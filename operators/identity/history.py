@@ -11,10 +11,18 @@ from ..exporters import add_exporter, exporters, remove_exporter, set_values, va
 from ..paths import as_stored, path_of
 from ..stored import FORMAT, settings
 from .claims import claims_of, remembered_path, store_claims
-from .migration import migrate, needs_migration, recover_scene_settings
+from .journal import clear_journal
+from .migration import (
+    guard_stored_paths,
+    migrate,
+    needs_migration,
+    record_missing_layout,
+    recover_scene_settings,
+)
 from .owners import forget_owners, is_copy, is_owner, key_of, local_collections, make_owner
 
-_FIELDS = ("format", "claims", "source", "is_copy")
+_FIELDS = ("format", "claims", "source", "is_copy", "model_id")
+_KEPT = ("claims", "model_id")
 
 
 class _Files(NamedTuple):
@@ -53,6 +61,8 @@ def _after_loading(*_arguments: Any) -> None:
         if needs_migration(model):
             migrate(model)
             settings(model).is_copy = bool(use[0] and use in taken)
+        guard_stored_paths(model)
+        record_missing_layout(model)
         if not settings(model).is_copy:
             make_owner(model)
             taken.add(use)
@@ -65,7 +75,7 @@ def _after_undo(*_arguments: Any) -> None:
         if is_owner(model) and needs_migration(model):
             migrate(model)
         latest = _latest.get(key_of(model))
-        if latest and latest.fields["claims"] != settings(model).claims:
+        if latest and any(latest.fields[name] != getattr(settings(model), name) for name in _KEPT):
             _restore(model, latest)
 
 
@@ -78,6 +88,8 @@ def _before_save(blend: str, *_arguments: Any) -> None:
             if needs_migration(model):
                 migrate(model)
             stored.is_copy = True
+        if stored.layout and not stored.exported_from:
+            stored.exported_from = bpy.path.basename(blend)
         if stored.format == FORMAT:
             _before_saving[key_of(model)] = _files_of(model)
             _make_relative(model, blend)
@@ -91,6 +103,12 @@ def _after_save(blend: str, *_arguments: Any) -> None:
         before = _before_saving.pop(key_of(model), None)
         if before and before != _files_of(model):
             _restore(model, before) if stayed else protect_from_undo(model)
+
+
+@persistent
+def _after_good_save(blend: str, *_arguments: Any) -> None:
+    _after_save(blend)
+    clear_journal(blend)
 
 
 def _make_relative(model: Collection, blend: str) -> None:
@@ -132,6 +150,6 @@ HANDLERS = {
     "undo_post": _after_undo,
     "redo_post": _after_undo,
     "save_pre": _before_save,
-    "save_post": _after_save,
+    "save_post": _after_good_save,
     "save_post_fail": _after_save,
 }

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection
 
-from ...core.files import is_file
+from ...core.files import digest_on_disk, is_file
 from ...core.mods.layout import is_own_texture
 from ...core.obj.comments import opening_comments
 from ...core.obj.document import Content
@@ -16,7 +16,8 @@ from ..exporters import exporters, file_of
 from ..paths import path_of
 from ..pins import imported_order, pin
 from ..stored import FORMAT, is_editable, settings
-from .claims import TRUSTED, Claim, source_of, store_claims
+from .claims import UNKNOWN, Claim, claims_of, latest_exporter, part_names, source_of, store_claims
+from .layout import record_layout
 
 
 def recover_scene_settings() -> None:
@@ -47,10 +48,37 @@ def migrate(model: Collection) -> None:
         claims[source] = _complete_import(model, source)
     for held in exporters(model):
         held.is_stored_path = True
-        claims.setdefault(file_of(model, held), Claim(held.filepath, TRUSTED))
+        claims.setdefault(file_of(model, held), Claim(held.filepath, UNKNOWN))
     # Release 1.0 took no notice of the Instance Offset, and the model must not move.
     stored.ignored_offset = model.instance_offset[:]
     store_claims(model, claims.values())
+
+
+def guard_stored_paths(model: Collection) -> None:
+    """Make every path that came with the .blend file a stored one, whatever that file says.
+
+    Only a path that is typed while the file is open may be written without a question.
+    """
+    if not (held_by_model := exporters(model)) or settings(model).format > FORMAT:
+        return
+    claims = claims_of(model)
+    unclaimed = {}
+    for held in held_by_model:
+        held.is_stored_path = True
+        if (path := file_of(model, held)) not in claims:
+            unclaimed[path] = Claim(held.filepath, UNKNOWN)
+    if unclaimed:
+        store_claims(model, (claims | unclaimed).values())
+
+
+def record_missing_layout(model: Collection) -> None:
+    """Note where the parts of an earlier release's model stand, so that a move can be followed."""
+    held = latest_exporter(model)
+    if held and held.write_mod and not settings(model).layout:
+        claim = claims_of(model).get(file_of(model, held))
+        known = set(claim.parts if claim else ())
+        meshes = [each for each in model.all_objects if each.data and settings(each).role == "MESH"]
+        record_layout(model, [each for each in meshes if known & {*part_names(each)}] or meshes)
 
 
 def _complete_import(model: Collection, source: Path) -> Claim:
@@ -64,7 +92,10 @@ def _complete_import(model: Collection, source: Path) -> Claim:
     if is_file(source):
         with suppress(OSError):
             stored.comments = opening_comments(Content(lambda: source.open("rb"), 0))
-    images = filter(None, (settings(material).image for material in materials))
-    files = (path_of(image.filepath, image.library) for image in images)
-    own = (os.path.relpath(file, source.parent) for file in files if is_own_texture(file, source))
-    return Claim(stored.source, TRUSTED, {Path(name).as_posix(): TRUSTED for name in own})
+    textures = {}
+    for image in filter(None, (settings(material).image for material in materials)):
+        if is_own_texture(file := path_of(image.filepath, image.library), source):
+            # Blender reads an image that is not packed from its file as that is now.
+            digest = None if image.packed_file else digest_on_disk(file)
+            textures[Path(os.path.relpath(file, source.parent)).as_posix()] = digest or UNKNOWN
+    return Claim(stored.source, UNKNOWN, textures)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from bpy.types import Collection
+from mathutils import Vector
 
 from ...core.arrays import Floats
 from ...core.geometry.vectors import apply, bounds
@@ -46,10 +47,10 @@ def node_under(box: Floats, origin: Origin, model: Collection) -> Floats:
 
 
 def settled(
-    model: Collection, box: Floats, options: ExportOptions, origin: Origin | None
+    model: Collection, box: Floats, options: ExportOptions, origin: Origin | None, start: Vector
 ) -> tuple[ExportOptions, Floats]:
-    """The options and the Instance Offset for a model that has never been exported."""
-    stored, offset = settings(model), np.array(model.instance_offset)
+    """The options and the Instance Offset for a new model, whose offset is `start` so far."""
+    stored, offset = settings(model), np.array(start)
     low, high = box - offset
     is_centred = -0.5 - _SLACK <= low[2] < -_SLACK and high[2] <= 0.5 + _SLACK
     if stored.first_origin != "AUTO":

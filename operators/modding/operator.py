@@ -1,35 +1,41 @@
 """File > Export > Luanti Mod."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
-from mathutils import Vector
 
 from ...core.codes import Code
-from ...core.findings import Finding, Findings
-from ...core.mod_writer.mod import ModFolder, Mods
+from ...core.files import is_file
+from ...core.findings import Findings
+from ...core.mod_writer.ledger_file import FILE_NAME
+from ...core.mod_writer.mod import mod_name_of
+from ...core.mod_writer.mod_names import name_clash
 from ...core.mods import layout
 from ...core.options import OptionError, Origin
-from ...core.text import identifier, plural
-from ..exporters import exporter_at, remove_exporter
-from ..exporting.request import Request
-from ..exporting.scope import survey
-from ..exporting.stages import Outcome, export
-from ..identity.history import protect_from_undo
-from ..paths import as_stored, path_of
+from ...core.text import identifier
+from ..identity.claims import claims_of
+from ..identity.owners import local_collections
+from ..paths import path_of
 from ..preferences import mods_folder
-from ..properties import RELATIVE_PATHS, enum_items
-from ..reporting import FAILURES, draw_wrapped, progress_indicator, report_failure, report_success
-from ..sidebar.again import questions_in
-from ..stored import AUTO, is_editable, settings
-from .roster import Member, is_in_the_way, item_of, members_of, roll_of, store_roll
+from ..properties import RELATIVE_PATHS, enum_items, section
+from ..reporting import (
+    FAILURES,
+    draw_wrapped,
+    progress_indicator,
+    questions_in,
+    report_failure,
+    report_success,
+)
+from ..stored import AUTO, settings
+from .export_mod import ModExport
+from .model_list import LUANTI_OBJ_PG_model_row, draw_models, fill, ticks_in
 
-_DIALOG_PIXELS, _DIALOG_LETTERS = 380, 56
+_DIALOG_PIXELS, _DIALOG_LETTERS = 420, 64
+_MAX_QUESTIONS = 6
+_OF_THE_DIALOG: set[Any] = {"HIDDEN", "SKIP_SAVE"}
 
 
 class LUANTI_OBJ_OT_export_mod(bpy.types.Operator):
@@ -55,67 +61,121 @@ class LUANTI_OBJ_OT_export_mod(bpy.types.Operator):
         items=[AUTO, *enum_items(Origin)],
         default="AUTO",
     )
+    remove: StringProperty(
+        name="Remove",
+        description="The models to take out of the mod, with commas between their names. Those "
+        "that players have placed become air",
+        options={"SKIP_SAVE"},
+    )
     overwrite: BoolProperty(
         name="Overwrite",
         description="Write even over files that are not as these models left them",
         options={"SKIP_SAVE"},
     )
+    models: CollectionProperty(type=LUANTI_OBJ_PG_model_row, options=_OF_THE_DIALOG)
+    active_model: IntProperty(options=_OF_THE_DIALOG)
+    questions: StringProperty(description="What is asked, one a line", options=_OF_THE_DIALOG)
+
+    _job: ModExport | None = None
+    """The job that the list of models was made for."""
+    _problem = ""
 
     def invoke(self, context: Context, _event: Event) -> set[Any]:
-        last = settings(context.scene.collection).mod
-        if last and not self.directory:
-            self.directory, self.mod_name = str(path_of(last).parent), path_of(last).name
-        self.directory = self.directory or str(mods_folder() or "")
-        return context.window_manager.invoke_props_dialog(
-            self, width=_DIALOG_PIXELS, confirm_text="Export"
-        )
+        dialog: dict[str, Any] = {"title": "Overwrite?", "confirm_text": "Overwrite"}
+        if not self.questions:
+            last = settings(context.scene.collection).mod
+            if last and not self.directory:
+                self.directory, self.mod_name = str(path_of(last).parent), path_of(last).name
+            self.directory = self.directory or str(mods_folder() or "")
+            self.check(context)
+            dialog = {"confirm_text": "Export"}
+        return context.window_manager.invoke_props_dialog(self, width=_DIALOG_PIXELS, **dialog)
+
+    def check(self, context: Context) -> bool:
+        """List the models anew whenever the name or the folder leads to another mod."""
+        root = self._root()
+        if self.questions or (self._job and self._job.root == root):
+            return True
+        self._problem = _problem(self.directory, self.mod_name)
+        was_new = self._job and not layout.is_mod(self._job.root)
+        self._job = ModExport(root, self._origin())
+        if was_new and not layout.is_mod(root):  # every new mod gets the same list
+            return True
+        try:
+            with progress_indicator(context) as progress:
+                fill(self.models, self._job.preview(context, progress))
+        except FAILURES as error:
+            self.models.clear()
+            self._problem = self._problem or str(error).rstrip(".")
+        return True
 
     def draw(self, _context: Context) -> None:
         layout = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
-        row = layout.row()
+        if self.questions:
+            for question in self.questions.splitlines():
+                draw_wrapped(layout, question, _DIALOG_LETTERS, "ERROR")
+            return
+        fields = layout.column()
+        fields.use_property_split, fields.use_property_decorate = True, False
+        row = fields.row()
         row.activate_init = not self.mod_name
         row.prop(self, "mod_name")
-        header, body = layout.panel("luanti_obj_place", default_closed=bool(self.directory))
-        header.label(text="Place")
-        if body:
+        if self.mod_name or not self.directory:
+            if self._problem:
+                draw_wrapped(layout, f"{self._problem}.", _DIALOG_LETTERS, "ERROR")
+            elif doubt := _whose_mod(self.mod_name, self._root()):
+                draw_wrapped(layout, doubt, _DIALOG_LETTERS, "ERROR")
+            elif _is_out_of_sight(self._root()):
+                hint = "Luanti will not find it there: that is no mods folder."
+                draw_wrapped(layout, hint, _DIALOG_LETTERS, "INFO")
+        if self.models:
+            draw_models(layout, self.properties, _DIALOG_LETTERS)
+        if body := section(layout, "Place", closed=bool(self.directory)):
+            body.use_property_split, body.use_property_decorate = True, False
             body.prop(self, "directory")
             body.prop(self, "origin")
-        if self.overwrite:
-            draw_wrapped(
-                layout,
-                "Files that were changed elsewhere will be overwritten.",
-                _DIALOG_LETTERS,
-                "ERROR",
-            )
-        if self.mod_name or not self.directory:
-            if problem := _problem(self.directory, self.mod_name):
-                draw_wrapped(layout, f"{problem}.", _DIALOG_LETTERS, "ERROR")
-            elif _is_out_of_sight(self._root()):
-                draw_wrapped(
-                    layout,
-                    "Luanti will not find it there: that is no mods folder.",
-                    _DIALOG_LETTERS,
-                    "INFO",
-                )
 
     def execute(self, context: Context) -> set[Any]:
+        root = self._root()
+        job = self._job if self._job and self._job.root == root else ModExport(root)
+        job.origin, job.overwrite, job.ticks = self._origin(), self.overwrite, ticks_in(self.models)
+        job.remove = [name.strip() for name in self.remove.split(",") if name.strip()]
+        job.remove += [row.item for row in self.models if row.remove]
         try:
             if problem := _problem(self.directory, self.mod_name):
                 raise OptionError(problem)
-            origin = None if self.origin == "AUTO" else Origin(self.origin)
-            summary, found = _export_mod(context, self._root(), origin, self.overwrite)
+            if not self.overwrite and (doubt := _whose_mod(self.mod_name, root)):
+                remedy = "Choose another name, or confirm; a script passes overwrite=True."
+                Findings().refuse(Code.NOT_ITS_FILE, doubt, remedy=remedy)
+            with progress_indicator(context) as progress:
+                summary, found = job.run(context, progress)
         except FAILURES as error:
             if questions_in(error) and self.options.is_invoke and not bpy.app.background:
-                operators: Any = bpy.ops
-                given = {name: getattr(self, name) for name in ("directory", "mod_name", "origin")}
-                operators.luanti_obj.export_mod("INVOKE_DEFAULT", overwrite=True, **given)
+                return self._ask([each.message for each in questions_in(error)])
             return report_failure(self, error)
         report_success(self, context, summary, found)
         return {"FINISHED"}
 
+    def _ask(self, questions: list[str]) -> set[Any]:
+        """Open the dialog again, with the same choices, as a question."""
+        if len(questions) > _MAX_QUESTIONS:
+            questions[_MAX_QUESTIONS:] = [f"And {len(questions) - _MAX_QUESTIONS:,} more."]
+        fields = ("name", "status", "item", "key", "include", "remove")
+        operators: Any = bpy.ops
+        operators.luanti_obj.export_mod(
+            "INVOKE_DEFAULT",
+            overwrite=True,
+            questions="\n".join(questions),
+            models=[{name: getattr(row, name) for name in fields} for row in self.models],
+            **{name: getattr(self, name) for name in ("directory", "mod_name", "origin", "remove")},
+        )
+        return {"CANCELLED"}
+
     def _root(self) -> Path:
         return _root_of(self.directory, self.mod_name)
+
+    def _origin(self) -> Origin | None:
+        return None if self.origin == "AUTO" else Origin(self.origin)
 
 
 def _is_out_of_sight(root: Path) -> bool:
@@ -124,7 +184,9 @@ def _is_out_of_sight(root: Path) -> bool:
 
 def _root_of(directory: str, name: str) -> Path:
     folder = path_of(directory)
-    return folder / (name if layout.is_mod(folder / name) else identifier(name)) if name else folder
+    if not name:
+        return folder
+    return folder / (name if layout.is_mod(folder / name) else identifier(name))
 
 
 def _problem(directory: str, name: str) -> str:
@@ -139,52 +201,22 @@ def _problem(directory: str, name: str) -> str:
         return f"{root.parent.name} is a mod itself; choose the folder around it"
     if name and not root.parent.is_dir() and root.parent != mods_folder():
         return "That folder does not exist"
+    if not layout.is_mod(root) and (clash := name_clash(root, mod_name_of(root))):
+        return f"{clash}; choose another name, such as my_{mod_name_of(root)}"
     return ""
 
 
-def _export_mod(
-    context: Context, root: Path, origin: Origin | None, overwrite: bool
-) -> tuple[str, list[Finding]]:
-    outline, general = survey(context), Findings()
-    members = members_of(context, outline, root, origin, general)
-    names = [member.request.path.name for member in members]
-    renamed = {each.former.name: each.request.path.name for each in members if each.former}
-    gone = {
-        name: renamed.get(name) for name in (*roll_of(context, root), *renamed) if name not in names
-    }
-    mods = Mods(names, gone)
-    outcomes = [Outcome(_placed(member), Findings(member.request.path.name)) for member in members]
-    for outcome in outcomes:
-        if not overwrite and is_in_the_way(outcome.request, mods):
-            outcome.findings.add(Code.NOT_ITS_FILE, f"{outcome.request.path} is there already.")
-    retired = [
-        (ModFolder(root / "models" / Path(old).name, mods), new) for old, new in gone.items()
-    ]
-    with progress_indicator(context) as progress:
-        export(context, outline, outcomes, progress, overwrite=overwrite, whole=(mods, retired))
-    found = [*general, *(finding for each in outcomes for finding in each.findings)]
-    _remember(context, root, members)
-    mod = ModFolder(members[0].request.path, mods).name
-    distinct = list({(each.code, each.message): each for each in found}.values())
-    return f"Exported {plural(len(members), 'model')} as the mod {mod}", distinct
+def _whose_mod(name: str, root: Path) -> str:
+    """Return a question if a typed name leads to a mod that may well be someone else's.
 
-
-def _placed(member: Member) -> Request:
-    request = member.request
-    if member.offset is None:
-        return request
-    return replace(request, scope=replace(request.scope, offset=Vector(member.offset)))
-
-
-def _remember(context: Context, root: Path, members: Sequence[Member]) -> None:
-    store_roll(context, root, [member.request.path.name for member in members])
-    settings(context.scene.collection).mod = as_stored(root)
-    mod = ModFolder(members[0].request.path, Mods()).name
-    for member in (each for each in members if is_editable(each.request.scope.model)):
-        model = member.request.scope.model
-        settings(model).named_as = item_of(model, mod)
-        if member.offset is not None:
-            model.instance_offset = member.offset
-        if member.former and (held := exporter_at(model, member.former)):
-            remove_exporter(model, held)
-            protect_from_undo(model)
+    A mod is the user's own if this .blend file has worked on it, or if exports made it and
+    Luanti's content browser did not install it.
+    """
+    if not (name and layout.is_mod(root)):
+        return ""
+    is_installed = "release" in layout.read_conf(root / "mod.conf")
+    if is_file(root / FILE_NAME) and not is_installed:
+        return ""
+    if any(path.is_relative_to(root) for each in local_collections() for path in claims_of(each)):
+        return ""
+    return f"A mod named {root.name} is installed there already. Your models would be added to it."

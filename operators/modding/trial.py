@@ -46,12 +46,12 @@ settings and the model's files stay as they are"""
         try:
             folder = _fresh_folder()
             request = _request(context, model, folder)
-            planner = Planner(context, [request])
             with progress_indicator(context) as progress, delivery() as batch:
-                plan = planner.plan(
-                    request, planner.read(request, findings, baking=progress), findings
-                )
-                batch.write(plan, findings)
+                planner = Planner(context, [request], mods=batch.mods)
+                snapshot = planner.read(request, findings, baking=progress)
+                plan = planner.plan(request, snapshot, findings)
+                batch.add(plan, findings)
+                batch.commit(findings)
             trying.make_world(folder, plan)
             _games[folder] = trying.start(program, folder)
         except OSError as error:
@@ -70,7 +70,7 @@ def _request(context: Context, model: Collection, folder: Path) -> Request:
         or (box := bounds_of(Evaluation(context, [request]).pieces_of(request))) is None
     ):
         return request
-    options, offset = settled(model, box, options, None)
+    options, offset = settled(model, box, options, None, model.instance_offset)
     return Request(replace(scope, offset=Vector(offset.tolist())), request.path, options)
 
 

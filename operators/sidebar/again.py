@@ -6,7 +6,7 @@ from bpy.props import BoolProperty
 from bpy.types import Collection, Context, Event, OperatorProperties
 
 from ...core.codes import Code, Severity
-from ...core.findings import Finding, Findings, ObjError
+from ...core.findings import Findings, ObjError
 from ...core.options import OptionError
 from ...core.text import printable, quoted
 from ..exporting.request import request_for, stored_requests
@@ -16,12 +16,18 @@ from ..identity.claims import claims_of, is_model, remembered_path
 from ..identity.owners import is_copy
 from ..identity.rights import lack_of_right
 from ..outline import Outline, model_at_hand
-from ..reporting import FAILURES, draw_wrapped, progress_indicator, report_failure, report_success
+from ..reporting import (
+    FAILURES,
+    draw_wrapped,
+    progress_indicator,
+    questions_in,
+    report_failure,
+    report_success,
+)
 from ..stored import is_editable
 from .analysis import analyse, last_analysis
 from .base import ModelAction
 
-_QUESTIONS = (str(Code.FILE_CHANGED), str(Code.NOT_ITS_FILE))
 _DIALOG_PIXELS, _DIALOG_LETTERS = 520, 80
 
 
@@ -82,11 +88,6 @@ class LUANTI_OBJ_OT_export_again(ModelAction):
                 self.report({"INFO"}, printable(summary))
             raise ObjError(found)
         report_success(self, context, "; ".join(summaries) or "Nothing was exported", found)
-
-
-def questions_in(error: Exception) -> list[Finding]:
-    findings = error.findings if isinstance(error, ObjError) else ()
-    return [f for f in findings if f.code in _QUESTIONS and f.severity is Severity.ERROR]
 
 
 def _own(outline: Outline, model: Collection, skipped: Findings) -> list[Outcome]:

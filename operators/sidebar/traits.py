@@ -84,6 +84,7 @@ class LUANTI_OBJ_PT_traits(Sidebar, bpy.types.Panel):
             layout.prop(stored, "placement")
         layout.prop(stored, "light")
         layout.prop(stored, "is_solid")
+        layout.prop(stored, "in_mod")
 
 
 class LUANTI_OBJ_PT_variants(Sidebar, bpy.types.Panel):

@@ -130,8 +130,10 @@ class Desk:
     def edit_outside(self):
         files = [p for p in contents(self.folder) if p.suffix in (".obj", ".lua", ".png")]
         path = self.random.choice([self.path(), *sorted(files)])
-        text = groups(1) if path.suffix == ".obj" else ""
-        self.by_hand.add(write(path, f"{text}# {self.random.random()}\n").read_bytes())
+        text = f"{groups(1) if path.suffix == '.obj' else ''}# {self.random.random()}\n"
+        if path.suffix == ".lua":
+            text = f"{path.read_text()}-- {self.random.random()}\n"
+        self.by_hand.add(write(path, text).read_bytes())
 
 
 @pytest.mark.parametrize("seed", range(12))

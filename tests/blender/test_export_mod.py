@@ -81,7 +81,7 @@ def test_recolouring_one_model_leaves_its_former_twin_alone(bpy, scenes, village
     ]
 
 
-def test_renaming_and_deleting_clean_up_and_leave_aliases(bpy, scenes, village, tmp_path):
+def test_renaming_and_removing_clean_up_and_leave_aliases(bpy, scenes, village, tmp_path):
     for x, name in enumerate(("Chair", "Lamp", "Stool")):
         piece(bpy, scenes, name, x)
     village()
@@ -89,6 +89,7 @@ def test_renaming_and_deleting_clean_up_and_leave_aliases(bpy, scenes, village, 
     painted = write(tmp_path / "village/textures/village_stool.png", "by hand")
     for name in ("Lamp", "Stool"):
         bpy.data.collections.remove(bpy.data.collections[name])
+    village(remove="lamp, Stool")
     for name in ("Seat", "Throne"):
         bpy.data.collections[0].name = name
         assert list(village()) == [f"village:{name.lower()}"]
@@ -192,8 +193,10 @@ def test_a_door_gets_no_warning_and_a_hut_is_a_structure(bpy, scenes, village, t
     assert len({each.mesh for each in parts}) < 0.6 * len(parts)
     assert main(["check", "--strict", str(tmp_path / "village")]) == 0
     bpy.data.objects.remove(bpy.data.objects["Roof"])
-    assert village().keys() < names.keys()
-    assert '"village:hut_0_3_0", "air"' in (tmp_path / "village/generated/index.lua").read_text()
+    assert (names["village:hut_0_3_0"].drawtype, village()["village:hut_0_3_0"].drawtype) == (
+        "mesh",
+        "airlike",
+    )
     used = {each.mesh for each in registered(tmp_path / "village").values()} - {""}
     assert {path.name for path in (tmp_path / "village/models").iterdir()} == used
 
@@ -259,16 +262,17 @@ def test_a_house_around_the_origin_keeps_that_origin(bpy, scenes, village):
     assert house.instance_offset[:] == (0, 0, 0)
 
 
-def test_the_parts_of_a_structure_that_became_a_node_give_way_to_air(
+def test_the_parts_of_a_structure_that_became_a_node_are_no_longer_drawn(
     bpy, scenes, village, tmp_path
 ):
     wall = enter_collection(bpy, "Wall")
     box = scenes.box("Wall", (-0.5, -0.5, 0), (3.5, 0.5, 1))
     village()
     box.scale.x, wall.exporters[0].export_properties.target = 0.1, "NODE"
-    village()
-    aliases = json.loads((tmp_path / "village/.luanti_obj.json").read_text())["aliases"]
-    assert (len(aliases), set(aliases.values())) == (4, {"air"})
+    drawn = {name: each.drawtype for name, each in village().items()}
+    assert drawn == {"village:wall": "mesh"} | {
+        f"village:wall_{x}_0_0": "airlike" for x in range(4)
+    }
 
 
 def test_a_marked_box_is_shared_out_among_a_structures_parts(bpy, scenes, village):
@@ -288,7 +292,7 @@ def test_a_texture_that_is_open_in_blender_is_not_cleaned_up(bpy, scenes, villag
     opened = tmp_path / "village/textures/village_lamp.png"
     bpy.data.images.load(str(opened)).use_fake_user = True
     bpy.data.collections.remove(bpy.data.collections["Lamp"])
-    assert (list(village()), opened.exists()) == (["village:chair"], True)
+    assert (list(village(remove="lamp")), opened.exists()) == (["village:chair"], True)
 
 
 def test_a_ledger_cannot_have_a_file_outside_its_mod_removed(bpy, scenes, village, tmp_path):

@@ -102,7 +102,7 @@ def test_a_copy_of_a_1_0_mod_spares_the_original(bpy, export, tmp_path):
     shutil.copytree(tmp_path / "m", tmp_path / "n")
     reopen(bpy, tmp_path / "n/a.blend")
     edit(bpy.context.object)
-    with pytest.raises(RuntimeError, match="in a copy of the mod"):
+    with pytest.raises(RuntimeError, match="last read or wrote it"):
         bpy.ops.luanti_obj.export_again()
 
 

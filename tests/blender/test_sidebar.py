@@ -63,7 +63,7 @@ def test_a_changed_order_survives_renames_saving_and_disabling(bpy, scenes, expo
 
 
 @pytest.mark.parametrize("pinned", [True, False])
-def test_variants_share_an_order_and_a_gap_is_warned_of(bpy, scenes, export, reports, pinned):
+def test_variants_share_an_order_and_a_gap_keeps_its_tile(bpy, scenes, export, reports, pinned):
     made = {name: bpy.data.materials.new(name) for name in ("wood", "glass", "iron")}
     closed = enter_collection(bpy, "Closed")
     for number, material in enumerate(made.values()):
@@ -74,8 +74,8 @@ def test_variants_share_an_order_and_a_gap_is_warned_of(bpy, scenes, export, rep
         scenes.box(f"open {number}", (0, 0, -1), (1, 1, 0), material)
     assert (names(export(collection="Open")), reports()) == (["wood", "glass", "iron"], "")
     bpy.data.objects.remove(bpy.data.objects["open 1"])
-    assert names(export(collection="Open")) == ["wood", "iron"]
-    assert 'No face uses "glass", so "iron" gets tile 2 in the game, not tile 3' in reports()
+    assert names(export(collection="Open")) == ["wood", "glass", "iron"]
+    assert 'No face uses "glass", so tile 2 is kept as an empty slot' in reports("Info")
 
 
 def test_an_import_pins_its_order_and_a_shift_is_warned_of_without_that(

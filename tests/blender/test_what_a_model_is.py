@@ -22,21 +22,29 @@ def test_local_view_changes_nothing(bpy, export):
 
 
 @pytest.mark.parametrize("how", ["eye", "screen", "collection", "renamed"])
-def test_a_hidden_part_is_warned_of_if_the_last_export_had_it(bpy, export, reports, how):
+def test_hiding_a_part_that_the_last_export_had_changes_nothing(bpy, export, reports, how):
     chair = enter_collection(bpy, "Chair")
     part(bpy, "seat")
     enter_collection(bpy, "Upper", chair)
     back = part(bpy, "back")
     path = export(collection="Chair")
+    before = path.read_bytes()
+    back.modifiers.new("Weld", "WELD")
+    spare = part(bpy, "spare")
+    spare.hide_set(True)
     back.name = "rest" if how == "renamed" else "back"
     back.hide_set(how in ("eye", "renamed"))
     back.hide_viewport = how == "screen"
     bpy.data.collections["Upper"].hide_viewport = how == "collection"
-    bpy.ops.luanti_obj.export_again(all_models=True)
-    assert names(path) == ["seat"]
-    assert f'because it is hidden: "{back.name}"' in reports()
-    bpy.ops.luanti_obj.export_again(all_models=True)
-    assert reports() == ""
+    for _ in range(2):
+        bpy.ops.luanti_obj.export_again(all_models=True)
+        assert (names(path), len(path.read_bytes()), reports()) == (
+            ["back", "seat"],
+            len(before),
+            "",
+        )
+    assert (back.hide_viewport, back.visible_get()) == (how == "screen", False)
+    assert names(export("without.obj", collection="Chair")) == ["seat"]
 
 
 def cut_wall(bpy, scenes):
@@ -62,10 +70,14 @@ def test_what_renders_leave_out_is_left_out_with_a_note(bpy, scenes, export, rep
     assert 'disabled in renders: "Cutter"' in reports("Info")
 
 
-def test_a_cutter_that_still_renders_is_warned_of(bpy, scenes, export, reports):
-    cut_wall(bpy, scenes)
-    export()
-    assert "is a Boolean's cutter" in reports()
+def test_an_outlined_cutter_is_no_part_unless_it_is_selected(bpy, scenes, export, reports):
+    cutter = cut_wall(bpy, scenes)
+    [slot] = load_as_luanti(export()).slots
+    assert abs(slot.bbox[:, 2]).max() == pytest.approx(0.1)
+    assert 'cutter or a bone\'s shape: "Cutter"' in reports("Info")
+    cutter.select_set(True)
+    export("selected.obj", export_selected_objects=True)
+    assert '"Cutter" is a cutter' in reports()
 
 
 def test_what_has_no_faces_gets_a_note(bpy, export, reports):
