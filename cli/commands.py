@@ -32,6 +32,7 @@ def run_check(options: Namespace) -> int:
     mods = project.mods() if RULES[options.dialect].for_the_game else []
 
     def findings() -> Iterator[Finding]:
+        yield from project.links()
         for file in printer.progress(files, "Checking models"):
             yield from check_file(
                 file, options.dialect, options.target, lookup, was_found=file not in named
@@ -56,7 +57,7 @@ def run_check(options: Namespace) -> int:
 def run_fix(options: Namespace) -> int:
     project = Project(options.paths, options.ignore or ())
     printer, lookup = _printer(options), _lookup(options, project)
-    files, changed, status = project.models(), 0, 0
+    files, changed, status = project.models(), 0, _report_links(project, printer)
     for file in printer.progress(files, "Mending"):
         try:
             changes = fix_file(
@@ -80,7 +81,7 @@ def run_preview(options: Namespace) -> int:
     project = Project(options.paths)
     printer, lookup, files = _printer(options), _lookup(options, project), project.models()
     is_sheet = len(files) > 2 or any(path.is_dir() for path in project.paths)
-    findings, figures = Findings(), {}
+    findings, figures, status = Findings(), {}, _report_links(project, printer)
     with suppress(ObjError):
         for file in printer.progress(files, "Drawing"):
             label = printable(
@@ -98,20 +99,20 @@ def run_preview(options: Namespace) -> int:
         printer.remark(f"Drew {plural(len(figures), 'model')} in {options.output}.")
     for finding in findings:
         printer.finding(finding)
-    return int(any(True for _ in findings))
+    return status or int(any(True for _ in findings))
 
 
 def run_list(options: Namespace) -> int:
     project = Project(options.paths)
     printer, lookup, findings = _printer(options), _lookup(options, project), Findings()
-    definitions = []
-    for path in project.paths:
+    definitions, status = [], _report_links(project, printer)
+    for path in project.followed():
         with suppress(ObjError):
             definitions += registered_in(path, lookup, findings)
     printer.definitions(definitions)
     for finding in findings:
         printer.aside(finding)
-    return int(any(finding.severity is Severity.ERROR for finding in findings))
+    return status or int(any(finding.severity is Severity.ERROR for finding in findings))
 
 
 def run_info(options: Namespace) -> int:
@@ -154,6 +155,14 @@ def run_convert(options: Namespace) -> int:
         printer.finding(finding)
     printer.written(options.destination, model)
     return int(model is None)
+
+
+def _report_links(project: Project, printer: JsonPrinter | TextPrinter) -> int:
+    """Print the links that are not followed, and return 1 if any of them is an error."""
+    findings = project.links()
+    for finding in findings:
+        printer.aside(finding)
+    return int(any(finding.severity is Severity.ERROR for finding in findings))
 
 
 def _lookup(options: Namespace, project: Project) -> Lookup:

@@ -10,9 +10,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from ..core.codes import Code
+from ..core.codes import Code, Severity
+from ..core.confinement import enclosing_mod, leaves
 from ..core.files import is_file
-from ..core.findings import Finding
+from ..core.findings import Finding, Findings
+from ..core.jobs.links import report_link, that_matter
 from ..core.memo import memo
 from ..core.mods import layout
 from ..core.options import OptionError
@@ -34,13 +36,37 @@ class Settings:
 class Project:
     def __init__(self, paths: Sequence[Path], ignore: Iterable[str] = ()) -> None:
         self.paths = list(dict.fromkeys(found for path in paths for found in _expanded(path)))
+        self._linked_settings: list[Path] = []
         self._ignore = _codes(ignore, "--ignore")
         self._settings_in = memo(self._read)
         self.settings = self._settings_in(layout.absolute(self.paths[0]))
         """Those of the first path, for what holds for a whole run."""
 
+    def followed(self) -> list[Path]:
+        """Return the given paths, except those that a link leads out of their mod."""
+        return [path for path in self.paths if not layout.link_out(path)]
+
+    def links(self) -> list[Finding]:
+        """Return a finding for each link that is not followed, at the paths or in their mods."""
+        refused = dict.fromkeys(filter(None, map(layout.link_out, self.paths)))
+        folders: dict[Path, None] = {}
+        for path in map(layout.absolute, self.followed()):
+            self._settings_in(path)  # which notes a file of settings that is such a link
+            if path.is_dir():
+                folders[path] = None
+            if not layout.is_mod(path) and (mod := enclosing_mod(path)):
+                folders[mod] = None
+        met = [link for each in folders for link in that_matter(layout.links_not_followed(each))]
+        findings = Findings()
+        for link in dict.fromkeys([*refused, *met, *self._linked_settings]):
+            if link in refused or link.suffix.lower() == ".obj":
+                report_link(link, findings, Severity.ERROR)
+            else:
+                report_link(link, findings)
+        return list(filter(self.wants, findings))
+
     def models(self) -> list[Path]:
-        listings = (layout.files_under(p, ".obj") if p.is_dir() else [p] for p in self.paths)
+        listings = (layout.files_under(p, ".obj") if p.is_dir() else [p] for p in self.followed())
         return list({layout.absolute(file): file for each in listings for file in each}.values())
 
     def mods(self) -> list[Path]:
@@ -56,7 +82,11 @@ class Project:
 
     def _read(self, folder: Path) -> Settings:
         """The nearest at or above it."""
-        if not is_file(file := folder / _FILE_NAME):
+        file = folder / _FILE_NAME
+        link = _link_to_settings(file)
+        if link:
+            self._linked_settings.append(link)
+        if link or not is_file(file):
             return Settings() if folder.parent == folder else self._settings_in(folder.parent)
         try:
             values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
@@ -78,6 +108,17 @@ class Project:
         )
 
 
+def _link_to_settings(file: Path) -> Path | None:
+    """Return the link by which a file of settings leaves its mod or, in no mod, its folder."""
+    if not os.path.lexists(file):
+        return None
+    if link := layout.link_out(file):
+        return link
+    if leaves(file, enclosing_mod(file) or file.parent):
+        return file
+    return None
+
+
 def _expanded(path: Path) -> list[Path]:
     """Windows leaves patterns to the program. A mod's own file stands for the mod."""
     matches = [] if os.path.lexists(path) else sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
@@ -85,7 +126,7 @@ def _expanded(path: Path) -> list[Path]:
 
 
 def _mod_of(path: Path) -> Path:
-    if path.suffix not in (".lua", ".conf") or not is_file(path):
+    if path.suffix not in (".lua", ".conf") or not os.path.lexists(path) or path.is_dir():
         return path
     return next(filter(layout.is_mod, (*path.parents, *layout.absolute(path).parents)), path)
 

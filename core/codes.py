@@ -45,6 +45,10 @@ class Code(Enum):
 
     # Files and limits
     CANNOT_READ = ERROR, "Check the path and its permissions."
+    LINK_NOT_FOLLOWED = (
+        WARNING,
+        "Put the file or folder itself in the mod, in place of the link or the path to it.",
+    )
     CANNOT_WRITE = ERROR, "Check the folder, its permissions and the free space."
     NOT_TEXT = ERROR, "Save it as UTF-8 text, or export it again as Wavefront OBJ."
     LFS_POINTER = (

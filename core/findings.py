@@ -111,6 +111,9 @@ class Findings:
         self._first |= other._first
         self._counts |= other._counts
 
+    def has(self, code: Code) -> bool:
+        return any(key[0] is code for key in self._first)
+
     def warns_of(self, code: Code) -> bool:
         return any(
             key[0] is code and found.severity is Severity.WARNING

@@ -30,6 +30,7 @@ from ..wavefront.libraries import describe_materials, find_libraries
 from ..wavefront.principled import report_unshown
 from ..wavefront.reading import split_by_group
 from .checking import check_as_read
+from .links import report_links_under
 from .reading import build, open_document
 from .wearing import repeated, tiles_for, wearing
 
@@ -180,7 +181,9 @@ def _with_library(
         # A mod's models nearly always name a library that was never shipped.
         if not is_in_a_mod:
             missing.soften(None)
-            findings.take(missing)
+        else:
+            missing.withdraw(Code.MISSING_LIBRARY)
+        findings.take(missing)
         return model
     names, numbers = label_by_name(namings, model.face_sources)
     described = describe_materials(names, document, path, findings)
@@ -241,6 +244,7 @@ def _report_unused(mod: Path, lookup: Lookup, findings: Findings) -> None:
     absent = sorted(lookup.absent_dependencies(mod))
     cause = f", perhaps since {listed(absent)} is not found" if absent else ""
     cause = cause if lookup.runs else " that can be found without running the mod"
+    report_links_under(mod, findings)
     findings.add(Code.UNUSED_MODEL, f"The model is blank: no node or entity uses it{cause}.")
 
 

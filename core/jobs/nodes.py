@@ -15,6 +15,7 @@ from ..mods.lookup import Lookup
 from ..options import Dialect, OptionError, Target
 from ..text import listed, quoted
 from .importing import Imported, ImportOptions, boxes_of, prepare_import
+from .links import report_links_under
 from .wearing import repeated, tiles_for, wearing
 
 _CUBES = ("normal", "allfaces", "allfaces_optional", "liquid")
@@ -81,6 +82,7 @@ def prepare_node(
         )
     if definition.mesh:
         if not (file := lookup.media_file(definition.mesh, mod)):
+            report_links_under(mod, findings)
             findings.refuse(Code.MISSING_MESH, f"No mod here has {quoted(definition.mesh)}.")
         return prepare_import(file, options, lookup, progress, definition)
 

@@ -9,17 +9,19 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..codes import Code
+from ..codes import Code, Severity
 from ..dialects import RULES
 from ..files import regular_size
 from ..findings import Findings
 from ..limits import MAX_FILE_BYTES
 from ..luanti import loaded_mesh
 from ..model import Model, Progress, altered, no_progress
+from ..mods.layout import link_out
 from ..obj.assemble import Assembler
 from ..obj.document import Content, Document, parse
 from ..obj.far import far_middle, report_far
 from ..options import Dialect
+from .links import report_link
 
 LFS_POINTER = b"version https://git-lfs"
 _MAX_POINTER_BYTES = 1024
@@ -86,6 +88,9 @@ def _opened(source: Source, findings: Findings) -> Iterator[Content]:
             yield Content.of(source)
         else:
             path = source if isinstance(source, Path) else Path(source)
+            if link := link_out(path):
+                report_link(link, findings, Severity.ERROR)
+                findings.stop_on_error()
             size = regular_size(path, MAX_FILE_BYTES)
             if size <= _MAX_BYTES_TO_KEEP:
                 yield Content.of(path.read_bytes())

@@ -16,6 +16,7 @@ from ..mods.painting import MissingTextureError, Painter
 from ..text import listed, quoted
 from ..textures.expressions import TextureError
 from ..textures.png import may_have_alpha
+from .links import report_links_under
 
 
 def tiles_for(count: int, definition: Definition, findings: Findings) -> list[Tile | None]:
@@ -76,6 +77,8 @@ def wearing(
         look = replace(look, backface_culling=culling, alpha=alpha)
         own = Slot(slot.name, slot.material, image=image) if tile else slot
         result.append(replace(own, _look=look))
+    if findings.has(Code.MISSING_IMAGE) and (mod := lookup.mod_around(near)):
+        report_links_under(mod, findings)
     return tuple(result)
 
 

@@ -1,29 +1,31 @@
-"""Where mods, their neighbours and their media are on disk."""
+"""Where mods, their neighbours and their media are on disk.
+
+The game follows every link. We follow one in a mod only if it stays in that mod. Outside the mods,
+a link may also lead to a mod or to a folder of them.
+"""
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ..files import is_file, read_limited
+from ..confinement import absolute as absolute
+from ..confinement import enclosing_mod
+from ..confinement import is_mod as is_mod
+from ..files import is_file, lies_within, read_limited
 from ..limits import MAX_LUA_BYTES
 from ..text import decode
 
 MEDIA_FOLDERS = ("textures", "models", "media")
-_MOD_FILES = ("init.lua", "mod.conf")
 _PACK_FILES = ("modpack.conf", "modpack.txt")
 _SETTING = re.compile(
     r'^\ufeff?[ \t]*+([^\s#=]++)[ \t]*+=[ \t]*+(?:"""(.*?)"""|([^\n]*+))', re.MULTILINE | re.DOTALL
 )
 # Making a hundred mods' paths anew, with their texts and hashes, is a tenth of an import.
 _kept_path = lru_cache(maxsize=4096)(Path)
-
-
-def is_mod(folder: Path | str) -> bool:
-    return any(is_file(f"{folder}/{name}") for name in _MOD_FILES)
 
 
 def is_game(folder: Path) -> bool:
@@ -63,26 +65,48 @@ def top_of(folder: Path) -> Path:
     return folder
 
 
+def link_out(path: Path) -> Path | None:
+    """Return the first link on the way to a path that leaves its mod, modpack or game."""
+    links = []
+    name = str(absolute(path))
+    while name != (parent := os.path.dirname(name)):  # noqa: PTH120
+        if os.path.islink(name):  # noqa: PTH114
+            links.append(Path(name))
+        name = parent
+    return next(filter(_leads_out, reversed(links)), None)
+
+
 def mods_under(folder: Path) -> Iterator[Path]:
-    """Follows links, as the game does, but enters no folder twice."""
-    pending, seen = [str(folder)], set()
+    """Yield the mods in a folder, and those that are linked into it. None is entered twice."""
+    if link_out(folder):
+        return
+    pending, seen = [str(folder)], set[object]()
     while pending:
         with suppress(OSError):
-            status = os.stat(name := pending.pop())  # noqa: PTH116
-            if (identity := (status.st_dev, status.st_ino or name)) in seen:
+            if not _is_new(name := pending.pop(), seen):
                 continue
-            seen.add(identity)
             if is_mod(name):
                 yield _kept_path(name)
-            else:
-                inner = (each for each in os.scandir(name) if each.name[0] != "." and each.is_dir())
-                pending += sorted((each.path for each in inner), reverse=True)
+                continue
+            inner = (
+                each.path
+                for each in os.scandir(name)
+                if each.name[0] != "."
+                and each.is_dir()
+                and (not each.is_symlink() or _brings_mods(Path(each.path)))
+            )
+            pending += sorted(inner, reverse=True)
 
 
 def files_under(folder: Path, suffix: str = "") -> list[Path]:
-    """In order of name, leaving out hidden folders."""
-    found = (root / name for root, _, files in _walk(folder) for name in files)
+    """Return a folder's files in order of name, without hidden folders or links that lead out."""
+    found = (each.folder / name for each in _walk(folder) for name in each.files)
     return sorted(path for path in found if path.name.lower().endswith(suffix))
+
+
+def links_not_followed(folder: Path) -> list[Path]:
+    """Return the links that `files_under` leaves out, in order of name."""
+    return sorted(link for each in _walk(folder) for link in each.links_out)
 
 
 class Media(Mapping[str, Path]):
@@ -105,10 +129,11 @@ def media_of(mod: Path) -> Media:
     """The game skips the subfolders that start with an underscore."""
     media: dict[str, Path] = {}
     for folder in MEDIA_FOLDERS:
-        for root, folders, files in _walk(mod / folder):
-            folders[:] = [name for name in folders if not name.startswith("_")]
-            for name in files:
-                media.setdefault(name, root)
+        if _is_link_out(mod / folder, mod):
+            continue
+        for each in _listings(mod / folder, partial(_stays_in, folder=mod), set(), (".", "_")):
+            for name in each.files:
+                media.setdefault(name, each.folder)
     return Media(media)
 
 
@@ -142,13 +167,9 @@ def read_conf(file: Path) -> dict[str, str]:
     return {key: (long or short).strip() for key, long, short in _SETTING.findall(_text(file))}
 
 
-def absolute(path: Path) -> Path:
-    """Without `..`, but with links as they are: a mod is often linked into a game."""
-    is_already = path.is_absolute() and ".." not in path.parts
-    return path if is_already else Path(os.path.abspath(path))  # noqa: PTH100
-
-
 def _text(file: Path) -> str:
+    if _is_link_out(file, file.parent):
+        return ""
     try:
         return decode(read_limited(file, MAX_LUA_BYTES))
     except OSError:
@@ -159,12 +180,96 @@ def _holds_mods(folder: Path) -> bool:
     return folder.name in ("mods", "worldmods") or is_pack(folder)
 
 
-def _walk(folder: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
-    """Follows links, as the game does, but enters no folder twice."""
-    seen = set()
-    for root, folders, files in os.walk(folder, followlinks=True):
-        real = os.path.realpath(root)
-        folders[:] = [] if real in seen else sorted(n for n in folders if not n.startswith("."))
-        if real not in seen:
-            seen.add(real)
-            yield Path(root), folders, files
+def _stays_in(link: Path, folder: Path) -> bool:
+    return lies_within(link, folder) and os.path.exists(link)  # noqa: PTH110
+
+
+def _is_link_out(path: Path, folder: Path) -> bool:
+    return os.path.islink(path) and not _stays_in(path, folder)  # noqa: PTH114
+
+
+def _leads_out(link: Path) -> bool:
+    if mod := enclosing_mod(link):
+        return not _stays_in(link, mod)
+    holder = next((each for each in link.parents if is_pack(each) or is_game(each)), None)
+    return holder is not None and not (_stays_in(link, holder) or _brings_mods(link))
+
+
+def _brings_mods(link: Path) -> bool:
+    """Return whether a link in no mod leads to a mod, a modpack, a game or a folder of them."""
+    if enclosing_mod(link):
+        return False
+
+    def is_content(folder: Path) -> bool:
+        return is_mod(folder) or is_pack(folder) or is_game(folder)
+
+    with suppress(OSError):
+        return is_content(link) or any(map(is_content, link.iterdir()))
+    return False
+
+
+def _is_new(folder: Path | str, seen: set[object]) -> bool:
+    """Return whether a folder is met for the first time, by any path, and remember it."""
+    status = os.stat(folder)  # noqa: PTH116
+    identity = status.st_dev, status.st_ino or os.path.realpath(folder)
+    is_new = identity not in seen
+    seen.add(identity)
+    return is_new
+
+
+class _Listing(NamedTuple):
+    folder: Path
+    files: list[str]
+    links_out: list[Path]
+
+
+def _walk(top: Path) -> Iterator[_Listing]:
+    """Yield the listings of a folder, of those in it, and of the mods that are linked into it."""
+    if link := link_out(top):
+        yield _Listing(top, [], [link])
+        return
+
+    def stays(link: Path) -> bool:
+        return _stays_in(link, enclosing_mod(link) or top)
+
+    seen: set[object] = set()
+    for listing in _listings(top, stays, seen):
+        links_out = []
+        for link in listing.links_out:
+            if not _brings_mods(link):
+                links_out.append(link)
+                continue
+            # Whatever lies between those mods is not the given folder's.
+            for mod in mods_under(link):
+                yield from _listings(mod, stays, seen)
+        yield listing._replace(links_out=links_out)
+
+
+def _listings(
+    top: Path, stays: Callable[[Path], bool], seen: set[object], skipped: tuple[str, ...] = (".",)
+) -> Iterator[_Listing]:
+    """Yield the listings of a folder and of those in it, following only the links that stay.
+
+    A folder is not entered if it is in `seen`, or if its name starts with one of `skipped`.
+    """
+    pending = [top]
+    while pending:
+        folder = pending.pop()
+        try:
+            if not _is_new(folder, seen):
+                continue
+            entries = list(os.scandir(folder))
+        except OSError:
+            continue
+        listing, inner = _Listing(folder, [], []), []
+        for entry in entries:
+            if entry.name.startswith(skipped) and os.path.isdir(entry):  # noqa: PTH112
+                continue
+            if entry.is_symlink() and not stays(folder / entry.name):
+                listing.links_out.append(folder / entry.name)
+            elif entry.is_dir():
+                inner.append(entry.name)
+            else:
+                listing.files.append(entry.name)
+        yield listing
+        pending += [folder / name for name in sorted(inner, reverse=True)]

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from ..codes import Code
+from ..confinement import enclosing_mod, leaves
 from ..files import is_file, read_limited
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
@@ -114,7 +115,8 @@ class Lookup:
             return None
         folder = layout.absolute(model).parent
         places = (folder, folder / "textures", folder.parent / "textures")
-        return next(filter(is_file, (place / name for place in places)), None)
+        files = filter(is_file, (place / name for place in places))
+        return next((file for file in files if not leaves(file, enclosing_mod(model))), None)
 
     def mods_naming(self, name: str, mod: Path) -> list[Path]:
         """Those around a mod whose Lua holds a model's name."""

@@ -56,7 +56,7 @@ class Files:
         if (root, top) != ("", "mods") or name not in self._mods or ":" in virtual:
             return None
         real = os.path.realpath(os.path.join(self._mods[name], *rest))
-        if not any(f"{real}{os.sep}".startswith(mod + os.sep) for mod in self._mods.values()):
+        if not f"{real}{os.sep}".startswith(self._mods[name] + os.sep):
             return None
         self.seen[real] = None
         return real

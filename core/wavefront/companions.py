@@ -1,12 +1,14 @@
 """The libraries and images that go with a written model. Nobody's work is ever replaced."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 
 from ..codes import Code
+from ..confinement import enclosing_mod, leaves
 from ..entries import Map
 from ..files import is_file, read_limited
 from ..findings import Findings
@@ -88,8 +90,11 @@ def plan_copies(slots: Sequence[Slot], model: Path) -> tuple[tuple[Slot, ...], d
 
 
 def _candidates(usual: Path) -> Iterator[Path]:
-    yield usual
-    yield from (usual.with_stem(f"{usual.stem}_{number}") for number in count(2))
+    """Yield a path and then its numbered forms, except for links that lead out of their mod."""
+    numbered = (usual.with_stem(f"{usual.stem}_{number}") for number in count(2))
+    for path in chain([usual], numbered):
+        if not (os.path.islink(path) and leaves(path, enclosing_mod(path))):  # noqa: PTH114
+            yield path
 
 
 def _content(path: Path, limit: int = MAX_MTL_BYTES) -> bytes | None:

@@ -25,7 +25,8 @@ _MAX_LIBRARIES = 10_000
 
 def find_libraries(document: Document, model: Path, findings: Findings) -> list[Path]:
     """Those that it names; and last, as people rename files, the one of the model's own name."""
-    find = memo(partial(Locator().find, folders=[model.parent]))
+    locator = Locator(model)
+    find = memo(partial(locator.find, folders=[model.parent]))
     found: dict[Path, None] = {}
     missing: list[tuple[bytes, int]] = []
     tried = set()
@@ -44,7 +45,12 @@ def find_libraries(document: Document, model: Path, findings: Findings) -> list[
         missing += [(name, line) for name in (absent if any(paths.values()) else [text])]
     own = find(os.fsencode(f"{model.stem}.mtl"))
     stand_in = own if own not in found else None
+    for name in locator.outside:
+        message = f"The library {quoted(name)} leads out of the mod, so it is not read."
+        findings.add(Code.LINK_NOT_FOLLOWED, message, topic="library")
     for name, line in missing:
+        if name in locator.outside:
+            continue
         outcome = f"{stand_in.name} is read in its place" if stand_in else "its materials are blank"
         message = f"The library {quoted(name)} is not found, so {outcome}."
         severity = Severity.NOTE if stand_in else None
@@ -81,7 +87,7 @@ def describe_materials(
 
 def _entries(libraries: Sequence[Path], model: Path, findings: Findings) -> dict[bytes, Entry]:
     known: dict[bytes, Entry] = {}
-    locator = Locator()
+    locator = Locator(model)
     for library in libraries:
         locate = partial(locator.image, (library.parent, model.parent))
         try:
@@ -96,7 +102,20 @@ def _entries(libraries: Sequence[Path], model: Path, findings: Findings) -> dict
                 findings.add(
                     Code.UNUSED_MATERIAL, message, entry.lines["newmtl"], file=str(library)
                 )
+    outside = set(locator.outside.values())
+    for entry in known.values():
+        _drop_maps(entry, outside, findings)
     return known
+
+
+def _drop_maps(entry: Entry, outside: set[Path], findings: Findings) -> None:
+    """Remove the images outside the mod. Blender would load one that was only marked as missing."""
+    for keyword, each in list(entry.maps.items()):
+        if each.file in outside:
+            del entry.maps[keyword]
+            message = f"The image {quoted(each.file.name)} leads out of the mod, so it is not read."
+            line = entry.lines[keyword]
+            findings.add(Code.LINK_NOT_FOLLOWED, message, line, file=entry.library, topic=each.file)
 
 
 def _likeness(name: bytes) -> bytes:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from ..confinement import enclosing_mod, leaves
 from ..entries import Map
 from ..files import is_file
 from ..memo import memo
@@ -18,7 +19,11 @@ _ABSOLUTE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:/")
 class Locator:
     """It lists each folder once, so it should not outlive one reading."""
 
-    def __init__(self) -> None:
+    def __init__(self, model: Path) -> None:
+        """For a model in a mod, it finds only the files of that mod."""
+        self.outside: dict[bytes, Path] = {}
+        """By the name as it is written, the files that were found only outside the mod."""
+        self._mod = enclosing_mod(model)
         self._listing = memo(_names_by_lower_case)
         self.image = memo(self._image)
 
@@ -28,18 +33,24 @@ class Locator:
         names = [*[text] * (not _REMOTE.match(text)), text.rpartition("/")[2]]
         names += [name.replace("_", " ") for name in names]
         names += [f"{text.rpartition('/')[0]}/{names[-1]}"] * ("/" in text and len(names) > 2)
+        outside = None
         for name in dict.fromkeys(names):
             for folder in folders:
                 # Windows and macOS pay no heed to case, so their users do not either.
-                paths = (each for each in self._spellings(str(folder), name) if is_file(each))
-                if path := next(paths, None):
-                    return Path(path)
+                for path in map(Path, filter(is_file, self._spellings(str(folder), name))):
+                    if not leaves(path, self._mod):
+                        return path
+                    outside = path
+        if outside:
+            self.outside[written] = outside
         return None
 
     def _image(self, folders: tuple[Path, ...], written: bytes) -> Map:
         name = strip_comment(written)
         if file := self.find(written, folders) or (name != written and self.find(name, folders)):
             return Map(file)
+        if file := self.outside.get(written) or self.outside.get(name):
+            return Map(file, is_found=False)
         if _ABSOLUTE.match(text := _as_text(name)):
             return Map(folders[0] / text.rpartition("/")[2], is_found=False, foreign_path=text)
         return Map(folders[0] / text, is_found=False)

@@ -12,7 +12,7 @@ from support import ROOT
 # Imports point one way: a part may import only those before it.
 LAYERS = [
     {"arrays", "codes", "colors", "limits", "options", "text", "findings", "files", "traits"},
-    {"toolkit", "standalone", "memo"},
+    {"toolkit", "standalone", "memo", "confinement"},
     {"entries", "looks", "splines", "model"},
     {"geometry"},
     {"obj"},
