@@ -13,10 +13,11 @@ from ..core.files import replace_files
 from ..core.findings import Findings
 from ..core.jobs import converting
 from ..core.jobs.checking import check_file
-from ..core.jobs.fixing import fix_file
+from ..core.jobs.fixing import Outcome, fix_file
 from ..core.jobs.mod_checks import check_media_names, check_mod
 from ..core.jobs.nodes import registered_in
 from ..core.jobs.previewing import figure_for
+from ..core.mods.layout import absolute
 from ..core.mods.lookup import Lookup
 from ..core.options import OptionError, Output, Space
 from ..core.text import plural, printable
@@ -58,18 +59,24 @@ def run_fix(options: Namespace) -> int:
     project = Project(options.paths, options.ignore or ())
     printer, lookup = _printer(options), _lookup(options, project)
     files, changed, status = project.models(), 0, _report_links(project, printer)
+    strays = project.strays()
     for file in printer.progress(files, "Mending"):
+        if absolute(file) in strays:
+            printer.passed_over(file, ["it is in no mod; name it to have it mended"])
+            continue
         try:
-            changes = fix_file(
+            outcome = fix_file(
                 file, lookup, project.wants, shrink=options.shrink, dry_run=options.dry_run
             )
         except ObjError as error:
             for finding in (each for each in error.findings if each.severity is Severity.ERROR):
                 printer.aside(finding)
-            changes, status = [], 1
-        if changes:
-            printer.fixed(file, changes)
+            outcome, status = Outcome(), 1
+        if outcome.changes:
+            printer.fixed(file, outcome.changes)
             changed += 1
+        if outcome.reasons_to_leave:
+            printer.passed_over(file, outcome.reasons_to_leave, in_part=bool(outcome.changes))
     verb = "Would mend" if options.dry_run else "Mended"
     printer.remark(f"{verb} {changed:,} of {plural(len(files), 'model')}.")
     return status

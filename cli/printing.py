@@ -37,6 +37,15 @@ class _Printer:
         is_near = full.is_relative_to(here) or (self._relative and full.anchor == here.anchor)
         return (Path(os.path.relpath(full)) if is_near else full).as_posix()
 
+    def passed_over(self, file: Path, reasons: Sequence[str], *, in_part: bool = False) -> None:
+        """Say why `fix` left a file, or a part of it, as it was."""
+        what = "passed over in part" if in_part else "passed over"
+        self._say(printable(f"{self.shown(file)}: {what}, since {', and '.join(reasons)}."))
+
+    def _say(self, line: str) -> None:
+        """Print a line for people, apart from those that a program reads."""
+        print(line, file=sys.stderr)
+
     def _placed(self, finding: Finding) -> Finding:
         return replace(finding, file=finding.file and self.shown(finding.file))
 
@@ -129,6 +138,9 @@ class TextPrinter(_Printer):
         self._print((f"Wrote {printable(str(file))}: {plural(len(model.slots), 'slot')}", "bold"))
         counts = zip(model.slots, triangles_per_slot(model), strict=True)
         self._table(["Triangles"], ([slot.name, f"{count:,}"] for slot, count in counts))
+
+    def _say(self, line: str) -> None:
+        self._print((line, ""))
 
     def _table(self, headings: list[str], rows: Iterable[list[str]]) -> None:
         table = Table(box=None)

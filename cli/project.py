@@ -69,6 +69,24 @@ class Project:
         listings = (layout.files_under(p, ".obj") if p.is_dir() else [p] for p in self.followed())
         return list({layout.absolute(file): file for each in listings for file in each}.values())
 
+    def strays(self) -> set[Path]:
+        """Return the models that were only found among mods, and are in none. Paths are absolute.
+
+        A folder that has nothing to do with mods stands for the models in it, as if each was named.
+        """
+        found: set[Path] = set()
+        paths = [layout.absolute(path) for path in self.followed()]
+        for folder in filter(Path.is_dir, paths):
+            places = (folder, *folder.parents)
+            is_in_a_package = any(layout.is_pack(each) or layout.is_game(each) for each in places)
+            if is_in_a_package or any(layout.mods_under(folder)):
+                found.update(layout.files_under(folder, ".obj"))
+        return {
+            file
+            for file in found.difference(paths)
+            if not (layout.owner_of_media(file) or enclosing_mod(file))
+        }
+
     def mods(self) -> list[Path]:
         folders = (layout.absolute(path) for path in self.paths if path.is_dir())
         return list(dict.fromkeys(mod for folder in folders for mod in layout.mods_under(folder)))

@@ -125,9 +125,13 @@ class Code(Enum):
     MISSING_NORMALS = WARNING, *FIX
     ZERO_NORMALS = WARNING, *FIX
     ODD_NORMALS = WARNING, *FIX
-    REVERSED_FACE = WARNING, "In Edit Mode, use Mesh > Normals > Flip on it.", FIX[1]
+    REVERSED_FACE = WARNING, "Unless that is meant, use Mesh > Normals > Flip on it in Edit Mode."
     MISSING_UVS = WARNING, "Unwrap the faces, unless one plain colour is intended."
-    INSIDE_OUT = WARNING, "In Edit Mode, select all and use Mesh > Normals > Recalculate Outside."
+    INSIDE_OUT = (
+        WARNING,
+        "Leave it if it is an outline, a room, a sky or a glow. Otherwise select its faces in Edit "
+        "Mode, and use Mesh > Normals > Recalculate Outside.",
+    )
     WRONG_SCALE = WARNING, "Set Target to what the model is, or scale it."
     OVERHANG = WARNING, "Make it smaller, or set its Target to Structure or Entity."
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 from .arrays import Ints
-from .codes import Code, Severity
+from .codes import FIX, Code, Severity
 from .text import printable
 
 
@@ -39,6 +39,11 @@ class Finding:
 
 def faces_at_fault(finding: Finding) -> Mapping[str, Ints]:
     return finding._faces
+
+
+def offers_fix(finding: Finding) -> bool:
+    """Return whether a finding's remedy is to run `luanti-obj fix`."""
+    return finding._command == FIX[1]
 
 
 def for_blender(finding: Finding) -> Finding:

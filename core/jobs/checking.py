@@ -8,10 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from ..codes import Code
+from ..confinement import enclosing_mod
 from ..dialects import RULES
-from ..findings import Finding, Findings, ObjError
+from ..files import is_file, same_file
+from ..findings import Finding, Findings, ObjError, for_blender, offers_fix
 from ..geometry.space import units_per_node
 from ..luanti.checks import used_bounds
+from ..luanti.limits import MEDIA_NAME
 from ..model import Model
 from ..mods import layout
 from ..mods.definitions import Definition
@@ -60,7 +63,27 @@ def check_file(
             check_as_read(model, document, path, stated, definitions, lookup, findings)
             if path and was_found and not stated:
                 _check_use(path, definitions, lookup, findings)
-    return list(findings)
+    found = list(findings)
+    if isinstance(source, bytes) or not any(map(offers_fix, found)):
+        return found
+    if why_never_loaded(Path(source), lookup):  # `fix` would pass it over
+        return [for_blender(each) if offers_fix(each) else each for each in found]
+    return found
+
+
+def why_never_loaded(path: Path, lookup: Lookup) -> str:
+    """Return why the game never loads a model of a mod; nothing if it does, or for a loose file."""
+    owner = layout.owner_of_media(path) or enclosing_mod(path)
+    if not owner or not is_file(path):
+        return ""
+    if not (MEDIA_NAME.fullmatch(path.name) and path.name.endswith(".obj")):
+        return "the game cannot load a model of that name"
+    loaded = lookup.media(owner).get(path.name)
+    if not loaded:
+        return "the game loads no model from that folder"
+    if not same_file(loaded, path):
+        return f"the game loads {loaded.relative_to(owner).as_posix()} by that name"
+    return ""
 
 
 def check_as_read(
@@ -76,7 +99,8 @@ def check_as_read(
     uses = uses_as(stated, definitions)
     check_limits(model, path, document.content.size, targets_of(stated, uses), findings)
     check_what_writing_mends(model, findings)
-    check_appearance(model, stated, uses, findings)
+    is_loose = not (path and lookup.mod_around(path))
+    check_appearance(model, stated, uses, findings, is_loose=is_loose)
     if path and uses:
         Judge(model, path, uses, lookup, findings).judge()
         if not any(map(partial(_is_at_the_wrong_scale, model), uses)):

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from ..codes import Code, Severity
 from ..findings import Findings
 from ..luanti import checks
@@ -10,6 +12,9 @@ from ..model import Model
 from ..mods.definitions import Definition
 from ..options import Space, Target
 from ..text import plural
+
+# The longest side, in nodes, from which a model could be a room or a sky that is seen from within.
+_SMALLEST_ROOM = 1.5
 
 
 def check_limits(
@@ -31,17 +36,42 @@ def check_what_writing_mends(model: Model, findings: Findings) -> None:
 
 
 def check_appearance(
-    model: Model, stated: Space | None, uses: Sequence[Definition], findings: Findings
+    model: Model,
+    stated: Space | None,
+    uses: Sequence[Definition],
+    findings: Findings,
+    *,
+    is_loose: bool = False,
 ) -> None:
-    """What would look wrong, as the mod's Lua uses the model or else as the user has stated."""
+    """What would look wrong, as the mod's Lua uses the model or else as the user has stated.
+
+    `is_loose` says that it is a file in no mod, so that no unknown Lua can be using it.
+    """
     checks.check_uvs(model, findings)
-    checks.check_winding(model, findings)
+    if len(checks.inside_out_faces(model)):
+        checks.check_winding(
+            model,
+            findings,
+            may_be_meant=not (uses or is_loose) or _may_face_inward(model, uses),
+            draws_backs=any(all(use.tiles) and not use.culls for use in uses),
+        )
     for definition in uses:
         _check_tile_count(model, definition, findings)
     if not uses:
         checks.check_size(model, stated, findings)
     for space in dict.fromkeys(use.space for use in uses if use.space):
         checks.check_size(model, space, findings)
+
+
+def _may_face_inward(model: Model, uses: Sequence[Definition]) -> bool:
+    """Return whether a model could be a glow, a room, a sky, or the outline of another model."""
+    scale = 1.0
+    for use in uses:
+        # An entity can be enlarged, lit or attached to another while the game runs.
+        if use.glows or use.target is not Target.NODE or not use.space:
+            return True
+        scale = max(scale, use.space.visual_scale)
+    return bool(np.ptp(checks.used_bounds(model), axis=0).max() * scale >= _SMALLEST_ROOM)
 
 
 def uses_as(stated: Space | None, definitions: Sequence[Definition]) -> list[Definition]:

@@ -1,7 +1,10 @@
-"""Mending a file in place. Its comments, its quads and its slots stay."""
+"""Mending a file in place. Its comments, its quads, its slots and its line ends stay.
+
+Only what the game loads is changed, and only where the intent is certain.
+"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +12,7 @@ import numpy as np
 from ..arrays import Floats
 from ..codes import Code, Severity
 from ..files import replace_files
-from ..findings import Finding, Findings, ObjError
+from ..findings import Finding, Findings, ObjError, offers_fix
 from ..luanti.limits import MISSING_UV
 from ..luanti.loaded_mesh import load
 from ..luanti.mending import MENDS
@@ -19,7 +22,7 @@ from ..obj.document import Document, without_lone_cr, without_padding
 from ..obj.statements import BOM
 from ..obj.writer import FaceWriter, complete_uvs, round_values, vector_lines
 from ..options import Dialect, Output
-from .checking import check_file
+from .checking import check_file, why_never_loaded
 from .reading import build, open_document
 
 # Writing the text anew mends these.
@@ -32,14 +35,39 @@ _OF_THE_TEXT = (
 )
 _EVEN_AS_A_NOTE = (*_OF_THE_TEXT, Code.MISSING_NORMALS)
 _DECIMALS = 6
+# `check` offers `fix` for these only where they are surely mistakes.
+_MAY_BE_MEANT = {
+    Code.REVERSED_FACE: "a reversed face may be meant",
+    Code.INSIDE_OUT: "an inside-out mesh may be meant, as an outline, a room, a sky or a glow",
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    changes: list[str] = field(default_factory=list)
+    """What was changed, in words."""
+    reasons_to_leave: list[str] = field(default_factory=list)
+    """Why the file, or a part of it, was passed over."""
 
 
 @np.errstate(all="ignore")
 def fix_file(
     path: Path, lookup: Lookup, is_wanted: Callable[[Finding], bool], *, shrink: bool, dry_run: bool
-) -> list[str]:
-    """What was changed, in words. Raises `ObjError` where mending would take a guess."""
+) -> Outcome:
+    """Mend a file, or say why it is passed over. Raises `ObjError` if its geometry is in doubt."""
+    if reason := why_never_loaded(path, lookup):
+        return Outcome(reasons_to_leave=[reason])
     found = [each for each in check_file(path, Dialect.LUANTI, None, lookup) if is_wanted(each)]
+    reasons = []
+    for code, reason in _MAY_BE_MEANT.items():
+        if any(each.code == str(code) and not offers_fix(each) for each in found):
+            found = [each for each in found if each.code != str(code)]
+            reasons.append(reason)
+    return Outcome(_mend(path, found, shrink=shrink, dry_run=dry_run), reasons)
+
+
+def _mend(path: Path, found: list[Finding], *, shrink: bool, dry_run: bool) -> list[str]:
+    """Mend what was found in a file, and return the changes in words."""
     codes = [
         code
         for code in (*_OF_THE_TEXT, *MENDS)
@@ -54,14 +82,16 @@ def fix_file(
     findings = Findings(str(path))
     document = open_document(path, findings)
     model = build(document, path, Dialect.LUANTI, findings, skip_invalid=False)
-    changes = ["rewrote the lines that the game misreads"] * any(
-        code in _OF_THE_TEXT for code in codes
-    )
+    changes = []
+    if any(code in _OF_THE_TEXT for code in codes):
+        changes.append("rewrote the lines that the game misreads")
     for code in (code for code in codes if code in MENDS):
         mend, words = MENDS[code]
         model = mend(model)
         changes.append(words)
     text = b"".join(_text(model, document, shrink))
+    if 2 * document.raw.count(b"\r\n") > document.raw.count(b"\n"):
+        text = text.replace(b"\n", b"\r\n")
     if shrink and len(text) < len(document.raw):
         changes.append(f"shrank it from {len(document.raw):,} to {len(text):,} bytes")
     if changes and findings.warns_of(Code.FAR_AWAY):

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ..codes import Code
+from ..codes import FIX, Code
 from ..drawing.figures import figure_of, look_different
 from ..drawing.raster import Figure, Skin
 from ..findings import Findings
 from ..geometry.normals import fill_normals
 from ..geometry.winding import reversed_faces
 from ..looks import Alpha
+from ..luanti.inward_faces import contradict_their_normals
 from ..luanti.loaded_mesh import loaded_from
 from ..luanti.mending import MENDS
 from ..model import Model, altered, locate, take_faces
@@ -68,10 +69,7 @@ class Judge:
         if not any(len({repr(tile) for tile in use.tiles}) > slots for use in self._uses):
             findings.soften(Code.MATERIALS_IGNORED)
             findings.soften(Code.GROUPS_MERGED)
-        if any(
-            use.backface_culling or any(t and t.backface_culling for t in use.tiles)
-            for use in self._uses
-        ):
+        if any(use.culls for use in self._uses):
             self._report_reversed_faces()
         self.judge_folds()
         for code in (Code.REVERSED_FACE, Code.INSIDE_OUT):
@@ -95,8 +93,10 @@ class Judge:
     def _report_reversed_faces(self) -> None:
         if len(faces := reversed_faces(self._model)):
             message = "A face looks inward, unlike its neighbours, so the game leaves a hole there."
+            command = FIX[1] if contradict_their_normals(self._model, faces) else ""
+            place = locate(self._model, faces)
             self._findings.add(
-                Code.REVERSED_FACE, message, locate(self._model, faces), count=len(faces)
+                Code.REVERSED_FACE, message, place, count=len(faces), command=command
             )
 
     def _report_clear_pixels(self) -> None:

@@ -13,6 +13,7 @@ from ..geometry.vectors import bounds, cross, dot, is_zero, lengths, sum_by, uni
 from ..model import Model, faces_of, is_plain_color, locate, take_faces
 from ..options import Space, Target
 from ..text import listed, plural, quoted
+from .inward_faces import contradict_their_normals, is_a_shell
 from .limits import (
     MAX_MEDIA_BYTES,
     MAX_NODE_SLOTS,
@@ -130,13 +131,37 @@ def check_uvs(model: Model, findings: Findings) -> None:
     findings.add(Code.MISSING_UVS, message, locate(model, faces), severity=severity)
 
 
-def check_winding(model: Model, findings: Findings) -> None:
-    if len(faces := inside_out_faces(model)):
-        message = (
-            "The mesh is inside out: the game lights it wrongly, and where it culls back faces it "
-            "shows only the far side."
-        )
-        findings.add(Code.INSIDE_OUT, message, locate(model, faces), command=FIX[1])
+def check_winding(
+    model: Model, findings: Findings, *, may_be_meant: bool = True, draws_backs: bool = False
+) -> None:
+    """Report a mesh that is inside out, and offer `fix` only where that is surely a mistake.
+
+    `may_be_meant` says that the model's use could call for it. `draws_backs` says that the game is
+    known to cull none of its back faces.
+    """
+    if not len(faces := inside_out_faces(model)):
+        return
+    place = locate(model, faces)
+    if is_a_shell(model, faces):
+        message = "An inside-out shell surrounds other faces, as a toon outline or a room does"
+        if draws_backs:
+            message += ", but it hides them, since its back faces are drawn."
+            remedy = "If it is an outline, set backface_culling = true for its tile or its entity."
+            findings.add(Code.INSIDE_OUT, message, place, remedy=remedy)
+        else:
+            remedy = "If that is meant, leave it so, with backface_culling = true in the game."
+            findings.add(
+                Code.INSIDE_OUT, f"{message}.", place, remedy=remedy, severity=Severity.NOTE
+            )
+        return
+    message = (
+        "The mesh is inside out: the game lights it wrongly, and where it culls back faces it "
+        "shows only the far side."
+    )
+    command = ""
+    if not may_be_meant and contradict_their_normals(model, faces):
+        command = FIX[1]
+    findings.add(Code.INSIDE_OUT, message, place, command=command)
 
 
 def inside_out_faces(model: Model) -> Ints:

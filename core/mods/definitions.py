@@ -68,6 +68,11 @@ class Definition:
         return Space(self.target, visual_scale=scale, stretch_x=x, stretch_y=y, stretch_z=z)
 
     @property
+    def culls(self) -> bool:
+        """Whether it asks the game to cull back faces, for the whole model or for any tile."""
+        return self.backface_culling or any(tile and tile.backface_culling for tile in self.tiles)
+
+    @property
     def label(self) -> str:
         return self.name or f"{self.file.name}:{self.line}"
 
