@@ -76,6 +76,8 @@ def why_never_loaded(path: Path, lookup: Lookup) -> str:
     owner = layout.owner_of_media(path) or enclosing_mod(path)
     if not owner or not is_file(path):
         return ""
+    if enclosing_mod(owner) and layout.top_of(owner) == owner and not layout.is_game(owner):
+        return "the game loads no mod that lies inside another"
     if not (MEDIA_NAME.fullmatch(path.name) and path.name.endswith(".obj")):
         return "the game cannot load a model of that name"
     loaded = lookup.media(owner).get(path.name)

@@ -117,3 +117,10 @@ def test_dropping_carriage_returns_is_no_way_to_shrink(cli, tmp_path):
     cli("fix", "a.obj", "--shrink")
     write(model, model.read_bytes().replace(b"\n", b"\r\n"))
     assert "Mended 0 of 1" in cli("fix", "a.obj", "--shrink")[1]
+
+
+def test_a_copy_of_a_mod_inside_a_mod_is_passed_over(cli, tmp_path):
+    mod(tmp_path, cube())
+    backup = mod(tmp_path / "m/backup", ODD)
+    assert "passed over, since the game loads no mod" in cli("fix", "m")[1]
+    assert backup.read_text() == ODD
