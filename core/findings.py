@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 from .arrays import Ints
-from .codes import Code, Severity
+from .codes import FIX, Code, Severity
 from .text import printable
 
 
@@ -39,6 +39,11 @@ class Finding:
 
 def faces_at_fault(finding: Finding) -> Mapping[str, Ints]:
     return finding._faces
+
+
+def offers_fix(finding: Finding) -> bool:
+    """Return whether a finding's remedy is to run `luanti-obj fix`."""
+    return finding._command == FIX[1]
 
 
 def for_blender(finding: Finding) -> Finding:
@@ -116,6 +121,9 @@ class Findings:
         for found in findings:
             key = (Code.named(found.code), found.message, found.file)
             self._first[key], self._counts[key] = replace(found, count=1), found.count
+
+    def has(self, code: Code) -> bool:
+        return any(key[0] is code for key in self._first)
 
     def warns_of(self, code: Code) -> bool:
         return any(
