@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 import extension
 from support import need
+from working import registered
 
 settings.register_profile(
     "seeded",
@@ -85,3 +86,14 @@ def reports(capfd):
 
     read()
     return read
+
+
+@pytest.fixture
+def village(bpy, tmp_path):
+    """Exports the scene as the mod of that name, and gives what it registers."""
+
+    def run(**options):
+        bpy.ops.luanti_obj.export_mod(directory=str(tmp_path / "village"), **options)
+        return registered(tmp_path / "village")
+
+    return run

@@ -123,3 +123,19 @@ def hut(bpy):
                 ]
     for vertex in bpy.data.objects["Roof"].data.vertices:
         vertex.co.x *= 0.3 if vertex.co.z > 3.5 else 1
+
+
+def piece(bpy, name, x=0, material=None, parent=None):
+    """A collection with one box in it, which stands on the node at `x`."""
+    import scenes
+
+    enter_collection(bpy, name, parent)
+    material = material or scenes.grained(name, (1, x / 9, 0))
+    return scenes.box(name, (x - 0.4, -0.4, 0), (x + 0.4, 0.4, 0.5), material)
+
+
+def layer_of(bpy, collection):
+    layers = [bpy.context.view_layer.layer_collection]
+    for each in layers:
+        layers += each.children
+    return next(each for each in layers if each.collection == collection)

@@ -42,6 +42,8 @@ enable_fog = false
 enable_sound = false
 chat_font_size = 1
 mg_name = singlenode
+active_block_mgmt_interval = 0.1
+max_forceloaded_blocks = 100
 time_speed = 0
 static_spawnpoint = 0,0,0
 """

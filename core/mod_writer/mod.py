@@ -62,7 +62,7 @@ class Mod:
         self.pending: dict[Path, bytes | None] = {}
         """The files that this export writes, and with None those that it deletes."""
         self.just_recorded: set[Path] = set()
-        self._digest_on_disk = cache(self._read_digest)
+        self.digest_on_disk = cache(self._read_digest)
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -94,7 +94,7 @@ class Mod:
 
     def digest(self, path: Path) -> str | None:
         if path not in self.pending:
-            return self._digest_on_disk(path)
+            return self.digest_on_disk(path)
         content = self.pending[path]
         return None if content is None else digest_of([content], path)
 

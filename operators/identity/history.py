@@ -21,7 +21,7 @@ from .migration import (
 )
 from .owners import forget_owners, is_copy, is_owner, key_of, local_collections, make_owner
 
-_FIELDS = ("format", "claims", "source", "is_copy", "model_id")
+_FIELDS = ("format", "claims", "source", "is_copy", "model_id", "named_as")
 _KEPT = ("claims", "model_id")
 
 

@@ -142,7 +142,7 @@ def _state(
 ) -> FileState:
     """Return what is at a path, given all that the model is known to have left there."""
     model = destination.model
-    present = mod.digest(file) if mod else digest_on_disk(file)
+    present = mod.digest_on_disk(file) if mod else digest_on_disk(file)
     claims = {} if is_copy(model) else claims_of(model)
     known = {claim.digest for path, claim in claims.items() if path == file}
     if mod and (recorded := mod.record_of(file)):

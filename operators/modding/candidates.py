@@ -48,6 +48,8 @@ def _unclaimed_models(
 
 def _is_folder(context: Context, outline: Outline, collection: Collection) -> bool:
     """Return whether it has no parts of its own, and its collections stand apart."""
+    if not collection.children:
+        return False
     if any(is_part(each) and not outline.is_helper(each) for each in collection.objects):
         return False
     if any(stands_alone(child) and not settings(child).source for child in collection.children):

@@ -19,6 +19,7 @@ from ...core.text import identifier, listed, plural, quoted
 from ..exporting.scope import survey
 from ..exporting.stages import Export, Outcome, report_move, target_of
 from ..identity.claims import latest_exporter
+from ..identity.history import protect_from_undo
 from ..identity.journal import Journal
 from ..identity.owners import key_of
 from ..identity.rights import objection
@@ -155,6 +156,7 @@ class ModExport:
                 stored.in_mod = "YES"
             if entry not in removed and not entry.why_left_out:
                 stored.named_as = item_of(entry.model, mod.name)
+                protect_from_undo(entry.model)
 
 
 def _check(roster: Roster, mod: Mod, findings: Findings) -> None:

@@ -95,7 +95,8 @@ def _entry(
         is_renamed = False
     path = by_name if is_renamed or not own else own
 
-    scope = scope_of(outline, Choice(model, path, is_stored=path == own, is_one_of_many=True))
+    is_stored = path == own and (own in exporters or own == source_of(model))
+    scope = scope_of(outline, Choice(model, path, is_stored=is_stored, is_one_of_many=True))
     members = scope.members
     if not (present or members.taken or members.unrendered or members.helpers):
         return None

@@ -1,5 +1,6 @@
 """Random sequences of ordinary work, in which no file may lose what its model did not put there."""
 
+import json
 import random
 import re
 import shutil
@@ -8,7 +9,17 @@ from contextlib import suppress
 import pytest
 
 from support import contents, groups, write
-from working import duplicate, edit, enter_collection, part, reopen, save
+from working import (
+    duplicate,
+    edit,
+    enter_collection,
+    layer_of,
+    part,
+    piece,
+    registered,
+    reopen,
+    save,
+)
 
 
 class Desk:
@@ -144,3 +155,106 @@ def test_no_file_loses_what_its_model_did_not_put_there(bpy, tmp_path, seed):
     for _ in range(80):
         desk.step()
     assert desk.rewritten, "a run in which nothing is written again would prove nothing"
+
+
+class Workshop:
+    """Work on one mod from several .blend files. Each model's material `who_N` says which it is."""
+
+    def __init__(self, bpy, folder, seed):
+        self.bpy, self.folder, self.random = bpy, folder, random.Random(seed)
+        self.mod, self.count, self.blends = folder / "village", 0, []
+        self.placed = {}  # every name that a world could hold, with the model that it showed
+        self.may_ask = False
+        self.exports = self.removals = 0
+
+    def step(self):
+        actions = [self.create, self.hide, self.move, self.rename, self.delete, self.edit]
+        actions += [self.save_as, self.new_file, self.reopen, self.remove]
+        action = self.random.choice(actions) if self.bpy.data.collections else self.create
+        action()
+        if self.random.random() < 0.6:
+            self.export()
+
+    def shown(self):
+        """Return which model each name shows in a world, through its alias if it has one."""
+        if not self.mod.exists():
+            return {}
+        found = {}
+        for name, each in registered(self.mod).items():
+            assert all((self.mod / "textures" / tile.expression).exists() for tile in each.tiles)
+            text = (self.mod / "models" / each.mesh).read_text()
+            found[name] = re.search(r"g (who_\d+)", text)[1]
+            assert max(abs(float(x)) for x in re.findall(r"\nv (\S+)", text)) < 1.5, name
+        aliases = json.loads((self.mod / ".luanti_obj.json").read_text()).get("aliases", {})
+        return found | {old: found.get(new) for old, new in aliases.items()}
+
+    def export(self, remove=""):
+        before = contents(self.mod)
+        try:
+            self.bpy.ops.luanti_obj.export_mod(directory=str(self.mod), remove=remove)
+        except RuntimeError as error:
+            is_a_question = "overwrite=True" in str(error)
+            assert (is_a_question and self.may_ask) or "nothing to export" in str(error), error
+            assert contents(self.mod) == before
+            return
+        self.exports += 1
+        shown, removed = self.shown(), self.placed.get(f"village:{remove}")
+        gone = {name for name, who in self.placed.items() if shown.get(name) != who}
+        assert {self.placed[name] for name in gone} <= {removed}
+        self.removals += bool(gone)
+        self.placed = {name: who for name, who in shown.items() if who}
+
+    def pick(self):
+        return self.random.choice(sorted(self.bpy.data.collections, key=lambda each: each.name))
+
+    def fresh_name(self):
+        self.count += 1
+        return f"{self.random.choice('AZ')} {self.count}"
+
+    def create(self):
+        name = self.fresh_name()
+        piece(self.bpy, name, self.count, self.bpy.data.materials.new(f"who_{self.count}"))
+
+    def hide(self):
+        model, how = self.pick(), self.random.choice(["eye", "render", "excluded", "shown"])
+        layer_of(self.bpy, model).exclude = False
+        model.objects[0].hide_set(how == "eye")
+        model.objects[0].hide_render = how == "render"
+        layer_of(self.bpy, model).exclude = how == "excluded"
+
+    def move(self):
+        self.pick().objects[0].location.x += self.random.uniform(2, 9)
+
+    def rename(self):
+        self.pick().name = self.fresh_name()
+
+    def delete(self):
+        self.bpy.data.collections.remove(self.pick())
+
+    def edit(self):
+        self.pick().objects[0].scale.z = self.random.uniform(0.5, 1.5)
+
+    def save_as(self):
+        self.blends.append(save(self.bpy, self.folder / f"{len(self.blends)}.blend"))
+
+    def new_file(self):
+        self.bpy.ops.wm.read_homefile(use_empty=True)
+        self.may_ask = False
+
+    def reopen(self):
+        """An older copy of a model must ask before it replaces the newer."""
+        if self.blends:
+            reopen(self.bpy, self.random.choice(self.blends))
+            self.may_ask = True
+
+    def remove(self):
+        if self.placed:
+            self.export(self.random.choice(sorted(registered(self.mod))).removeprefix("village:"))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_export_mod_loses_nothing_that_remove_did_not_name(bpy, tmp_path, seed):
+    workshop = Workshop(bpy, tmp_path, seed)
+    for _ in range(50):
+        workshop.step()
+    assert workshop.exports > 5 and workshop.placed

@@ -12,28 +12,7 @@ from luanti_obj.core.findings import Findings
 
 from judging import fields, texture
 from support import ROOT, contents, write
-from working import enter_collection, hut, part, registered, reopen, save
-
-
-@pytest.fixture
-def village(bpy, tmp_path):
-    """Exports the scene as that mod, and gives what it registers."""
-
-    def run(**options):
-        bpy.ops.luanti_obj.export_mod(directory=str(tmp_path / "village"), **options)
-        return registered(tmp_path / "village")
-
-    return run
-
-
-def piece(bpy, scenes, name, x, material=None):
-    enter_collection(bpy, name)
-    return scenes.box(
-        name,
-        (x - 0.4, -0.4, 0),
-        (x + 0.4, 0.4, 0.5),
-        material or scenes.grained(name, (1, x / 9, 0)),
-    )
+from working import enter_collection, hut, part, piece, registered, reopen, save
 
 
 def files(tmp_path):
@@ -45,7 +24,7 @@ def test_each_model_is_about_its_own_origin_and_a_shared_image_is_one_file(
 ):
     wood = scenes.grained("Wood", (1, 0.5, 0))
     for x, name in enumerate(("Low Table", "Stool", "Bench")):
-        piece(bpy, scenes, name, 2 * x, wood)
+        piece(bpy, name, 2 * x, wood)
     assert (sorted(village()), reports()) == (
         ["village:bench", "village:low_table", "village:stool"],
         "",
@@ -69,9 +48,9 @@ def test_each_model_is_about_its_own_origin_and_a_shared_image_is_one_file(
     assert main(["check", "--strict", str(tmp_path / "village")]) == 0
 
 
-def test_recolouring_one_model_leaves_its_former_twin_alone(bpy, scenes, village, tmp_path):
+def test_recolouring_one_model_leaves_its_former_twin_alone(bpy, village, tmp_path):
     for x, name in enumerate("ab"):
-        piece(bpy, scenes, name, x, bpy.data.materials.new(name))
+        piece(bpy, name, x, bpy.data.materials.new(name))
     village()
     bpy.data.materials["b"].diffuse_color = (1, 0, 0, 1)
     bpy.ops.luanti_obj.export_again(all_models=True)
@@ -81,9 +60,9 @@ def test_recolouring_one_model_leaves_its_former_twin_alone(bpy, scenes, village
     ]
 
 
-def test_renaming_and_removing_clean_up_and_leave_aliases(bpy, scenes, village, tmp_path):
+def test_renaming_and_removing_clean_up_and_leave_aliases(bpy, village, tmp_path):
     for x, name in enumerate(("Chair", "Lamp", "Stool")):
-        piece(bpy, scenes, name, x)
+        piece(bpy, name, x)
     village()
     reopen(bpy, save(bpy, tmp_path / "a.blend"))
     painted = write(tmp_path / "village/textures/village_stool.png", "by hand")
@@ -111,28 +90,28 @@ def test_renaming_and_removing_clean_up_and_leave_aliases(bpy, scenes, village, 
         "village:stool": "air",
     }
     bpy.ops.luanti_obj.export_again(all_models=True)
-    piece(bpy, scenes, "Lamp", 3)
+    piece(bpy, "Lamp", 3)
     assert sorted(village()) == ["village:lamp", "village:throne"]
     assert '"village:lamp", "air"' not in (tmp_path / "village/generated/index.lua").read_text()
 
 
-def test_another_blend_files_models_stay(bpy, scenes, village):
-    piece(bpy, scenes, "Chair", 0)
+def test_another_blend_files_models_stay(bpy, village):
+    piece(bpy, "Chair", 0)
     village()
     bpy.ops.wm.read_homefile(use_empty=True)
-    piece(bpy, scenes, "Lamp", 0)
+    piece(bpy, "Lamp", 0)
     assert sorted(village()) == ["village:chair", "village:lamp"]
 
 
 @pytest.mark.parametrize("fault", ["same name", "variant's name", "someone's file", "changed file"])
-def test_after_a_refusal_nothing_is_written(bpy, scenes, village, tmp_path, fault):
-    piece(bpy, scenes, "Low Table", 0)
+def test_after_a_refusal_nothing_is_written(bpy, village, tmp_path, fault):
+    piece(bpy, "Low Table", 0)
     village()
-    piece(bpy, scenes, "A New One", 1)
+    piece(bpy, "A New One", 1)
     if fault == "same name":
-        piece(bpy, scenes, "low_table", 2)
+        piece(bpy, "low_table", 2)
     elif fault == "variant's name":
-        piece(bpy, scenes, "Low", 2)
+        piece(bpy, "Low", 2)
         bpy.data.collections["Low"].luanti_obj.variants.add().material = bpy.data.materials.new(
             "Table"
         )
@@ -148,8 +127,8 @@ def test_after_a_refusal_nothing_is_written(bpy, scenes, village, tmp_path, faul
     assert (contents(tmp_path), bpy.data.collections["A New One"].instance_offset.x) == (before, 0)
 
 
-def test_a_models_settings(bpy, scenes, village, tmp_path):
-    piece(bpy, scenes, "Lamp", 0)
+def test_a_models_settings(bpy, village, tmp_path):
+    piece(bpy, "Lamp", 0)
     stored = bpy.data.collections["Lamp"].luanti_obj
     stored.description, stored.light, stored.is_solid, stored.placement = (
         'A "lamp"\n',
@@ -208,7 +187,7 @@ def test_a_structure_has_a_limit(scenes, export):
 
 
 def test_eight_woods_are_eight_nodes_and_one_file(bpy, scenes, village, tmp_path):
-    bpy.context.view_layer.objects.active = piece(bpy, scenes, "Chair", 0)
+    bpy.context.view_layer.objects.active = piece(bpy, "Chair", 0)
     for number in range(7):
         bpy.ops.luanti_obj.add_variant()
         bpy.data.collections["Chair"].luanti_obj.variants[-1].material = scenes.grained(
@@ -246,7 +225,7 @@ def test_a_mod_of_1_0_takes_a_new_model(bpy, addon, export, tmp_path, is_edited)
 
 
 def test_a_cutter_has_no_say_in_where_a_model_stands(bpy, scenes, village):
-    source = piece(bpy, scenes, "Source", 2).users_collection[0]
+    source = piece(bpy, "Source", 2).users_collection[0]
     scenes.box("Cutter", (2, 0, -3), (9, 1, 1)).hide_render = True
     enter_collection(bpy, "Stool")
     bpy.ops.object.collection_instance_add(collection="Source")
@@ -285,9 +264,9 @@ def test_a_marked_box_is_shared_out_among_a_structures_parts(bpy, scenes, villag
     assert "village:wall_0_0_0" not in solid
 
 
-def test_a_texture_that_is_open_in_blender_is_not_cleaned_up(bpy, scenes, village, tmp_path):
+def test_a_texture_that_is_open_in_blender_is_not_cleaned_up(bpy, village, tmp_path):
     for x, name in enumerate(("Chair", "Lamp")):
-        piece(bpy, scenes, name, x)
+        piece(bpy, name, x)
     village()
     opened = tmp_path / "village/textures/village_lamp.png"
     bpy.data.images.load(str(opened)).use_fake_user = True
@@ -295,8 +274,8 @@ def test_a_texture_that_is_open_in_blender_is_not_cleaned_up(bpy, scenes, villag
     assert (list(village(remove="lamp")), opened.exists()) == (["village:chair"], True)
 
 
-def test_a_ledger_cannot_have_a_file_outside_its_mod_removed(bpy, scenes, village, tmp_path):
-    piece(bpy, scenes, "Chair", 0)
+def test_a_ledger_cannot_have_a_file_outside_its_mod_removed(bpy, village, tmp_path):
+    piece(bpy, "Chair", 0)
     village()
     outside, path = write(tmp_path / "mine.txt", "mine"), tmp_path / "village/.luanti_obj.json"
     ledger = json.loads(path.read_text())

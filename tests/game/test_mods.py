@@ -36,8 +36,8 @@ core.register_entity("walker:body", {initial_properties = {
 """
 
 
-def export_mod(bpy, tmp_path):
-    bpy.ops.luanti_obj.export_mod(directory=str(tmp_path / "village"))
+def export_mod(bpy, tmp_path, **options):
+    bpy.ops.luanti_obj.export_mod(directory=str(tmp_path / "village"), **options)
     return tmp_path / "village"
 
 
@@ -83,7 +83,7 @@ def test_a_furniture_pack_is_one_call_and_old_worlds_stay_whole(bpy, scenes, tmp
     bpy.data.collections["chair_A"].name = "Throne"
     export_mod(bpy, tmp_path)
     bpy.data.collections.remove(bpy.data.collections["lamp_table"])
-    export_mod(bpy, tmp_path)
+    export_mod(bpy, tmp_path, remove="lamp_table")
     assert not [
         path for path in contents(mod) if "chair_a" in path.name or "lamp_table" in path.name
     ]

@@ -77,11 +77,12 @@ return function(register)
 	-- Entities have no aliases, so one with an old name makes way for its successor, if any.
 	function former.entity(name, successor)
 		if core.registered_entities[name] then return end
-		core.register_entity(":" .. name, {on_activate = function(self, data)
+		core.register_entity(":" .. name, {_is_former = true, on_activate = function(self, data)
 			local pos, rotation = self.object:get_pos(), self.object:get_rotation()
 			self.object:remove()
 			if not successor then return end
-			if successor ~= name and core.registered_entities[successor] then
+			local def = core.registered_entities[successor]
+			if def and not def._is_former then
 				local object = core.add_entity(pos, successor, data)
 				if object then object:set_rotation(rotation) end
 			else

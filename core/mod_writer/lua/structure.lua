@@ -53,18 +53,14 @@ local function build(parts, origin, facedir)
 	return free, #standing == 0 and core.add_item(origin, parts.name)
 end
 
--- The parts that stand together with a given one. They are strays if a machine has carried them
--- away from most of the others. Strays never grow into a second structure, or drop a second item.
+-- The parts that stand together with a given one. If a machine has split a structure, all but the
+-- greater half are strays, which never grow into a second structure or drop a second item.
 local function together(parts, part, pos, facedir)
 	local origin = vector.subtract(pos, turned(part.offset, facedir))
-	local standing = survey(parts, origin, facedir)
-	local built_with = #parts
-	for _, place in ipairs(standing) do
-		local meta = core.get_meta(place.pos)
-		if meta:get_string("origin") == core.pos_to_string(origin) then return standing, origin end
-		if meta:contains("parts") then built_with = meta:get_int("parts") end
-	end
-	return standing, origin, 2 * #standing <= built_with
+	local standing, meta = survey(parts, origin, facedir), core.get_meta(pos)
+	local built_with = meta:contains("parts") and meta:get_int("parts") or #parts
+	local has_stayed = meta:get_string("origin") == core.pos_to_string(origin)
+	return standing, origin, 2 * #standing + (has_stayed and 1 or 0) <= built_with
 end
 
 local function register_part(register, parts, part, about)
@@ -152,7 +148,10 @@ return function(register, name, parts, about)
 				register.rebuild[name](pos, node.param2 % 4)
 			elseif part_named[node.name] and layout ~= parts.layout then
 				local _, origin, are_strays = together(parts, part_named[node.name], pos, node.param2)
-				if layout == "" or not are_strays then register.rebuild[name](origin, node.param2) end
+				local built_at = core.get_meta(pos):get_string("origin")
+				if layout == "" or built_at == core.pos_to_string(origin) or not are_strays then
+					register.rebuild[name](origin, node.param2)
+				end
 			end
 		end})
 
