@@ -42,6 +42,8 @@ _NOTES_TO_SHOW = {
 _QUESTIONS = (str(Code.FILE_CHANGED), str(Code.NOT_ITS_FILE))
 _POPUP_WIDTH = 90
 _POPUP_FINDINGS = 6
+_POPUP_LETTERS = 500
+_MORE = " … The Info editor has the rest."
 
 
 def report_success(
@@ -119,7 +121,8 @@ def _popup(context: Context, findings: Iterable[Finding]) -> None:
 
     def draw(menu: Any, _context: Context) -> None:
         for finding in findings[:_POPUP_FINDINGS]:
-            draw_wrapped(menu.layout, str(finding), _POPUP_WIDTH, ICONS[finding.severity])
+            text = textwrap.shorten(str(finding), _POPUP_LETTERS, placeholder=_MORE)
+            draw_wrapped(menu.layout, text, _POPUP_WIDTH, ICONS[finding.severity])
             menu.layout.separator()
         if len(findings) > _POPUP_FINDINGS:
             menu.layout.label(text=f"The Info editor has {len(findings) - _POPUP_FINDINGS} more.")

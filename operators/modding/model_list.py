@@ -76,6 +76,12 @@ def fill(rows: Any, models: Iterable[Row]) -> None:
         row.include = _is_written(row)
 
 
+def as_arguments(rows: Iterable[Any]) -> list[dict[str, Any]]:
+    """Return the rows as a call of the operator takes them."""
+    fields = ("name", *LUANTI_OBJ_PG_model_row.__annotations__)
+    return [{name: getattr(row, name) for name in fields} for row in rows]
+
+
 def ticks_in(rows: Iterable[Any]) -> dict[int, bool]:
     """Return the ticks that the user has changed, by the key of each model's collection."""
     return {row.key: row.include for row in rows if row.key and row.include != _is_written(row)}

@@ -31,7 +31,7 @@ from ..reporting import (
 )
 from ..stored import AUTO, settings
 from .export_mod import ModExport
-from .model_list import LUANTI_OBJ_PG_model_row, draw_models, fill, ticks_in
+from .model_list import LUANTI_OBJ_PG_model_row, as_arguments, draw_models, fill, ticks_in
 
 _DIALOG_PIXELS, _DIALOG_LETTERS = 420, 64
 _MAX_QUESTIONS = 6
@@ -160,13 +160,12 @@ class LUANTI_OBJ_OT_export_mod(bpy.types.Operator):
         """Open the dialog again, with the same choices, as a question."""
         if len(questions) > _MAX_QUESTIONS:
             questions[_MAX_QUESTIONS:] = [f"And {len(questions) - _MAX_QUESTIONS:,} more."]
-        fields = ("name", "status", "item", "key", "include", "remove")
         operators: Any = bpy.ops
         operators.luanti_obj.export_mod(
             "INVOKE_DEFAULT",
             overwrite=True,
             questions="\n".join(questions),
-            models=[{name: getattr(row, name) for name in fields} for row in self.models],
+            models=as_arguments(self.models),
             **{name: getattr(self, name) for name in ("directory", "mod_name", "origin", "remove")},
         )
         return {"CANCELLED"}

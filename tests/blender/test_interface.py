@@ -15,6 +15,7 @@ import pytest
 
 import extension
 from support import ROOT, groups, write
+from working import piece
 
 
 class Recorder:
@@ -41,7 +42,7 @@ class Recorder:
                 assert all(option in properties.bl_rna.properties for option in arguments[1:])
                 return Settable(properties.bl_rna.properties)
             if name == "label":
-                self.shown.append(keywords["text"])
+                self.shown.append(keywords.get("text", ""))
             return (self, self) if name == "panel" else self
 
         return call
@@ -212,3 +213,24 @@ def test_blender_exits_as_a_module(installed, tmp_path):
         f"bpy.ops.export_scene.luanti_obj(filepath={path!r}, write_mod=True)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=ROOT / "tools", check=True, timeout=120)
+
+
+def test_the_list_of_models_draws_and_its_choices_are_carried_out(bpy, addon, village, tmp_path):
+    for x, name in enumerate(("Chair", "Lamp")):
+        piece(bpy, name, x)
+    village()
+    piece(bpy, "Bed", 4)
+    module = addon("operators.modding.model_list")
+    job = addon("operators.modding.export_mod").ModExport(tmp_path / "village")
+    values = bpy.context.window_manager.operator_properties_last("luanti_obj.export_mod")
+    module.fill(values.models, job.preview(bpy.context, lambda _: None))
+    values.models["Bed"].include, values.models["Lamp"].remove = False, True
+    shown = []
+    for row in values.models:
+        module.LUANTI_OBJ_UL_models.draw_item(None, None, Recorder(bpy, shown), None, row, 0, 0, "")
+    module.draw_models(Recorder(bpy, shown), values, 200)
+    assert {"Left out", "Removed", "Unchanged"} <= set(shown)
+    assert "Wherever players have placed Lamp, that becomes air" in shown[-1]
+    rows = module.as_arguments(values.models)
+    values.models.clear()
+    assert list(village(models=rows)) == list(village()) == ["village:chair"]
