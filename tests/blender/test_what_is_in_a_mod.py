@@ -294,7 +294,7 @@ def test_a_rigged_gltf_brings_no_bone_shapes_into_the_mod(bpy, village, tmp_path
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "rig.glb"))
     assert "glTF_not_exported" in bpy.data.collections
-    assert len(village()) == 1
+    assert list(village()) == ["village:armature"]
 
 
 @pytest.mark.parametrize("is_exported", [False, True])

@@ -140,6 +140,7 @@ def test_what_was_placed_becomes_what_would_be_placed_now(
         village()
     variant = "".join(f"_{each.name or 'oak'}" for each in model.luanti_obj.variants)
     wanted = world.play(placing(f"village:{model.name}{variant}".lower()), is_new=True)
+    assert len(wanted) >= 4
     assert world.play() == wanted
 
 
