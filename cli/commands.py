@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ..core import Finding, LoadedMesh, ObjError, Severity, load_as_luanti
 from ..core.codes import Code
-from ..core.dialects import RULES
 from ..core.findings import Findings
+from ..core.formats.obj.dialects import RULES
 from ..core.jobs import converting
 from ..core.jobs.checking import check_file
 from ..core.jobs.fixing import Outcome, fix_file

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection
 
-from ..core.dialects import RULES
+from ..core.formats.obj.dialects import RULES
 from ..core.options import Dialect
 from .paths import model_path_of
 

@@ -49,10 +49,10 @@ def fuzz(reader: str, folder: Path, seconds: int) -> None:
     with atheris.instrument_imports(include=["luanti_obj"]):
         from luanti_obj import core
         from luanti_obj.core import findings, options
+        from luanti_obj.core.formats.obj.wavefront import principled_bsdf
         from luanti_obj.core.lua import tables
         from luanti_obj.core.mods import literals, tiles
         from luanti_obj.core.textures import expressions
-        from luanti_obj.core.wavefront import principled
 
     def obj(data: bytes) -> None:
         dialect = list(core.Dialect)[len(data) % 3]
@@ -68,8 +68,8 @@ def fuzz(reader: str, folder: Path, seconds: int) -> None:
         (folder / "in.obj").write_bytes(TRIANGLE + b"usemtl a\nf 1/1/1 2/2/1 3/1/1\n")
         model = core.read_obj(folder / "in.obj", "wavefront")
         if entry := model.slots[0]._entry:
-            principled.inputs_of(entry)
-            principled.report_unshown(entry, findings.Findings())
+            principled_bsdf.inputs_of(entry)
+            principled_bsdf.report_unshown(entry, findings.Findings())
         (folder / "out.mtl").unlink(missing_ok=True)
         core.write_obj(model, folder / "out.obj", "wavefront")
 

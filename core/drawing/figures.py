@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Array
-from ..luanti.loaded_mesh import LoadedMesh
+from ..formats.obj.luanti.loaded_mesh import LoadedMesh
 from .raster import Figure, Skin, View, draw, framing
 
 # From the eight corners of a cube, and a little off its faces, so that no face is missed.

@@ -8,30 +8,30 @@ import numpy as np
 
 from ..arrays import Floats
 from ..codes import Code
-from ..dialects import RULES
 from ..files import same_file
 from ..findings import Finding, Findings
+from ..formats.obj.dialects import RULES
+from ..formats.obj.far_from_origin import about, check_move, far_middle
+from ..formats.obj.model_builder import label_by_name
+from ..formats.obj.opening_comments import opening_comments
+from ..formats.obj.parser import Document
+from ..formats.obj.reader import build, open_document
+from ..formats.obj.wavefront.mtl_and_image_output import library_beside
+from ..formats.obj.wavefront.mtl_lookup import find_libraries
+from ..formats.obj.wavefront.writer import one_word
+from ..formats.obj.writer import check_writable, cut_outside_blender, render
 from ..geometry.space import inverse, to_file, transform
 from ..mod_writer.textures import ImageFiles
 from ..model import Model
 from ..mods.layout import absolute
 from ..mods.lookup import Lookup
-from ..obj.assemble import label_by_name
-from ..obj.comments import opening_comments
-from ..obj.document import Document
-from ..obj.far import about, check_move, far_middle
 from ..options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
 from ..replacement import replace_files
 from ..text import decode, listed, quoted
-from ..wavefront.companions import library_beside
-from ..wavefront.libraries import find_libraries
-from ..wavefront.writing import one_word
 from .checklist import check_appearance, targets_of, uses_as
 from .delivering import delivery
 from .exporting import Snapshot, plan_export
 from .furnishing import furnished, with_maps_in_the_uvs
-from .reading import build, open_document
-from .writing import check_writable, cut_outside_blender, render
 
 # What exporters call the absence of a material.
 _NO_NAME = (b"", b"none", b"(null)")

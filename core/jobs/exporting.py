@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..codes import Code
-from ..dialects import RULES
 from ..files import digest_of
 from ..findings import Finding, Findings, ObjError
+from ..formats.obj.dialects import RULES
+from ..formats.obj.wavefront.mtl_and_image_output import plan_copies
+from ..formats.obj.writer import check_writable, render
 from ..geometry.space import into_file, units_per_node
 from ..luanti.checks import check_uvs, check_winding, used_bounds
 from ..mod_writer.hitboxes import Marked
@@ -29,12 +31,10 @@ from ..mods.definitions import Definition
 from ..options import ExportOptions, Origin, Space, Target
 from ..text import listed, quoted
 from ..traits import Placement, Traits
-from ..wavefront.companions import plan_copies
 from .checklist import check_appearance, uses_as
 from .fitting import fit_slots
 from .modding import Form, ModPlanner
 from .structures import cut_into_parts
-from .writing import check_writable, render
 
 
 class Variant(NamedTuple):

@@ -12,18 +12,18 @@ import numpy as np
 from ..arrays import Floats
 from ..codes import Code, Severity
 from ..findings import Finding, Findings, ObjError, offers_fix
+from ..formats.obj.line_parser import BOM
+from ..formats.obj.line_writer import FaceWriter, complete_uvs, round_values, vector_lines
+from ..formats.obj.luanti.loaded_mesh import load
+from ..formats.obj.parser import Document, without_lone_cr, without_padding
+from ..formats.obj.reader import build, open_document
 from ..luanti.limits import MISSING_UV
-from ..luanti.loaded_mesh import load
 from ..luanti.mending import MENDS
 from ..model import Model
 from ..mods.lookup import Lookup
-from ..obj.document import Document, without_lone_cr, without_padding
-from ..obj.statements import BOM
-from ..obj.writer import FaceWriter, complete_uvs, round_values, vector_lines
 from ..options import Dialect, Output
 from ..replacement import replace_files
 from .checking import check_file, why_never_loaded
-from .reading import build, open_document
 
 # Writing the text anew mends these.
 _OF_THE_TEXT = (

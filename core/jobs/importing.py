@@ -8,9 +8,17 @@ import numpy as np
 
 from ..arrays import Floats
 from ..codes import Code
-from ..dialects import RULES
 from ..files import blocks_of, digest_of
 from ..findings import Finding, Findings
+from ..formats.obj.dialects import RULES
+from ..formats.obj.far_from_origin import about, far_middle
+from ..formats.obj.model_builder import label_by_name
+from ..formats.obj.opening_comments import opening_comments
+from ..formats.obj.parser import Document
+from ..formats.obj.reader import build, open_document
+from ..formats.obj.wavefront.mtl_lookup import describe_materials, find_libraries
+from ..formats.obj.wavefront.principled_bsdf import report_unshown
+from ..formats.obj.wavefront.reader import split_by_group
 from ..geometry.space import from_file, inverse, to_blender, to_game
 from ..geometry.vectors import apply
 from ..looks import Tile
@@ -20,18 +28,10 @@ from ..mods import layout
 from ..mods.definitions import Definition
 from ..mods.lookup import Lookup
 from ..mods.tiles import parse_tiles
-from ..obj.assemble import label_by_name
-from ..obj.comments import opening_comments
-from ..obj.document import Document
-from ..obj.far import about, far_middle
 from ..options import FROM_LUA, Dialect, OptionError, Space
 from ..text import listed, plural, quoted, unique_names
-from ..wavefront.libraries import describe_materials, find_libraries
-from ..wavefront.principled import report_unshown
-from ..wavefront.reading import split_by_group
 from .checking import check_as_read
 from .links import report_links_under
-from .reading import build, open_document
 from .wearing import repeated, tiles_for, wearing
 
 _MAX_BOXES = 256

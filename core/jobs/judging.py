@@ -11,11 +11,11 @@ from ..codes import FIX, Code
 from ..drawing.figures import figure_of, look_different
 from ..drawing.raster import Figure, Skin
 from ..findings import Findings
+from ..formats.obj.luanti.loaded_mesh import loaded_from
 from ..geometry.normals import fill_normals
 from ..geometry.winding import reversed_faces
 from ..looks import Alpha
 from ..luanti.inward_faces import contradict_their_normals
-from ..luanti.loaded_mesh import loaded_from
 from ..luanti.mending import MENDS
 from ..model import Model, altered, locate, take_faces
 from ..mods.definitions import Definition

@@ -9,13 +9,13 @@ from pathlib import Path
 from ..codes import Code, Severity
 from ..files import digest_on_disk
 from ..findings import Finding, Findings
+from ..formats.obj.reader import LFS_POINTER, load_as_luanti
 from ..luanti.limits import ENTITY_BOX_REACH, MAX_NODE_SLOTS, NODE_BOX_REACH
 from ..mods.definitions import Definition
 from ..mods.lookup import Lookup
 from ..options import Target
 from ..text import listed, quoted
 from ..textures.expressions import TextureError
-from .reading import LFS_POINTER, load_as_luanti
 from .wearing import report_skipped, report_texture
 
 # How each format that the game reads starts, where it has one way to.

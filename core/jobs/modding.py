@@ -12,6 +12,7 @@ import numpy as np
 from ..arrays import Floats
 from ..drawing.icons import icon_of
 from ..findings import Findings
+from ..formats.obj.writer import render
 from ..geometry.boxes import fit_part
 from ..geometry.space import file_to_game, stretched, transform
 from ..geometry.triangles import cut, fan
@@ -28,7 +29,6 @@ from ..options import ExportOptions, Space, Target
 from ..text import identifier
 from ..traits import Placement, Traits
 from .structures import Part, as_nodes
-from .writing import render
 
 # In the inventory the game shows a little more than one node.
 _UNCROPPED = 0.55

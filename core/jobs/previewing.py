@@ -6,10 +6,10 @@ from pathlib import Path
 from ..drawing.figures import figure_of
 from ..drawing.raster import Figure
 from ..findings import Findings, ObjError
+from ..formats.obj.reader import load_as_luanti
 from ..mods.lookup import Lookup
 from .importing import choose_definition
 from .judging import skins_of
-from .reading import load_as_luanti
 
 
 def figure_for(

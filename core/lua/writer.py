@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-from ..obj.formatting import format_number
+from ..formats.obj.number_formatting import format_number
 
 Literal: TypeAlias = "str | float | bool | Sequence[Literal] | Mapping[str, Literal]"
 

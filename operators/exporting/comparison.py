@@ -1,8 +1,8 @@
 """Warning where an export no longer fits the mod that its objects were imported from."""
 
 from ...core.codes import Code
-from ...core.dialects import RULES
 from ...core.findings import Findings
+from ...core.formats.obj.dialects import RULES
 from ...core.options import Space, Target
 from ...core.text import plural, quoted
 from ..import_records import ImportRecord

@@ -10,8 +10,8 @@ from bpy.types import Image, Material
 from ...core.arrays import Floats
 from ...core.codes import Code
 from ...core.colors import DEFAULT_GREY, to_linear
-from ...core.dialects import RULES
 from ...core.findings import Findings
+from ...core.formats.obj.dialects import RULES
 from ...core.looks import Alpha, Look, Picture, Tint, strip_of
 from ...core.model import Progress, Slot, look_of
 from ...core.options import ExportOptions

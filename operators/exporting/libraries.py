@@ -13,11 +13,11 @@ from ...core.codes import Code
 from ...core.entries import Entry, Map
 from ...core.files import is_file, read_limited
 from ...core.findings import Findings
+from ...core.formats.obj.wavefront.principled_bsdf import INPUTS, MAPS_BY_INPUT, numbers_for
 from ...core.limits import MAX_FILE_BYTES
 from ...core.model import Slot
 from ...core.text import listed, quoted
 from ...core.textures.png import encode_png
-from ...core.wavefront.principled import INPUTS, MAPS_BY_INPUT, numbers_for
 from ..materials.color_spaces import to_game_primaries
 from ..materials.graph import Feed, Graph, output_of, uses_nodes
 from ..materials.images import pixels_to_store

@@ -8,7 +8,7 @@ from bpy.types import Mesh, Object
 
 from ...core.arrays import Floats, Ints, used_rows
 from ...core.colors import to_srgb
-from ...core.dialects import RULES
+from ...core.formats.obj.dialects import RULES
 from ...core.geometry.normals import face_area_vectors
 from ...core.geometry.triangles import Triangles
 from ...core.geometry.vectors import is_zero, sum_by

@@ -8,8 +8,8 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Collection, Context, UILayout
 from bpy_extras.io_utils import ExportHelper
 
-from ...core.dialects import RULES
 from ...core.findings import Findings, ObjError
+from ...core.formats.obj.dialects import RULES
 from ...core.mod_writer.mod import root_of
 from ...core.options import Dialect, ExportOptions
 from ..exporters import exporter_at

@@ -9,8 +9,8 @@ from bpy.types import Material
 
 from ...core.arrays import Floats, Ints
 from ...core.findings import Place
+from ...core.formats.obj.writer import cut_for
 from ...core.geometry.triangles import cut
-from ...core.jobs.writing import cut_for
 from ...core.memo import memo
 from ...core.model import Model, altered, corners_of, with_uvs
 from ...core.options import Output

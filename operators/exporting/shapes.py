@@ -8,8 +8,8 @@ import numpy as np
 from bpy.types import Material, Mesh, Object
 
 from ...core.arrays import Floats, Ints, Mask, used_rows
+from ...core.formats.obj.writer import needs_cutting
 from ...core.geometry.triangles import Triangles, fan
-from ...core.jobs.writing import needs_cutting
 from ...core.model import Model, corners_of
 from ...core.options import Output
 from ..materials.recipes import Recipe

@@ -11,8 +11,9 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats, is_sorted
 from ...core.codes import Code
-from ...core.dialects import RULES
 from ...core.findings import Findings
+from ...core.formats.obj.dialects import RULES
+from ...core.formats.obj.far_from_origin import check_move
 from ...core.geometry.parts import join
 from ...core.geometry.space import moved, transform
 from ...core.geometry.vectors import apply
@@ -23,13 +24,7 @@ from ...core.luanti.limits import MAX_SLOT_VERTICES
 from ...core.memo import memo
 from ...core.mod_writer.hitboxes import Marked
 from ...core.mod_writer.textures import ImageFiles
-from ...core.model import (
-    Model,
-    altered,
-    empty_model,
-    take_faces,
-)
-from ...core.obj.far import check_move
+from ...core.model import Model, altered, empty_model, take_faces
 from ...core.options import Target
 from ...core.splines import Spline
 from ...core.text import quoted

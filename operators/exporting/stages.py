@@ -8,9 +8,9 @@ from pathlib import Path
 from bpy.types import Context
 
 from ...core.codes import Code, Severity
-from ...core.dialects import RULES
 from ...core.files import digest_on_disk
 from ...core.findings import Findings, ObjError
+from ...core.formats.obj.dialects import RULES
 from ...core.jobs.delivering import Delivery, delivery
 from ...core.jobs.exporting import Plan, Snapshot, Variant, plan_export
 from ...core.mod_writer.mod import OpenMods

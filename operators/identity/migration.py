@@ -9,9 +9,9 @@ import bpy
 from bpy.types import Collection
 
 from ...core.files import digest_on_disk, is_file
+from ...core.formats.obj.opening_comments import opening_comments
+from ...core.formats.obj.parser import Content
 from ...core.mods.layout import is_own_texture
-from ...core.obj.comments import opening_comments
-from ...core.obj.document import Content
 from ..exporters import exporters, file_of
 from ..paths import path_of
 from ..pins import imported_order, pin

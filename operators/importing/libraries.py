@@ -9,9 +9,9 @@ import numpy as np
 from bpy.types import Image, Material
 
 from ...core.entries import Entry, Map
+from ...core.formats.obj.wavefront.principled_bsdf import inputs_of, maps_of
 from ...core.looks import Alpha
 from ...core.text import printable
-from ...core.wavefront.principled import inputs_of, maps_of
 from ..materials.images import picture_of
 from .nodes import add_before, add_mapping, principled_of
 

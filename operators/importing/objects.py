@@ -12,9 +12,9 @@ import numpy as np
 from bpy.types import Collection, Context, Object
 
 from ...core.arrays import Ints, changes, group_by, used_rows
-from ...core.dialects import RULES
 from ...core.files import digest_on_disk
 from ...core.findings import Finding, Findings
+from ...core.formats.obj.dialects import RULES
 from ...core.geometry.merge import merge_rows
 from ...core.geometry.parts import split_objects
 from ...core.jobs.importing import Imported

@@ -8,8 +8,8 @@ import bpy
 from bpy.props import CollectionProperty, EnumProperty, StringProperty
 from bpy.types import Context
 
-from ...core.dialects import RULES
 from ...core.findings import Finding, ObjError
+from ...core.formats.obj.dialects import RULES
 from ...core.jobs.importing import Imported, ImportOptions, prepare_import
 from ...core.model import Progress
 from ...core.options import Dialect, OptionError, Target

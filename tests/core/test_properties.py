@@ -13,11 +13,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from luanti_obj.core import ObjError, check_obj, load_as_luanti, read_obj, write_obj
 from luanti_obj.core.findings import Findings
+from luanti_obj.core.formats.obj import line_scanner, number_formatting
+from luanti_obj.core.formats.obj.luanti.engine_parser import read_as_loader
+from luanti_obj.core.formats.obj.parser import Content, parse
 from luanti_obj.core.geometry import merge
-from luanti_obj.core.luanti import loader
-from luanti_obj.core.luanti.loader import read_as_loader
-from luanti_obj.core.obj import formatting, scan
-from luanti_obj.core.obj.document import Content, parse
 
 from support import codes, corner_values
 
@@ -70,7 +69,7 @@ def test_fast_and_plain_reading_agree_bit_for_bit(kinds, short, data, line_end, 
         fast = document.elements, read_as_loader(raw).elements
         taken_over = read_as_loader(raw, document).elements
     with (
-        patch.object(scan.Scanner, "odd_lines", every_line_is_odd),
+        patch.object(line_scanner.Scanner, "odd_lines", every_line_is_odd),
         patch.object(loader, "_SHORT_LINE", re.compile(b"(?s).*")),
     ):
         slow = parse(Content.of(raw), Findings()).elements, read_as_loader(raw).elements
@@ -99,16 +98,18 @@ def test_many_numbers_are_read_in_bulk_as_python_reads_them(form):
     st.integers(0, 9),
 )
 def test_fast_formatting_agrees_with_python(rows, precision):
-    assert formatting.format_rows("v", rows, precision) == formatting.format_rows_plainly(
+    assert number_formatting.format_rows(
         "v", rows, precision
-    )
+    ) == number_formatting.format_rows_plainly("v", rows, precision)
 
 
 @pytest.mark.parametrize("count", [1, 9, 1000, 100_001, 10_000_001])
 def test_indices_are_spelled_as_python_does(count):
     chosen = np.unique(np.geomspace(1, count, 300).round().astype(int))
-    cells = formatting.index_cells(count, b"/")[[*(chosen - 1), -1]]
-    assert formatting.unpadded(cells).decode() == "".join(f"{index}/" for index in chosen) + "/"
+    cells = number_formatting.index_cells(count, b"/")[[*(chosen - 1), -1]]
+    assert (
+        number_formatting.unpadded(cells).decode() == "".join(f"{index}/" for index in chosen) + "/"
+    )
 
 
 @given(st.lists(st.tuples(st.integers(-1, 9), st.integers(-1, 3))))

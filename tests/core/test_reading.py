@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pytest
 from luanti_obj.core import ObjError, index_mesh, read_obj
-from luanti_obj.core.obj import scan
 
 from support import (
     FACE,

@@ -1,0 +1,1 @@
+"""The mesh formats, each with its reader and its writer."""

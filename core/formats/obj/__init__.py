@@ -1,0 +1,1 @@
+"""Wavefront OBJ: its text, and the three dialects that give it a meaning."""

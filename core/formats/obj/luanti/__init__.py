@@ -1,0 +1,1 @@
+"""The dialect of Luanti's own loader."""

@@ -1,0 +1,101 @@
+"""Reading a file in a dialect, or as the game does."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from ...codes import Code, Severity
+from ...files import regular_size
+from ...findings import Findings
+from ...jobs.links import report_link
+from ...limits import MAX_FILE_BYTES
+from ...model import Model, Progress, altered, no_progress
+from ...mods.layout import link_out
+from ...options import Dialect
+from .dialects import RULES
+from .far_from_origin import far_middle, report_far
+from .luanti import loaded_mesh
+from .model_builder import Assembler
+from .parser import Content, Document, parse
+
+LFS_POINTER = b"version https://git-lfs"
+_MAX_POINTER_BYTES = 1024
+_MAX_BYTES_TO_KEEP = 1 << 18
+
+Source: TypeAlias = str | os.PathLike[str] | bytes
+"""A file's path, or its content."""
+
+
+@np.errstate(all="ignore")
+def read_obj(
+    path: Source, dialect: Dialect | str = Dialect.LUANTI, *, skip_invalid: bool = False
+) -> Model:
+    """Read a file as its author meant it, in the file's own space.
+
+    Raises `ObjError` where geometry would be guessed or lost. With `skip_invalid`, faces that have
+    such an error are left out instead. All else that was found is in the model's `findings`.
+    """
+    findings = findings_about(path)
+    model = build(open_document(path, findings), path, Dialect(dialect), findings, skip_invalid)
+    # Only an import or a conversion leaves a library's other materials behind.
+    own = (found for found in findings if found.code != str(Code.UNUSED_MATERIAL))
+    return altered(model, findings=tuple(own))
+
+
+@np.errstate(all="ignore")
+def load_as_luanti(path: Source) -> loaded_mesh.LoadedMesh:
+    """The slots that the game's loader makes of a file's raw bytes, or its reason for refusing.
+
+    Raises `ObjError` only if the file cannot be opened.
+    """
+    with _opened(path, findings_about(path)) as content, content.open() as stream:
+        return loaded_mesh.load(stream.read())
+
+
+def findings_about(source: Source) -> Findings:
+    return Findings(None if isinstance(source, bytes) else os.fspath(source))
+
+
+def open_document(source: Source, findings: Findings, progress: Progress = no_progress) -> Document:
+    with _opened(source, findings) as content:
+        if content.size < _MAX_POINTER_BYTES:
+            with content.open() as stream:
+                if stream.read().startswith(LFS_POINTER):
+                    message = "The file is only a Git LFS pointer: the model was never downloaded."
+                    findings.refuse(Code.LFS_POINTER, message)
+        return parse(content, findings, progress)
+
+
+def build(
+    document: Document, source: Source, dialect: Dialect, findings: Findings, skip_invalid: bool
+) -> Model:
+    assembler = Assembler(document, findings, skip_invalid=skip_invalid)
+    path = None if isinstance(source, bytes) else Path(source)
+    if (middle := far_middle(document)) is not None:
+        report_far(middle, findings)
+    return RULES[dialect].read(document, assembler, path, findings)
+
+
+@contextmanager
+def _opened(source: Source, findings: Findings) -> Iterator[Content]:
+    try:
+        if isinstance(source, bytes):
+            yield Content.of(source)
+        else:
+            path = source if isinstance(source, Path) else Path(source)
+            if link := link_out(path):
+                report_link(link, findings, Severity.ERROR)
+                findings.stop_on_error()
+            size = regular_size(path, MAX_FILE_BYTES)
+            if size <= _MAX_BYTES_TO_KEEP:
+                yield Content.of(path.read_bytes())
+            else:
+                yield Content(lambda: path.open("rb"), size)
+    except OSError as error:
+        code = Code.OVER_LIMIT if error.errno == errno.EFBIG else Code.CANNOT_READ
+        findings.refuse(code, f"Cannot read the file: {error.strerror}.")

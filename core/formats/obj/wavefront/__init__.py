@@ -1,0 +1,1 @@
+"""General OBJ, with objects, material libraries and curves."""

@@ -1,0 +1,137 @@
+"""Writing a model in a dialect."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from ...codes import Code
+from ...findings import Finding, Findings
+from ...geometry.concave import triangulate
+from ...geometry.triangles import Triangles, cut
+from ...jobs.checklist import check_limits
+from ...model import Model, altered, faces_of, locate, only_triangles
+from ...options import Dialect, Groups, Output, Target
+from ...replacement import replace_files
+from .dialects import RULES
+from .line_writer import round_to
+from .wavefront.mtl_and_image_output import plan_libraries
+
+
+@dataclass(frozen=True, eq=False)
+class Rendering:
+    """What is to be written. Text that no check needs is produced as it is written."""
+
+    model: Model
+    """As it will read back, with its slots in the file's order."""
+    files: Mapping[Path, Iterable[bytes]]
+
+
+@np.errstate(all="ignore")
+def write_obj(
+    model: Model,
+    path: str | os.PathLike[str],
+    dialect: Dialect | str = Dialect.LUANTI,
+    *,
+    target: Target | str | None = None,
+    groups: Groups | str = Groups.G,
+    triangulate: bool = True,
+    precision: int = 6,
+) -> list[Finding]:
+    """Write a model as it is, without scaling or turning it, and return the warnings.
+
+    Raises `ObjError`, and leaves any earlier file as it was, if the result would break the game or
+    cannot be written. `target` only chooses the limits; without it a node's are warnings.
+    """
+    findings = Findings(os.fspath(path))
+    output = Output(Dialect(dialect), Groups(groups), triangulate, precision)
+    check_writable(model, output, findings)
+    model = cut_outside_blender(model, output)
+    rendering = render(model, Path(path), output, {Target(target)} if target else set(), findings)
+    findings.stop_on_error()
+    replace_files(rendering.files, findings)
+    return list(findings)
+
+
+def check_writable(model: Model, output: Output, findings: Findings) -> None:
+    loose, keeps_loose = (
+        len(model.edges) + len(model.points) + len(model._curves),
+        RULES[output.dialect].has_objects,
+    )
+    if not model.face_count and not (loose and keeps_loose):
+        findings.refuse(Code.NOTHING_TO_EXPORT, "There is nothing to export: no faces were found.")
+    if loose and not keeps_loose:
+        message = "This dialect has no curves, loose edges or vertices, so they are left out."
+        findings.add(Code.LOOSE_GEOMETRY, message)
+    if not all(np.isfinite(curve.points).all() for curve in model._curves):
+        findings.refuse(Code.NOT_FINITE, "A curve's control point is not a finite number.")
+    for noun, table, corners in (
+        ("position", model.positions, model.corner_positions),
+        ("UV", model.uvs, model.corner_uvs),
+        ("normal", model.normals, model.corner_normals),
+    ):
+        if np.isfinite(table).all():
+            continue
+        broken = np.append(~np.isfinite(table).all(axis=1), False)
+        message = f"A {noun} is not a finite number, which would break the model."
+        if len(faces := faces_of(model, np.flatnonzero(broken[corners]))):
+            findings.refuse(Code.NOT_FINITE, message, locate(model, faces))
+        if (
+            table is model.positions
+            and broken[[*model.edges[:, 1:].flat, *model.points[:, 1]]].any()
+        ):
+            findings.refuse(Code.NOT_FINITE, message)
+
+
+def needs_cutting(model: Model, output: Output) -> bool:
+    every_face_stays = not output.triangulate and not RULES[output.dialect].whole_faces
+    return not (every_face_stays or only_triangles(model))
+
+
+def cut_for(
+    model: Model, triangles: Triangles, output: Output, judged: Model | None = None
+) -> Model:
+    """Replace faces by the given triangles: all, or those that the dialect would draw wrongly."""
+    whole_faces = None if output.triangulate else RULES[output.dialect].whole_faces
+    return cut(model, triangles, whole_faces(judged or model, triangles) if whole_faces else None)
+
+
+def cut_outside_blender(model: Model, output: Output) -> Model:
+    if not needs_cutting(model, output):
+        return model
+    # Judging folds as they will be written keeps a second conversion from finding new ones.
+    rounded = altered(model, positions=round_to(model.positions, output.precision))
+    return cut_for(model, triangulate(rounded), output, judged=rounded)
+
+
+def render(
+    model: Model,
+    path: Path,
+    output: Output,
+    targets: set[Target],
+    findings: Findings,
+    *,
+    libraries: Sequence[str] | None = None,
+    comments: str = "",
+) -> Rendering:
+    """The files for a model whose faces are cut. Errors are left in `findings`.
+
+    Where the dialect has libraries, the file names `libraries` if given, and else gets its own.
+    """
+    rules = RULES[output.dialect]
+    if not rules.has_objects:
+        model = altered(model, colors=None, edges=model.edges[:0], points=model.points[:0])
+    model = rules.arrange(model, output, findings)
+    files: dict[Path, Iterable[bytes]] = {}
+    if rules.has_library and libraries is None:
+        libraries, new = plan_libraries(model.slots, path, findings)
+        files = {library: [content] for library, content in new.items()}
+    opening = rules.spell_comments(comments).encode()
+    files[path] = chain([opening], rules.lines(model, output, libraries or []))
+    if rules.for_the_game:
+        files[path] = blocks = tuple(files[path])
+        check_limits(model, path, sum(map(len, blocks)), targets, findings)
+    return Rendering(model, files)

@@ -1,1 +1,0 @@
-"""OBJ and MTL text, to a model and back. What a dialect makes of it is decided elsewhere."""

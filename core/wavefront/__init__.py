@@ -1,1 +1,0 @@
-"""General OBJ: objects, groups, smoothing, loose geometry, vertex colours and materials."""
