@@ -7,23 +7,22 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..core import Finding, LoadedMesh, ObjError, Severity, load_as_luanti
+from ..core.checks.file_checks import check_file
 from ..core.codes import Code
 from ..core.findings import Findings
 from ..core.formats.obj.dialects import RULES
-from ..core.jobs import converting
-from ..core.jobs.checking import check_file
-from ..core.jobs.fixing import Outcome, fix_file
-from ..core.jobs.mod_checks import check_media_names, check_mod
-from ..core.jobs.nodes import registered_in
-from ..core.jobs.previewing import figure_for
+from ..core.importer.by_name import registered_in
 from ..core.mods.layout import absolute
 from ..core.mods.lookup import Lookup
 from ..core.options import OptionError, Output, Space
 from ..core.replacement import replace_files
 from ..core.text import plural, printable
-from . import sheets
-from .printing import GithubPrinter, JsonPrinter, TextPrinter
-from .project import Project
+from . import convert, preview_layout
+from .fix import Outcome, fix_file
+from .mod_checks import check_media_names, check_mod
+from .output import GithubPrinter, JsonPrinter, TextPrinter
+from .preview import figure_for
+from .project_settings import Project
 
 
 def run_check(options: Namespace) -> int:
@@ -101,7 +100,9 @@ def run_preview(options: Namespace) -> int:
                 findings.add(Code.GAME_REFUSES, f"The game refuses it: {figure}.", file=str(file))
         if not figures:
             findings.refuse(Code.NOTHING_TO_EXPORT, "There is no model to draw.")
-        picture = (sheets.one_each if is_sheet else sheets.from_each_side)(figures, options.size)
+        picture = (preview_layout.one_each if is_sheet else preview_layout.from_each_side)(
+            figures, options.size
+        )
         replace_files({options.output: [picture]}, findings)
         printer.remark(f"Drew {plural(len(figures), 'model')} in {options.output}.")
     for finding in findings:
@@ -137,7 +138,7 @@ def run_info(options: Namespace) -> int:
 
 def run_convert(options: Namespace) -> int:
     printer = _printer(options)
-    conversion = converting.Conversion(
+    conversion = convert.Conversion(
         source_dialect=options.source_dialect,
         source_target=options.from_target,
         target=options.target,
@@ -154,7 +155,7 @@ def run_convert(options: Namespace) -> int:
         offset=tuple(options.offset or (0, 0, 0)),
     )
     try:
-        job = converting.convert_to_mod if options.write_mod else converting.convert
+        job = convert.convert_to_mod if options.write_mod else convert.convert
         model, findings = job(options.source, options.destination, conversion)
     except ObjError as error:
         model, findings = None, list(error.findings)

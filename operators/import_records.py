@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bpy.types import Collection, Object
 
-from ..core.jobs.importing import Imported
+from ..core.importer.from_file import Imported
 from ..core.model import look_of
 from ..core.options import Dialect, Space
 from .exporters import set_values

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 import bpy
 from bpy.types import Collection, Image, Material, Object, PropertyGroup
 
+from ..core.engine.limits import MAX_LIGHT
 from ..core.looks import Tint
-from ..core.luanti.limits import MAX_LIGHT
 from ..core.options import Dialect, Origin, Space, Target
 from ..core.traits import Placement
 from .properties import enum_items, with_options

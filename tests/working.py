@@ -2,7 +2,7 @@
 
 import numpy as np
 from luanti_obj.core.findings import Findings
-from luanti_obj.core.jobs.nodes import registered_in
+from luanti_obj.core.importer.by_name import registered_in
 from luanti_obj.core.mods.lookup import Lookup
 from PIL import Image
 

@@ -12,7 +12,7 @@ from luanti_obj.core import Model, load_as_luanti, read_obj
 from luanti_obj.core.findings import Findings
 from luanti_obj.core.geometry.boxes import fit_boxes
 from luanti_obj.core.geometry.triangles import corner_points, fan
-from luanti_obj.core.jobs.nodes import registered_in
+from luanti_obj.core.importer.by_name import registered_in
 from luanti_obj.core.mods import layout
 from luanti_obj.core.mods.definitions import Definition
 from luanti_obj.core.mods.lookup import Lookup

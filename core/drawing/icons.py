@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..arrays import Array, rows_or
+from ..engine.limits import MISSING_UV
 from ..geometry.triangles import fan
 from ..looks import Alpha
-from ..luanti.limits import MISSING_UV
 from ..model import Model, Slot, color_bytes, look_of
 from ..textures.pixel_math import with_rgb
 from .raster import Figure, Skin, View, draw, shrunk

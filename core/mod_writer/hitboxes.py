@@ -7,11 +7,11 @@ import numpy as np
 
 from ..arrays import Floats
 from ..codes import Code
+from ..engine.limits import ENTITY_BOX_REACH, NODE_BOX_REACH
 from ..findings import Findings
 from ..geometry.boxes import fit_boxes
 from ..geometry.space import to_game
 from ..geometry.vectors import apply, bounds
-from ..luanti.limits import ENTITY_BOX_REACH, NODE_BOX_REACH
 from ..model import Model
 from ..options import Boxes, ExportOptions, Space, Target
 

@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from functools import cache, cached_property
 from pathlib import Path
 
+from ..engine.limits import MAX_MEDIA_BYTES
 from ..files import (
     FileState,
     digest_of,
@@ -15,7 +16,6 @@ from ..files import (
     read_limited,
     same_file,
 )
-from ..luanti.limits import MAX_MEDIA_BYTES
 from ..mods import layout
 from ..mods.lookup import Lookup
 from ..replacement import recover

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..codes import Code, Severity
+from ..engine.limits import MAX_MEDIA_BYTES
 from ..files import FileState, digest_of
 from ..findings import Findings
-from ..luanti.limits import MAX_MEDIA_BYTES
 from ..mods import layout
 from ..options import Target
 from ..text import listed, quoted

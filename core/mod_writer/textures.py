@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..codes import Code
+from ..engine.limits import MAX_LIGHT, MEDIA_NAME
 from ..files import FileState, digest_of, same_file
 from ..findings import Findings
 from ..looks import Alpha, Look, Picture, Tile
-from ..luanti.limits import MAX_LIGHT, MEDIA_NAME
 from ..model import Slot, color_bytes, look_of
 from ..mods import layout
 from ..mods.tiles import as_expression

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array, Floats, Ints, offsets_of, rows_or
+from ..engine.limits import MAX_MEDIA_BYTES, MAX_TEXTURE_SIDE, MISSING_UV
 from ..looks import Alpha, Picture
-from ..luanti.limits import MAX_MEDIA_BYTES, MAX_TEXTURE_SIDE, MISSING_UV
 from ..model import Model, color_bytes, corners_of, look_of
 from .packing import as_uvs, pack
 from .png import encode_png

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..codes import Code
+from ..engine.limits import MAX_SLOT_VERTICES
+from ..engine.slot_vertices import oversized_slots
 from ..findings import Findings
 from ..looks import Look, Picture, Tile, strip_of
-from ..luanti.limits import MAX_SLOT_VERTICES
-from ..luanti.vertices import oversized_slots
 from ..model import (
     Model,
     Slot,

@@ -9,8 +9,8 @@ import numpy as np
 from bpy.types import Collection
 
 from ...core.codes import Code
+from ...core.export.plan import Plan, Snapshot
 from ...core.findings import Findings
-from ...core.jobs.exporting import Plan, Snapshot
 from ...core.options import FROM_LUA, ExportOptions
 from ...core.text import quoted
 from ..exporters import (

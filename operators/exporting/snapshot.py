@@ -11,16 +11,16 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats, is_sorted
 from ...core.codes import Code
+from ...core.engine.empty_slots import with_empty_slots
+from ...core.engine.limits import MAX_SLOT_VERTICES
+from ...core.export.plan import Snapshot
+from ...core.export.slot_fitting import slot_limit
 from ...core.findings import Findings
 from ...core.formats.obj.dialects import RULES
 from ...core.formats.obj.far_from_origin import check_move
 from ...core.geometry.parts import join
 from ...core.geometry.space import moved, transform
 from ...core.geometry.vectors import apply
-from ...core.jobs.exporting import Snapshot
-from ...core.jobs.fitting import slot_limit
-from ...core.luanti.empty_slots import with_empty_slots
-from ...core.luanti.limits import MAX_SLOT_VERTICES
 from ...core.memo import memo
 from ...core.mod_writer.hitboxes import Marked
 from ...core.mod_writer.textures import ImageFiles

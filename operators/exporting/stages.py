@@ -8,11 +8,11 @@ from pathlib import Path
 from bpy.types import Context
 
 from ...core.codes import Code, Severity
+from ...core.export.plan import Plan, Snapshot, Variant, plan_export
+from ...core.export.transaction import Delivery, delivery
 from ...core.files import digest_on_disk
 from ...core.findings import Findings, ObjError
 from ...core.formats.obj.dialects import RULES
-from ...core.jobs.delivering import Delivery, delivery
-from ...core.jobs.exporting import Plan, Snapshot, Variant, plan_export
 from ...core.mod_writer.mod import OpenMods
 from ...core.mod_writer.registrations import Structure
 from ...core.model import Progress, look_of, no_progress, triangles_per_slot

@@ -8,8 +8,8 @@ from bpy.props import CollectionProperty, StringProperty
 from bpy.types import Context
 
 from ...core.findings import Findings
-from ...core.jobs.importing import ImportOptions
-from ...core.jobs.nodes import importable_names, prepare_node
+from ...core.importer.by_name import importable_names, prepare_node
+from ...core.importer.from_file import ImportOptions
 from ...core.options import OptionError, Space
 from ...core.text import plural
 from ..paths import path_of

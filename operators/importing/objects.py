@@ -17,7 +17,7 @@ from ...core.findings import Finding, Findings
 from ...core.formats.obj.dialects import RULES
 from ...core.geometry.merge import merge_rows
 from ...core.geometry.parts import split_objects
-from ...core.jobs.importing import Imported
+from ...core.importer.from_file import Imported
 from ...core.model import Model, Progress, altered, corners_of
 from ...core.text import printable
 from ..identity import history

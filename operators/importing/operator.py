@@ -10,7 +10,7 @@ from bpy.types import Context
 
 from ...core.findings import Finding, ObjError
 from ...core.formats.obj.dialects import RULES
-from ...core.jobs.importing import Imported, ImportOptions, prepare_import
+from ...core.importer.from_file import Imported, ImportOptions, prepare_import
 from ...core.model import Progress
 from ...core.options import Dialect, OptionError, Target
 from ...core.text import listed, plural

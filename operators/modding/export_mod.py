@@ -9,9 +9,9 @@ from typing import NamedTuple
 from bpy.types import Context
 
 from ...core.codes import Code, Severity
+from ...core.export.plan import Snapshot
+from ...core.export.transaction import Delivery, delivery
 from ...core.findings import Finding, Findings, ObjError
-from ...core.jobs.delivering import Delivery, delivery
-from ...core.jobs.exporting import Snapshot
 from ...core.mod_writer.mod import Mod, item_name_of
 from ...core.model import Progress
 from ...core.options import OptionError, Origin

@@ -8,8 +8,8 @@ from bpy.types import Collection
 from mathutils import Vector
 
 from ...core.arrays import Floats
+from ...core.engine.limits import NODE_REACH
 from ...core.geometry.vectors import apply, bounds
-from ...core.luanti.limits import NODE_REACH
 from ...core.options import ExportOptions, Origin, Target
 from ...core.traits import Placement
 from ..exporting.pieces import Piece

@@ -11,9 +11,9 @@ from bpy.types import Collection, Context
 from mathutils import Vector
 
 from ...core.codes import Code
+from ...core.export import trial_world
+from ...core.export.transaction import delivery
 from ...core.findings import Findings
-from ...core.jobs import trying
-from ...core.jobs.delivering import delivery
 from ...core.options import OptionError, Output
 from ..exporting.evaluation import Evaluation
 from ..exporting.request import Request, request_for
@@ -52,8 +52,8 @@ settings and the model's files stay as they are"""
                 plan = planner.plan(request, snapshot, findings)
                 batch.add(plan, findings)
                 batch.commit(findings)
-            trying.make_world(folder, plan)
-            _games[folder] = trying.start(program, folder)
+            trial_world.make_world(folder, plan)
+            _games[folder] = trial_world.start(program, folder)
         except OSError as error:
             raise OptionError(f"Luanti could not be started: {error}") from None
         found = [each for each in findings if each.code not in _ABOUT_ITS_MOD]
@@ -64,7 +64,7 @@ def _request(context: Context, model: Collection, folder: Path) -> Request:
     usual = request_for(survey(context), model)
     scope = replace(usual.scope, choice=replace(usual.scope.choice, is_stored=False))
     options = replace(usual.options, write_mod=True, output=Output())
-    request = Request(scope, trying.model_path(folder, item_of(model, "trial")), options)
+    request = Request(scope, trial_world.model_path(folder, item_of(model, "trial")), options)
     if (
         remembered_path(model)
         or (box := bounds_of(Evaluation(context, [request]).pieces_of(request))) is None

@@ -6,8 +6,8 @@ from bpy.props import BoolProperty, IntProperty
 from bpy.types import Collection, Context, Material
 
 from ...core.codes import Severity
+from ...core.export.lua_snippets import node_box_of, registration_of
 from ...core.findings import Findings, faces_at_fault
-from ...core.jobs.snippets import node_box_of, registration_of
 from ...core.options import OptionError
 from ...core.text import plural
 from ..exporting.evaluation import Evaluation

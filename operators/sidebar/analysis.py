@@ -9,11 +9,11 @@ from bpy.app.handlers import persistent
 from bpy.types import Collection, Context
 
 from ...core.arrays import group_by
+from ...core.engine.slot_vertices import merge_corners
+from ...core.export.plan import Plan
 from ...core.findings import Finding, Findings, ObjError
 from ...core.geometry.space import units_per_node
 from ...core.geometry.vectors import bounds
-from ...core.jobs.exporting import Plan
-from ...core.luanti.vertices import merge_corners
 from ...core.model import look_of, triangles_per_slot
 from ..exporting.request import request_for
 from ..exporting.scope import survey

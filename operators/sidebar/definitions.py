@@ -10,7 +10,7 @@ from mathutils import Matrix
 
 from ...core.findings import Findings
 from ...core.geometry.space import inverse, to_file
-from ...core.jobs.importing import Imported, ImportOptions, prepare_import
+from ...core.importer.from_file import Imported, ImportOptions, prepare_import
 from ...core.options import OptionError, Space
 from ...core.text import quoted
 from ..identity.claims import source_of

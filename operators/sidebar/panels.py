@@ -4,8 +4,8 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ...core.codes import Code, Severity
+from ...core.engine.limits import MAX_SLOT_VERTICES
 from ...core.findings import counted_message, for_blender, place_of
-from ...core.luanti.limits import MAX_SLOT_VERTICES
 from ...core.text import plural, printable
 from ..identity.claims import remembered_path
 from ..outline import model_at_hand

@@ -172,7 +172,7 @@ def test_a_parented_box_goes_only_with_its_parent(bpy, export, tmp_path):
 def test_export_import_check_and_convert_agree(
     bpy, scenes, export, load, tmp_path, reports, target, size, flipped
 ):
-    from luanti_obj.core.jobs.converting import Conversion, convert
+    from luanti_obj.cli.convert import Conversion, convert
     from luanti_obj.core.options import Target
 
     added = scenes.box("Thing", [-size / 2] * 3, [size / 2] * 3)

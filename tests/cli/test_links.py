@@ -6,8 +6,8 @@ import shutil
 import numpy as np
 import pytest
 from luanti_obj.core import ObjError, read_obj
-from luanti_obj.core.jobs.importing import ImportOptions, prepare_import
-from luanti_obj.core.jobs.nodes import prepare_node
+from luanti_obj.core.importer.by_name import prepare_node
+from luanti_obj.core.importer.from_file import ImportOptions, prepare_import
 from luanti_obj.core.mods import layout
 from luanti_obj.core.mods.lookup import Lookup
 from PIL import Image

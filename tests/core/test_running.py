@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from luanti_obj.core.findings import Findings
-from luanti_obj.core.jobs.nodes import registered_in
+from luanti_obj.core.importer.by_name import registered_in
 from luanti_obj.core.looks import Alpha, Tile
 from luanti_obj.core.mods.lookup import Lookup
 from luanti_obj.core.running import runner

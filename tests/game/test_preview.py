@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from luanti_obj.cli import main
-from luanti_obj.cli.sheets import VIEWS
+from luanti_obj.cli.preview_layout import VIEWS
 from PIL import Image
 
 import game

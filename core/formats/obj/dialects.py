@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...arrays import Mask
+from ...engine.limits import MISSING_UV
 from ...findings import Findings
 from ...geometry.triangles import Triangles
-from ...luanti.limits import MISSING_UV
 from ...model import Model
 from ...options import Dialect, Output
 from ...text import to_ascii

@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 
+from ...checks.link_findings import report_link
 from ...codes import Code, Severity
 from ...files import regular_size
 from ...findings import Findings
-from ...jobs.links import report_link
 from ...limits import MAX_FILE_BYTES
 from ...model import Model, Progress, altered, no_progress
 from ...mods.layout import link_out

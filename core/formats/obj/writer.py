@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ...checks.checklist import check_limits
 from ...codes import Code
 from ...findings import Finding, Findings
 from ...geometry.concave import triangulate
 from ...geometry.triangles import Triangles, cut
-from ...jobs.checklist import check_limits
 from ...model import Model, altered, faces_of, locate, only_triangles
 from ...options import Dialect, Groups, Output, Target
 from ...replacement import replace_files

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ....arrays import Array, Ints, Mask, used_rows
-from ....luanti.limits import MAX_WORD_BYTES
+from ....engine.limits import MAX_WORD_BYTES
 from ..digit_parsing import MAX_DIGITS
 from ..line_normalizing import with_plain_blanks, with_whole_numbers
 from ..line_parser import Naming

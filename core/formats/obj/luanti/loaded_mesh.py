@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....arrays import Floats, Ints, group_by, offsets_of
+from ....engine.slot_vertices import merge_corners
 from ....geometry.vectors import bounds, cross, lengths, unit
-from ....luanti.vertices import merge_corners
 from ....model import Model, corners_of, model_of_faces
 from ....text import decode
 from ..parser import LineIndex

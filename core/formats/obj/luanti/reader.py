@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from ....codes import Code
+from ....engine.slot_vertices import vanishing_slots
 from ....findings import Findings
 from ....limits import MAX_MATERIALS
-from ....luanti.vertices import vanishing_slots
 from ....model import Model, Slot, altered, keep_slots
 from ....text import decode, listed, quoted
 from ..line_parser import Naming

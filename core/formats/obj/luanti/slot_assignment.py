@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....arrays import Ints
-from ....luanti.limits import MAX_WORD_BYTES
+from ....engine.limits import MAX_WORD_BYTES
 from ..line_parser import Naming
 from ..model_builder import counts_after
 

@@ -16,7 +16,7 @@ from ..lua.writer import to_lua
 from ..mod_writer.index import library
 from ..mod_writer.registrations import Node
 from ..textures.png import encode_png
-from .exporting import Plan
+from .plan import Plan
 
 _EYE_HEIGHT = 1.125
 _SECONDS_TO_FAIL = 1

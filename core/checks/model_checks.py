@@ -4,6 +4,14 @@ import numpy as np
 
 from ..arrays import Floats, Ints, following, group_by, used_rows
 from ..codes import FIX, Code, Severity
+from ..engine.limits import (
+    MAX_MEDIA_BYTES,
+    MAX_NODE_SLOTS,
+    MAX_SLOT_VERTICES,
+    MEDIA_NAME,
+    NODE_REACH,
+)
+from ..engine.slot_vertices import faces_in_slot, merge_corners, oversized_slots
 from ..findings import Findings
 from ..geometry.merge import merge_values
 from ..geometry.normals import face_area_vectors
@@ -14,8 +22,6 @@ from ..model import Model, faces_of, is_plain_color, locate, take_faces
 from ..options import Space, Target
 from ..text import listed, plural, quoted
 from .inward_faces import contradict_their_normals, is_a_shell
-from .limits import MAX_MEDIA_BYTES, MAX_NODE_SLOTS, MAX_SLOT_VERTICES, MEDIA_NAME, NODE_REACH
-from .vertices import faces_in_slot, merge_corners, oversized_slots
 
 # A model's longest side, in nodes, past which it was more likely made for the other scale.
 _LARGEST_LIKELY_NODE = 4.0

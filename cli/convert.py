@@ -6,32 +6,32 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
-from ..codes import Code
-from ..files import same_file
-from ..findings import Finding, Findings
-from ..formats.obj.dialects import RULES
-from ..formats.obj.far_from_origin import about, check_move, far_middle
-from ..formats.obj.model_builder import label_by_name
-from ..formats.obj.opening_comments import opening_comments
-from ..formats.obj.parser import Document
-from ..formats.obj.reader import build, open_document
-from ..formats.obj.wavefront.mtl_and_image_output import library_beside
-from ..formats.obj.wavefront.mtl_lookup import find_libraries
-from ..formats.obj.wavefront.writer import one_word
-from ..formats.obj.writer import check_writable, cut_outside_blender, render
-from ..geometry.space import inverse, to_file, transform
-from ..mod_writer.textures import ImageFiles
-from ..model import Model
-from ..mods.layout import absolute
-from ..mods.lookup import Lookup
-from ..options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
-from ..replacement import replace_files
-from ..text import decode, listed, quoted
-from .checklist import check_appearance, targets_of, uses_as
-from .delivering import delivery
-from .exporting import Snapshot, plan_export
-from .furnishing import furnished, with_maps_in_the_uvs
+from ..core.arrays import Floats
+from ..core.checks.checklist import check_appearance, targets_of, uses_as
+from ..core.codes import Code
+from ..core.export.plan import Snapshot, plan_export
+from ..core.export.transaction import delivery
+from ..core.files import same_file
+from ..core.findings import Finding, Findings
+from ..core.formats.obj.dialects import RULES
+from ..core.formats.obj.far_from_origin import about, check_move, far_middle
+from ..core.formats.obj.model_builder import label_by_name
+from ..core.formats.obj.opening_comments import opening_comments
+from ..core.formats.obj.parser import Document
+from ..core.formats.obj.reader import build, open_document
+from ..core.formats.obj.wavefront.mtl_and_image_output import library_beside
+from ..core.formats.obj.wavefront.mtl_lookup import find_libraries
+from ..core.formats.obj.wavefront.writer import one_word
+from ..core.formats.obj.writer import check_writable, cut_outside_blender, render
+from ..core.geometry.space import inverse, to_file, transform
+from ..core.mod_writer.textures import ImageFiles
+from ..core.model import Model
+from ..core.mods.layout import absolute
+from ..core.mods.lookup import Lookup
+from ..core.options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
+from ..core.replacement import replace_files
+from ..core.text import decode, listed, quoted
+from .mtl_appearance import furnished, with_maps_in_the_uvs
 
 # What exporters call the absence of a material.
 _NO_NAME = (b"", b"none", b"(null)")

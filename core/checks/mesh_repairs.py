@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, rows_or
 from ..codes import Code
+from ..engine.slot_vertices import faces_in_slot, merge_corners
 from ..formats.obj.luanti.loaded_mesh import flat_normals
 from ..geometry.concave import triangulate
 from ..geometry.normals import face_area_vectors, fill_normals
@@ -13,8 +14,7 @@ from ..geometry.triangles import cut, folded_faces
 from ..geometry.vectors import dot, unit
 from ..geometry.winding import reversed_faces, turned_over
 from ..model import Model, altered, corners_of
-from .checks import inside_out_faces
-from .vertices import faces_in_slot, merge_corners
+from .model_checks import inside_out_faces
 
 
 def with_the_games_normals(model: Model) -> Model:

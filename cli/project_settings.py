@@ -10,11 +10,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from ..core.checks.link_findings import report_link, that_matter
 from ..core.codes import Code, Severity
 from ..core.confinement import enclosing_mod, leaves
 from ..core.files import is_file
 from ..core.findings import Finding, Findings
-from ..core.jobs.links import report_link, that_matter
 from ..core.memo import memo
 from ..core.mods import layout
 from ..core.options import OptionError

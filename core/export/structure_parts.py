@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..codes import Code
+from ..engine.limits import MAX_NODE_SLOTS
 from ..findings import Findings
 from ..geometry.slicing import Cell, slice_by_nodes
 from ..limits import MAX_STRUCTURE_PARTS, MAX_STRUCTURE_REACH
-from ..luanti.limits import MAX_NODE_SLOTS
 from ..mod_writer.registrations import suffix_of
 from ..model import Model
 from ..options import Bake, ExportOptions, Target
-from .fitting import fit_slots
+from .slot_fitting import fit_slots
 
 
 class Part(NamedTuple):

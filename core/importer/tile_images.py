@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..checks.link_findings import report_links_under
 from ..codes import GAME_FLAG, Code, Severity
 from ..findings import Findings
 from ..looks import Alpha, Look, Picture, Tile, alpha_of
@@ -16,7 +17,6 @@ from ..mods.painting import MissingTextureError, Painter
 from ..text import listed, quoted
 from ..textures.expressions import TextureError
 from ..textures.png import may_have_alpha
-from .links import report_links_under
 
 
 def tiles_for(count: int, definition: Definition, findings: Findings) -> list[Tile | None]:

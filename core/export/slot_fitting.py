@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..codes import Code
+from ..engine.limits import MAX_NODE_SLOTS
 from ..findings import Findings
 from ..geometry.sides import backed_faces, faces_of_open_surfaces, faces_of_solids, with_backs
 from ..looks import Alpha
-from ..luanti.limits import MAX_NODE_SLOTS
 from ..model import Model, Slot, altered, keep_slots, locate, look_of
 from ..options import Bake, ExportOptions, Target
 from ..text import listed, quoted

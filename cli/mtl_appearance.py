@@ -6,18 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Array
-from ..colors import to_linear
-from ..entries import Entry
-from ..geometry.triangles import cut, fan
-from ..looks import Alpha, Look, Picture, alpha_of
-from ..memo import memo
-from ..model import Model, Slot, color_bytes, corners_of, with_look, with_uvs
-from ..mods.layout import absolute
-from ..mods.painting import content_of
-from ..textures.palette import paint_triangles
-from ..textures.png import for_the_game
-from ..toolkit import toolkit
+from ..core.arrays import Array
+from ..core.colors import to_linear
+from ..core.entries import Entry
+from ..core.geometry.triangles import cut, fan
+from ..core.looks import Alpha, Look, Picture, alpha_of
+from ..core.memo import memo
+from ..core.model import Model, Slot, color_bytes, corners_of, with_look, with_uvs
+from ..core.mods.layout import absolute
+from ..core.mods.painting import content_of
+from ..core.textures.palette import paint_triangles
+from ..core.textures.png import for_the_game
+from ..core.toolkit import toolkit
 
 
 def furnished(model: Model) -> Model:

@@ -9,21 +9,21 @@ import numpy as np
 
 from ..codes import Code
 from ..confinement import enclosing_mod
+from ..engine.limits import MEDIA_NAME
 from ..files import is_file, same_file
 from ..findings import Finding, Findings, ObjError, for_blender, offers_fix
 from ..formats.obj.dialects import RULES
 from ..formats.obj.parser import Document
 from ..formats.obj.reader import Source, build, findings_about, open_document
 from ..geometry.space import units_per_node
-from ..luanti.checks import used_bounds
-from ..luanti.limits import MEDIA_NAME
 from ..model import Model
 from ..mods import layout
 from ..mods.definitions import Definition
 from ..mods.lookup import Lookup
 from ..options import Dialect, Space, Target
 from .checklist import check_appearance, check_limits, check_what_writing_mends, targets_of, uses_as
-from .judging import Judge
+from .model_checks import used_bounds
+from .visibility import Judge
 
 # Where a mod's author has placed a model, these are what they meant; elsewhere they are guesses.
 _OF_ITS_SIZE = (Code.WRONG_SCALE, Code.OVERHANG)

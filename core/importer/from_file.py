@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Floats
+from ..checks.file_checks import check_as_read
+from ..checks.link_findings import report_links_under
 from ..codes import Code
 from ..files import blocks_of, digest_of
 from ..findings import Finding, Findings
@@ -30,9 +32,7 @@ from ..mods.lookup import Lookup
 from ..mods.tiles import parse_tiles
 from ..options import FROM_LUA, Dialect, OptionError, Space
 from ..text import listed, plural, quoted, unique_names
-from .checking import check_as_read
-from .links import report_links_under
-from .wearing import repeated, tiles_for, wearing
+from .tile_images import repeated, tiles_for, wearing
 
 _MAX_BOXES = 256
 

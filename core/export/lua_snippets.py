@@ -14,8 +14,8 @@ from ..mod_writer.visuals import registration
 from ..mods import layout
 from ..options import Boxes, Target
 from ..text import listed
-from .exporting import Plan, Snapshot, planner_for
-from .modding import Form
+from .mod_contents import Form
+from .plan import Plan, Snapshot, planner_for
 
 
 def node_box_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:

@@ -9,21 +9,21 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
-from ..codes import Code, Severity
-from ..findings import Finding, Findings, ObjError, offers_fix
-from ..formats.obj.line_parser import BOM
-from ..formats.obj.line_writer import FaceWriter, complete_uvs, round_values, vector_lines
-from ..formats.obj.luanti.loaded_mesh import load
-from ..formats.obj.parser import Document, without_lone_cr, without_padding
-from ..formats.obj.reader import build, open_document
-from ..luanti.limits import MISSING_UV
-from ..luanti.mending import MENDS
-from ..model import Model
-from ..mods.lookup import Lookup
-from ..options import Dialect, Output
-from ..replacement import replace_files
-from .checking import check_file, why_never_loaded
+from ..core.arrays import Floats
+from ..core.checks.file_checks import check_file, why_never_loaded
+from ..core.checks.mesh_repairs import MENDS
+from ..core.codes import Code, Severity
+from ..core.engine.limits import MISSING_UV
+from ..core.findings import Finding, Findings, ObjError, offers_fix
+from ..core.formats.obj.line_parser import BOM
+from ..core.formats.obj.line_writer import FaceWriter, complete_uvs, round_values, vector_lines
+from ..core.formats.obj.luanti.loaded_mesh import load
+from ..core.formats.obj.parser import Document, without_lone_cr, without_padding
+from ..core.formats.obj.reader import build, open_document
+from ..core.model import Model
+from ..core.mods.lookup import Lookup
+from ..core.options import Dialect, Output
+from ..core.replacement import replace_files
 
 # Writing the text anew mends these.
 _OF_THE_TEXT = (

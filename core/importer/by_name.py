@@ -3,6 +3,7 @@
 from difflib import get_close_matches
 from pathlib import Path
 
+from ..checks.link_findings import report_links_under
 from ..codes import Code
 from ..findings import Findings
 from ..geometry.cuboids import cuboids
@@ -14,9 +15,8 @@ from ..mods.definitions import WHOLE_NODE, Definition
 from ..mods.lookup import Lookup
 from ..options import Dialect, OptionError, Target
 from ..text import listed, quoted
-from .importing import Imported, ImportOptions, boxes_of, prepare_import
-from .links import report_links_under
-from .wearing import repeated, tiles_for, wearing
+from .from_file import Imported, ImportOptions, boxes_of, prepare_import
+from .tile_images import repeated, tiles_for, wearing
 
 _CUBES = ("normal", "allfaces", "allfaces_optional", "liquid")
 _SCALED = ("nodebox", "allfaces", "allfaces_optional")

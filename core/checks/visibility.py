@@ -14,9 +14,8 @@ from ..findings import Findings
 from ..formats.obj.luanti.loaded_mesh import loaded_from
 from ..geometry.normals import fill_normals
 from ..geometry.winding import reversed_faces
+from ..importer.tile_images import repeated
 from ..looks import Alpha
-from ..luanti.inward_faces import contradict_their_normals
-from ..luanti.mending import MENDS
 from ..model import Model, altered, locate, take_faces
 from ..mods.definitions import Definition
 from ..mods.lookup import Lookup
@@ -24,7 +23,8 @@ from ..mods.painting import first_frame
 from ..options import Target
 from ..text import quoted
 from ..textures.expressions import TextureError
-from .wearing import repeated
+from .inward_faces import contradict_their_normals
+from .mesh_repairs import MENDS
 
 # Of the model's pixels, from the side that shows it most.
 _NOTICEABLE_SHARE = 0.01

@@ -9,7 +9,7 @@ from ..mod_writer.mod import Mod, OpenMods
 from ..mod_writer.update import ModUpdate
 from ..mods.lookup import Lookup
 from ..replacement import Replacement
-from .exporting import Plan
+from .plan import Plan
 
 
 class Delivery:

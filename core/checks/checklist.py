@@ -7,11 +7,11 @@ import numpy as np
 
 from ..codes import Code, Severity
 from ..findings import Findings
-from ..luanti import checks
 from ..model import Model
 from ..mods.definitions import Definition
 from ..options import Space, Target
 from ..text import plural
+from . import model_checks
 
 # The longest side, in nodes, from which a model could be a room or a sky that is seen from within.
 _SMALLEST_ROOM = 1.5
@@ -22,17 +22,17 @@ def check_limits(
 ) -> None:
     """What would break the game. With no target known, a node's limits are only warnings."""
     if file:
-        checks.check_file_name(file.name, findings)
-    checks.check_file_size(size, findings)
+        model_checks.check_file_name(file.name, findings)
+    model_checks.check_file_size(size, findings)
     strictest = Target.NODE if len(targets) > 1 else next(iter(targets), None)
-    checks.check_slot_count(model, strictest, findings)
+    model_checks.check_slot_count(model, strictest, findings)
 
 
 def check_what_writing_mends(model: Model, findings: Findings) -> None:
     """Faults that a file can have only if we did not write it."""
-    checks.check_vertex_counts(model, findings)
-    checks.check_folds(model, findings)
-    checks.check_normals(model, findings)
+    model_checks.check_vertex_counts(model, findings)
+    model_checks.check_folds(model, findings)
+    model_checks.check_normals(model, findings)
 
 
 def check_appearance(
@@ -47,9 +47,9 @@ def check_appearance(
 
     `is_loose` says that it is a file in no mod, so that no unknown Lua can be using it.
     """
-    checks.check_uvs(model, findings)
-    if len(checks.inside_out_faces(model)):
-        checks.check_winding(
+    model_checks.check_uvs(model, findings)
+    if len(model_checks.inside_out_faces(model)):
+        model_checks.check_winding(
             model,
             findings,
             may_be_meant=not (uses or is_loose) or _may_face_inward(model, uses),
@@ -58,9 +58,9 @@ def check_appearance(
     for definition in uses:
         _check_tile_count(model, definition, findings)
     if not uses:
-        checks.check_size(model, stated, findings)
+        model_checks.check_size(model, stated, findings)
     for space in dict.fromkeys(use.space for use in uses if use.space):
-        checks.check_size(model, space, findings)
+        model_checks.check_size(model, space, findings)
 
 
 def _may_face_inward(model: Model, uses: Sequence[Definition]) -> bool:
@@ -71,7 +71,7 @@ def _may_face_inward(model: Model, uses: Sequence[Definition]) -> bool:
         if use.glows or use.target is not Target.NODE or not use.space:
             return True
         scale = max(scale, use.space.visual_scale)
-    return bool(np.ptp(checks.used_bounds(model), axis=0).max() * scale >= _SMALLEST_ROOM)
+    return bool(np.ptp(model_checks.used_bounds(model), axis=0).max() * scale >= _SMALLEST_ROOM)
 
 
 def uses_as(stated: Space | None, definitions: Sequence[Definition]) -> list[Definition]:

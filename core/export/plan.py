@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..checks.checklist import check_appearance, uses_as
+from ..checks.model_checks import check_uvs, check_winding, used_bounds
 from ..codes import Code
 from ..files import digest_of
 from ..findings import Finding, Findings, ObjError
@@ -14,7 +16,6 @@ from ..formats.obj.dialects import RULES
 from ..formats.obj.wavefront.mtl_and_image_output import plan_copies
 from ..formats.obj.writer import check_writable, render
 from ..geometry.space import into_file, units_per_node
-from ..luanti.checks import check_uvs, check_winding, used_bounds
 from ..mod_writer.hitboxes import Marked
 from ..mod_writer.mod import ModelInMod, OpenMods, root_of
 from ..mod_writer.mod_names import name_clash
@@ -31,10 +32,9 @@ from ..mods.definitions import Definition
 from ..options import ExportOptions, Origin, Space, Target
 from ..text import listed, quoted
 from ..traits import Placement, Traits
-from .checklist import check_appearance, uses_as
-from .fitting import fit_slots
-from .modding import Form, ModPlanner
-from .structures import cut_into_parts
+from .mod_contents import Form, ModPlanner
+from .slot_fitting import fit_slots
+from .structure_parts import cut_into_parts
 
 
 class Variant(NamedTuple):

@@ -6,17 +6,17 @@ from functools import partial
 from itertools import combinations
 from pathlib import Path
 
-from ..codes import Code, Severity
-from ..files import digest_on_disk
-from ..findings import Finding, Findings
-from ..formats.obj.reader import LFS_POINTER, load_as_luanti
-from ..luanti.limits import ENTITY_BOX_REACH, MAX_NODE_SLOTS, NODE_BOX_REACH
-from ..mods.definitions import Definition
-from ..mods.lookup import Lookup
-from ..options import Target
-from ..text import listed, quoted
-from ..textures.expressions import TextureError
-from .wearing import report_skipped, report_texture
+from ..core.codes import Code, Severity
+from ..core.engine.limits import ENTITY_BOX_REACH, MAX_NODE_SLOTS, NODE_BOX_REACH
+from ..core.files import digest_on_disk
+from ..core.findings import Finding, Findings
+from ..core.formats.obj.reader import LFS_POINTER, load_as_luanti
+from ..core.importer.tile_images import report_skipped, report_texture
+from ..core.mods.definitions import Definition
+from ..core.mods.lookup import Lookup
+from ..core.options import Target
+from ..core.text import listed, quoted
+from ..core.textures.expressions import TextureError
 
 # How each format that the game reads starts, where it has one way to.
 _SIGNATURES = {".obj": b"", ".b3d": b"BB3D", ".x": b"xof ", ".gltf": b"", ".glb": b"glTF"}

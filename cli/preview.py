@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..drawing.figures import figure_of
-from ..drawing.raster import Figure
-from ..findings import Findings, ObjError
-from ..formats.obj.reader import load_as_luanti
-from ..mods.lookup import Lookup
-from .importing import choose_definition
-from .judging import skins_of
+from ..core.checks.visibility import skins_of
+from ..core.drawing.figures import figure_of
+from ..core.drawing.raster import Figure
+from ..core.findings import Findings, ObjError
+from ..core.formats.obj.reader import load_as_luanti
+from ..core.importer.from_file import choose_definition
+from ..core.mods.lookup import Lookup
 
 
 def figure_for(

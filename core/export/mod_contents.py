@@ -28,7 +28,7 @@ from ..model import Model, look_of
 from ..options import ExportOptions, Space, Target
 from ..text import identifier
 from ..traits import Placement, Traits
-from .structures import Part, as_nodes
+from .structure_parts import Part, as_nodes
 
 # In the inventory the game shows a little more than one node.
 _UNCROPPED = 0.55

@@ -1,0 +1,1 @@
+"""Finding what will break or look wrong in the game."""

@@ -1,0 +1,1 @@
+"""The part of an export that needs no Blender."""

@@ -1,0 +1,1 @@
+"""The part of an import that needs no Blender."""

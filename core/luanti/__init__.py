@@ -1,1 +1,0 @@
-"""The Luanti dialect: what the game's loader does, and what follows for reading and writing."""
