@@ -12,8 +12,8 @@ from ..core.codes import Code
 from ..core.findings import Findings
 from ..core.formats.obj.dialects import RULES
 from ..core.importer.by_name import registered_in
-from ..core.mods.layout import absolute
-from ..core.mods.lookup import Lookup
+from ..core.mod_reader.lookup import Lookup
+from ..core.mod_reader.mod_folders import absolute
 from ..core.options import OptionError, Output, Space
 from ..core.replacement import replace_files
 from ..core.text import plural, printable

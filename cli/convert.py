@@ -24,10 +24,10 @@ from ..core.formats.obj.wavefront.mtl_lookup import find_libraries
 from ..core.formats.obj.wavefront.writer import one_word
 from ..core.formats.obj.writer import check_writable, cut_outside_blender, render
 from ..core.geometry.space import inverse, to_file, transform
-from ..core.mod_writer.textures import ImageFiles
+from ..core.mod_reader.lookup import Lookup
+from ..core.mod_reader.mod_folders import absolute
+from ..core.mod_writer.texture_files import ImageFiles
 from ..core.model import Model
-from ..core.mods.layout import absolute
-from ..core.mods.lookup import Lookup
 from ..core.options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
 from ..core.replacement import replace_files
 from ..core.text import decode, listed, quoted

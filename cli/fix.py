@@ -20,8 +20,8 @@ from ..core.formats.obj.line_writer import FaceWriter, complete_uvs, round_value
 from ..core.formats.obj.luanti.loaded_mesh import load
 from ..core.formats.obj.parser import Document, without_lone_cr, without_padding
 from ..core.formats.obj.reader import build, open_document
+from ..core.mod_reader.lookup import Lookup
 from ..core.model import Model
-from ..core.mods.lookup import Lookup
 from ..core.options import Dialect, Output
 from ..core.replacement import replace_files
 

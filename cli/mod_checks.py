@@ -12,8 +12,8 @@ from ..core.files import digest_on_disk
 from ..core.findings import Finding, Findings
 from ..core.formats.obj.reader import LFS_POINTER, load_as_luanti
 from ..core.importer.tile_images import report_skipped, report_texture
-from ..core.mods.definitions import Definition
-from ..core.mods.lookup import Lookup
+from ..core.mod_reader.definitions import Definition
+from ..core.mod_reader.lookup import Lookup
 from ..core.options import Target
 from ..core.text import listed, quoted
 from ..core.textures.expressions import TextureError

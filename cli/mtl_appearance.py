@@ -12,9 +12,9 @@ from ..core.entries import Entry
 from ..core.geometry.triangles import cut, fan
 from ..core.looks import Alpha, Look, Picture, alpha_of
 from ..core.memo import memo
+from ..core.mod_reader.mod_folders import absolute
+from ..core.mod_reader.tile_renderer import content_of
 from ..core.model import Model, Slot, color_bytes, corners_of, with_look, with_uvs
-from ..core.mods.layout import absolute
-from ..core.mods.painting import content_of
 from ..core.textures.palette import paint_triangles
 from ..core.textures.png import for_the_game
 from ..core.toolkit import toolkit

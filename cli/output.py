@@ -17,9 +17,9 @@ from rich.text import Text
 
 from ..core import Finding, LoadedMesh, Model, Severity
 from ..core.findings import counted_message, place_of
+from ..core.mod_reader.definitions import Definition
+from ..core.mod_reader.mod_folders import absolute
 from ..core.model import triangles_per_slot
-from ..core.mods.definitions import Definition
-from ..core.mods.layout import absolute
 from ..core.text import plural, printable
 
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "cyan"}

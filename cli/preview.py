@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.checks.visibility import skins_of
-from ..core.drawing.figures import figure_of
-from ..core.drawing.raster import Figure
 from ..core.findings import Findings, ObjError
 from ..core.formats.obj.reader import load_as_luanti
 from ..core.importer.from_file import choose_definition
-from ..core.mods.lookup import Lookup
+from ..core.mod_reader.lookup import Lookup
+from ..core.render.model_views import figure_of
+from ..core.render.rasterizer import Figure
 
 
 def figure_for(

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from PIL import Image, ImageDraw
 
-from ..core.drawing.raster import Figure, View, draw, framing, shrunk
+from ..core.render.rasterizer import Figure, View, draw, framing, shrunk
 from ..core.text import to_ascii
 
 VIEWS = {"front": View(0, 0), "corner": View(45, 30), "behind": View(225, 30), "top": View(0, 90)}

@@ -16,7 +16,7 @@ from ..core.confinement import enclosing_mod, leaves
 from ..core.files import is_file
 from ..core.findings import Finding, Findings
 from ..core.memo import memo
-from ..core.mods import layout
+from ..core.mod_reader import mod_folders
 from ..core.options import OptionError
 
 _FILE_NAME = "luanti-obj.toml"
@@ -39,24 +39,26 @@ class Project:
         self._linked_settings: list[Path] = []
         self._ignore = _codes(ignore, "--ignore")
         self._settings_in = memo(self._read)
-        self.settings = self._settings_in(layout.absolute(self.paths[0]))
+        self.settings = self._settings_in(mod_folders.absolute(self.paths[0]))
         """Those of the first path, for what holds for a whole run."""
 
     def followed(self) -> list[Path]:
         """Return the given paths, except those that a link leads out of their mod."""
-        return [path for path in self.paths if not layout.link_out(path)]
+        return [path for path in self.paths if not mod_folders.link_out(path)]
 
     def links(self) -> list[Finding]:
         """Return a finding for each link that is not followed, at the paths or in their mods."""
-        refused = dict.fromkeys(filter(None, map(layout.link_out, self.paths)))
+        refused = dict.fromkeys(filter(None, map(mod_folders.link_out, self.paths)))
         folders: dict[Path, None] = {}
-        for path in map(layout.absolute, self.followed()):
+        for path in map(mod_folders.absolute, self.followed()):
             self._settings_in(path)  # which notes a file of settings that is such a link
             if path.is_dir():
                 folders[path] = None
-            if not layout.is_mod(path) and (mod := enclosing_mod(path)):
+            if not mod_folders.is_mod(path) and (mod := enclosing_mod(path)):
                 folders[mod] = None
-        met = [link for each in folders for link in that_matter(layout.links_not_followed(each))]
+        met = [
+            link for each in folders for link in that_matter(mod_folders.links_not_followed(each))
+        ]
         findings = Findings()
         for link in dict.fromkeys([*refused, *met, *self._linked_settings]):
             if link in refused or link.suffix.lower() == ".obj":
@@ -66,8 +68,12 @@ class Project:
         return list(filter(self.wants, findings))
 
     def models(self) -> list[Path]:
-        listings = (layout.files_under(p, ".obj") if p.is_dir() else [p] for p in self.followed())
-        return list({layout.absolute(file): file for each in listings for file in each}.values())
+        listings = (
+            mod_folders.files_under(p, ".obj") if p.is_dir() else [p] for p in self.followed()
+        )
+        return list(
+            {mod_folders.absolute(file): file for each in listings for file in each}.values()
+        )
 
     def strays(self) -> set[Path]:
         """Return the models that were only found among mods, and are in none. Paths are absolute.
@@ -75,24 +81,28 @@ class Project:
         A folder that has nothing to do with mods stands for the models in it, as if each was named.
         """
         found: set[Path] = set()
-        paths = [layout.absolute(path) for path in self.followed()]
+        paths = [mod_folders.absolute(path) for path in self.followed()]
         for folder in filter(Path.is_dir, paths):
             places = (folder, *folder.parents)
-            is_in_a_package = any(layout.is_pack(each) or layout.is_game(each) for each in places)
-            if is_in_a_package or any(layout.mods_under(folder)):
-                found.update(layout.files_under(folder, ".obj"))
+            is_in_a_package = any(
+                mod_folders.is_pack(each) or mod_folders.is_game(each) for each in places
+            )
+            if is_in_a_package or any(mod_folders.mods_under(folder)):
+                found.update(mod_folders.files_under(folder, ".obj"))
         return {
             file
             for file in found.difference(paths)
-            if not (layout.owner_of_media(file) or enclosing_mod(file))
+            if not (mod_folders.owner_of_media(file) or enclosing_mod(file))
         }
 
     def mods(self) -> list[Path]:
-        folders = (layout.absolute(path) for path in self.paths if path.is_dir())
-        return list(dict.fromkeys(mod for folder in folders for mod in layout.mods_under(folder)))
+        folders = (mod_folders.absolute(path) for path in self.paths if path.is_dir())
+        return list(
+            dict.fromkeys(mod for folder in folders for mod in mod_folders.mods_under(folder))
+        )
 
     def wants(self, finding: Finding) -> bool:
-        file = layout.absolute(Path(finding.file or self.paths[0]))
+        file = mod_folders.absolute(Path(finding.file or self.paths[0]))
         settings = self._settings_in(file.parent)
         inner = file.relative_to(settings.folder).as_posix() if settings.by_path else ""
         own = (codes for pattern, codes in settings.by_path.items() if _matches(inner, pattern))
@@ -130,7 +140,7 @@ def _link_to_settings(file: Path) -> Path | None:
     """Return the link by which a file of settings leaves its mod or, in no mod, its folder."""
     if not os.path.lexists(file):
         return None
-    if link := layout.link_out(file):
+    if link := mod_folders.link_out(file):
         return link
     if leaves(file, enclosing_mod(file) or file.parent):
         return file
@@ -146,7 +156,9 @@ def _expanded(path: Path) -> list[Path]:
 def _mod_of(path: Path) -> Path:
     if path.suffix not in (".lua", ".conf") or not os.path.lexists(path) or path.is_dir():
         return path
-    return next(filter(layout.is_mod, (*path.parents, *layout.absolute(path).parents)), path)
+    return next(
+        filter(mod_folders.is_mod, (*path.parents, *mod_folders.absolute(path).parents)), path
+    )
 
 
 def _codes(given: Any, place: object) -> frozenset[str]:

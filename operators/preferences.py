@@ -7,10 +7,10 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import AddonPreferences, Context
 
-from ..core.mods.installations import find_mods_folder, find_program
-from ..core.mods.layout import is_game
-from ..core.mods.lookup import Lookup
-from ..core.running.runner import can_run
+from ..core.lua_sandbox.runner import can_run
+from ..core.mod_reader.installations import find_mods_folder, find_program
+from ..core.mod_reader.lookup import Lookup
+from ..core.mod_reader.mod_folders import is_game
 from .paths import path_of
 from .properties import RELATIVE_PATHS
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from luanti_obj.core import load_as_luanti, read_obj
-from luanti_obj.core.lua.tables import Table, read_tables
+from luanti_obj.core.lua.table_parser import Table, read_tables
 
 import game
 from working import pixels_of

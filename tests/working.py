@@ -3,7 +3,7 @@
 import numpy as np
 from luanti_obj.core.findings import Findings
 from luanti_obj.core.importer.by_name import registered_in
-from luanti_obj.core.mods.lookup import Lookup
+from luanti_obj.core.mod_reader.lookup import Lookup
 from PIL import Image
 
 from support import write

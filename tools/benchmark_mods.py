@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import bpy
-from luanti_obj.core.mods import layout
+from luanti_obj.core.mod_reader import mod_folders
 from PIL import Image
 
 import game
@@ -66,7 +66,7 @@ def run_first_import(folder: Path, rounds: int) -> None:
     if not (game.SERVER and all(pack.is_dir() for pack in DEBIAN_MODS)):
         print("first import: needs Luanti's server, and Debian's mesecons and xdecor")
         return
-    mods = [mod for pack in DEBIAN_MODS for mod in layout.mods_under(pack)]
+    mods = [mod for pack in DEBIAN_MODS for mod in mod_folders.mods_under(pack)]
     for number in range(100 - len(mods)):
         mods.append(_furniture_mod(folder / "made" / f"made{number}"))
     arguments = game.make_world(folder / "large", mods, "core.after(0, core.request_shutdown)")

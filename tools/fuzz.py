@@ -50,8 +50,8 @@ def fuzz(reader: str, folder: Path, seconds: int) -> None:
         from luanti_obj import core
         from luanti_obj.core import findings, options
         from luanti_obj.core.formats.obj.wavefront import principled_bsdf
-        from luanti_obj.core.lua import tables
-        from luanti_obj.core.mods import literals, tiles
+        from luanti_obj.core.lua import table_parser
+        from luanti_obj.core.mod_reader import static_definitions, tile_definitions
         from luanti_obj.core.textures import expressions
 
     def obj(data: bytes) -> None:
@@ -74,12 +74,12 @@ def fuzz(reader: str, folder: Path, seconds: int) -> None:
         core.write_obj(model, folder / "out.obj", "wavefront")
 
     def lua(data: bytes) -> None:
-        with suppress(tables.LuaError):
-            for definition in literals.read_definitions(data, folder):
+        with suppress(table_parser.LuaError):
+            for definition in static_definitions.read_definitions(data, folder):
                 for tile in filter(None, definition.tiles):
                     tile.frames(16, 64)
         with suppress(options.OptionError):
-            tiles.parse_tiles(data.decode(errors="replace"))
+            tile_definitions.parse_tiles(data.decode(errors="replace"))
 
     def tile(data: bytes) -> None:
         image = np.full((3, 2, 4), 200, np.uint8)

@@ -13,9 +13,9 @@ from luanti_obj.core.findings import Findings
 from luanti_obj.core.geometry.boxes import fit_boxes
 from luanti_obj.core.geometry.triangles import corner_points, fan
 from luanti_obj.core.importer.by_name import registered_in
-from luanti_obj.core.mods import layout
-from luanti_obj.core.mods.definitions import Definition
-from luanti_obj.core.mods.lookup import Lookup
+from luanti_obj.core.mod_reader import mod_folders
+from luanti_obj.core.mod_reader.definitions import Definition
+from luanti_obj.core.mod_reader.lookup import Lookup
 
 import game
 
@@ -88,7 +88,7 @@ def enclosed_volume(path: Path) -> float | None:
 
 
 def registered_by_a_server(folder: Path, packs: list[Path]) -> dict[str, dict]:
-    mods = [mod for pack in packs for mod in layout.mods_under(pack)]
+    mods = [mod for pack in packs for mod in mod_folders.mods_under(pack)]
     registered, _ = game.ask_server(folder, mods, _REGISTERED)
     return {key: entry for key, entry in registered.items() if not _OF_THE_ENGINE.fullmatch(key)}
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..codes import Code, Severity
 from ..findings import Findings
+from ..mod_reader.definitions import Definition
 from ..model import Model
-from ..mods.definitions import Definition
 from ..options import Space, Target
 from ..text import plural
 from . import model_checks

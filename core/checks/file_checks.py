@@ -16,10 +16,10 @@ from ..formats.obj.dialects import RULES
 from ..formats.obj.parser import Document
 from ..formats.obj.reader import Source, build, findings_about, open_document
 from ..geometry.space import units_per_node
+from ..mod_reader import mod_folders
+from ..mod_reader.definitions import Definition
+from ..mod_reader.lookup import Lookup
 from ..model import Model
-from ..mods import layout
-from ..mods.definitions import Definition
-from ..mods.lookup import Lookup
 from ..options import Dialect, Space, Target
 from .checklist import check_appearance, check_limits, check_what_writing_mends, targets_of, uses_as
 from .model_checks import used_bounds
@@ -73,10 +73,14 @@ def check_file(
 
 def why_never_loaded(path: Path, lookup: Lookup) -> str:
     """Return why the game never loads a model of a mod; nothing if it does, or for a loose file."""
-    owner = layout.owner_of_media(path) or enclosing_mod(path)
+    owner = mod_folders.owner_of_media(path) or enclosing_mod(path)
     if not owner or not is_file(path):
         return ""
-    if enclosing_mod(owner) and layout.top_of(owner) == owner and not layout.is_game(owner):
+    if (
+        enclosing_mod(owner)
+        and mod_folders.top_of(owner) == owner
+        and not mod_folders.is_game(owner)
+    ):
         return "the game loads no mod that lies inside another"
     if not (MEDIA_NAME.fullmatch(path.name) and path.name.endswith(".obj")):
         return "the game cannot load a model of that name"
@@ -129,7 +133,7 @@ def _check_use(
     path: Path, definitions: Sequence[Definition], lookup: Lookup, findings: Findings
 ) -> None:
     """For a model that nobody singled out, in a mod that has run."""
-    mod = layout.mod_around(path)
+    mod = mod_folders.mod_around(path)
     if not mod or not lookup.runs or any(each.target for each in definitions):
         return
     if lookup.mods_naming(path.name, mod):

@@ -6,25 +6,25 @@ from pathlib import Path
 
 from ..codes import Code, Severity
 from ..findings import Findings
-from ..mods import layout
+from ..mod_reader import mod_folders
 
 _SUFFIXES_READ = (
     *(".obj", ".mtl", ".b3d", ".x", ".gltf", ".glb"),
     *(".png", ".jpg", ".jpeg", ".tga"),
     *(".lua", ".conf"),
 )
-_NAMES_READ = ("depends.txt", "luanti-obj.toml", *layout.MEDIA_FOLDERS)
+_NAMES_READ = ("depends.txt", "luanti-obj.toml", *mod_folders.MEDIA_FOLDERS)
 
 
 def report_link(link: Path, findings: Findings, severity: Severity | None = None) -> None:
     message = "This link leads out of its mod or folder, or to nothing, so it is not followed."
-    file = str(layout.absolute(link))
+    file = str(mod_folders.absolute(link))
     findings.add(Code.LINK_NOT_FOLLOWED, message, file=file, severity=severity)
 
 
 def report_links_under(folder: Path, findings: Findings) -> None:
     """Warn of the links in a folder that would have been read, had they been followed."""
-    for link in that_matter(layout.links_not_followed(folder)):
+    for link in that_matter(mod_folders.links_not_followed(folder)):
         report_link(link, findings)
 
 

@@ -8,19 +8,19 @@ from pathlib import Path
 import numpy as np
 
 from ..codes import FIX, Code
-from ..drawing.figures import figure_of, look_different
-from ..drawing.raster import Figure, Skin
 from ..findings import Findings
 from ..formats.obj.luanti.loaded_mesh import loaded_from
 from ..geometry.normals import fill_normals
 from ..geometry.winding import reversed_faces
 from ..importer.tile_images import repeated
 from ..looks import Alpha
+from ..mod_reader.definitions import Definition
+from ..mod_reader.lookup import Lookup
+from ..mod_reader.tile_renderer import first_frame
 from ..model import Model, altered, locate, take_faces
-from ..mods.definitions import Definition
-from ..mods.lookup import Lookup
-from ..mods.painting import first_frame
 from ..options import Target
+from ..render.model_views import figure_of, look_different
+from ..render.rasterizer import Figure, Skin
 from ..text import quoted
 from ..textures.expressions import TextureError
 from .inward_faces import contradict_their_normals

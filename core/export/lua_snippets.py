@@ -6,12 +6,12 @@ from ..codes import Code
 from ..files import is_file
 from ..findings import Findings
 from ..geometry.space import file_to_game, stretched, transform
-from ..lua.writer import Literal, to_lua
+from ..lua.serializer import Literal, to_lua
+from ..mod_reader import mod_folders
+from ..mod_writer.definition_fields import registration
 from ..mod_writer.hitboxes import plan_boxes
-from ..mod_writer.index import CALL, loading
-from ..mod_writer.mod import ModelInMod, OpenMods, root_of
-from ..mod_writer.visuals import registration
-from ..mods import layout
+from ..mod_writer.index_lua import CALL, loading
+from ..mod_writer.open_mod import ModelInMod, OpenMods, root_of
 from ..options import Boxes, Target
 from ..text import listed
 from .mod_contents import Form
@@ -40,7 +40,7 @@ def registration_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:
         if is_indexed or target is Target.STRUCTURE:
             return f"{CALL}\n"
         return registration(model.mod.name, model.item, target, loading(model.lua))
-    path = layout.absolute(plan.path)
+    path = mod_folders.absolute(plan.path)
     model = ModelInMod(mods.get(root_of(path) or path.parent), path)
     planner = planner_for(snapshot, [Form("", plan.model)], plan.options, model, mods, findings)
     visuals = planner.visuals(plan.model, path.name)

@@ -10,22 +10,22 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
-from ..drawing.icons import icon_of
 from ..findings import Findings
 from ..formats.obj.writer import render
 from ..geometry.boxes import fit_part
 from ..geometry.space import file_to_game, stretched, transform
 from ..geometry.triangles import cut, fan
 from ..looks import Picture
-from ..lua.writer import Literal
+from ..lua.serializer import Literal
 from ..memo import memo
+from ..mod_writer.definition_fields import Visuals, generated_file
 from ..mod_writer.hitboxes import Marked, boxes_within, plan_boxes
-from ..mod_writer.mod import ModelInMod, OpenMods
+from ..mod_writer.open_mod import ModelInMod, OpenMods
 from ..mod_writer.registrations import Entity, Node, NodeAndEntity, Registration, Structure
-from ..mod_writer.textures import ImageFiles, Shelf, plan_textures
-from ..mod_writer.visuals import Visuals, generated_file
+from ..mod_writer.texture_files import ImageFiles, Shelf, plan_textures
 from ..model import Model, look_of
 from ..options import ExportOptions, Space, Target
+from ..render.inventory_icon import icon_of
 from ..text import identifier
 from ..traits import Placement, Traits
 from .structure_parts import Part, as_nodes

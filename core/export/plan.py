@@ -16,8 +16,9 @@ from ..formats.obj.dialects import RULES
 from ..formats.obj.wavefront.mtl_and_image_output import plan_copies
 from ..formats.obj.writer import check_writable, render
 from ..geometry.space import into_file, units_per_node
+from ..mod_reader import mod_folders
+from ..mod_reader.definitions import Definition
 from ..mod_writer.hitboxes import Marked
-from ..mod_writer.mod import ModelInMod, OpenMods, root_of
 from ..mod_writer.mod_names import name_clash
 from ..mod_writer.model_files import (
     ModelFiles,
@@ -25,10 +26,9 @@ from ..mod_writer.model_files import (
     ours_to_register,
     plan_model_files,
 )
-from ..mod_writer.textures import ImageFiles, repainted_files
+from ..mod_writer.open_mod import ModelInMod, OpenMods, root_of
+from ..mod_writer.texture_files import ImageFiles, repainted_files
 from ..model import Model, altered, look_of
-from ..mods import layout
-from ..mods.definitions import Definition
 from ..options import ExportOptions, Origin, Space, Target
 from ..text import listed, quoted
 from ..traits import Placement, Traits
@@ -98,7 +98,7 @@ def plan_export(
         return _plan_for_other_programs(model, path, options, findings)
 
     in_mod = _place_in_mod(path, options, mods, findings)
-    around = layout.mod_around(path)
+    around = mod_folders.mod_around(path)
     definitions = mods.get(around).author.tables_naming(path) if around else []
     is_fixed = snapshot.is_pinned or bool(definitions)
     form, text = _form("", model, options, is_fixed, findings), None
@@ -197,7 +197,7 @@ def _place_in_mod(
         return None
     try:
         mod = mods.open(root)
-        is_new = not (mod.ledger.models or mod.pending or layout.is_mod(root))
+        is_new = not (mod.ledger.models or mod.pending or mod_folders.is_mod(root))
     except ObjError as error:
         findings.extend(error.findings)
         return None

@@ -5,9 +5,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ..findings import Findings
-from ..mod_writer.mod import Mod, OpenMods
-from ..mod_writer.update import ModUpdate
-from ..mods.lookup import Lookup
+from ..mod_reader.lookup import Lookup
+from ..mod_writer.mod_update import ModUpdate
+from ..mod_writer.open_mod import Mod, OpenMods
 from ..replacement import Replacement
 from .plan import Plan
 

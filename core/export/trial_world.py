@@ -12,8 +12,8 @@ import numpy as np
 
 from ..geometry.space import units_per_node
 from ..geometry.vectors import bounds
-from ..lua.writer import to_lua
-from ..mod_writer.index import library
+from ..lua.serializer import to_lua
+from ..mod_writer.index_lua import library
 from ..mod_writer.registrations import Node
 from ..textures.png import encode_png
 from .plan import Plan

@@ -9,10 +9,10 @@ from ..findings import Findings
 from ..geometry.cuboids import cuboids
 from ..geometry.parts import drop_unused
 from ..geometry.space import from_file
+from ..mod_reader import mod_folders
+from ..mod_reader.definitions import WHOLE_NODE, Definition
+from ..mod_reader.lookup import Lookup
 from ..model import Progress, altered, no_progress
-from ..mods import layout
-from ..mods.definitions import WHOLE_NODE, Definition
-from ..mods.lookup import Lookup
 from ..options import Dialect, OptionError, Target
 from ..text import listed, quoted
 from .from_file import Imported, ImportOptions, boxes_of, prepare_import
@@ -27,9 +27,9 @@ _GLASS = ("glasslike", "glasslike_framed_optional")
 
 def mods_at(path: Path) -> list[Path]:
     """The mods in a folder; else the one that the path lies in."""
-    path = layout.absolute(path)
-    inside = list(layout.mods_under(path))
-    return inside or [*filter(layout.is_mod, path.parents)][:1]
+    path = mod_folders.absolute(path)
+    inside = list(mod_folders.mods_under(path))
+    return inside or [*filter(mod_folders.is_mod, path.parents)][:1]
 
 
 def registered_in(path: Path, lookup: Lookup, findings: Findings) -> list[Definition]:
@@ -132,4 +132,4 @@ def _find(folder: Path, name: str, lookup: Lookup, findings: Findings) -> tuple[
         hint = f"; it has {listed(alike)}" if alike else ""
         raise OptionError(f"{folder.name} registers no node or entity named {quoted(name)}{hint}")
     chosen = max(named, key=can_import)
-    return chosen, next(filter(layout.is_mod, chosen.file.parents), mod)
+    return chosen, next(filter(mod_folders.is_mod, chosen.file.parents), mod)

@@ -24,12 +24,12 @@ from ..formats.obj.wavefront.reader import split_by_group
 from ..geometry.space import from_file, inverse, to_blender, to_game
 from ..geometry.vectors import apply
 from ..looks import Tile
+from ..mod_reader import mod_folders
+from ..mod_reader.definitions import Definition
+from ..mod_reader.lookup import Lookup
+from ..mod_reader.tile_definitions import parse_tiles
 from ..mod_writer.hitboxes import Marked
 from ..model import Model, Progress, altered, no_progress
-from ..mods import layout
-from ..mods.definitions import Definition
-from ..mods.lookup import Lookup
-from ..mods.tiles import parse_tiles
 from ..options import FROM_LUA, Dialect, OptionError, Space
 from ..text import listed, plural, quoted, unique_names
 from .tile_images import repeated, tiles_for, wearing
@@ -80,7 +80,11 @@ class Imported:
     @property
     def own_textures(self) -> list[Path]:
         images = dict.fromkeys(slot.image for slot in self.model.slots if slot.image)
-        return [layout.absolute(each) for each in images if layout.is_own_texture(each, self.path)]
+        return [
+            mod_folders.absolute(each)
+            for each in images
+            if mod_folders.is_own_texture(each, self.path)
+        ]
 
 
 @np.errstate(all="ignore")
@@ -160,7 +164,7 @@ def _digest(document: Document, path: Path) -> str:
 
 def _dialect_for(document: Document, path: Path, options: ImportOptions) -> Dialect:
     """Luanti for a file in a mod or without a library, unless it could be no model for the game."""
-    if layout.mod_around(path):
+    if mod_folders.mod_around(path):
         return Dialect.LUANTI
     needs_wavefront = (
         options.split_groups

@@ -9,11 +9,11 @@ from ..codes import GAME_FLAG, Code, Severity
 from ..findings import Findings
 from ..looks import Alpha, Look, Picture, Tile, alpha_of
 from ..memo import memo
+from ..mod_reader import mod_folders
+from ..mod_reader.definitions import Definition
+from ..mod_reader.lookup import Lookup
+from ..mod_reader.tile_renderer import MissingTextureError, Painter
 from ..model import Slot
-from ..mods import layout
-from ..mods.definitions import Definition
-from ..mods.lookup import Lookup
-from ..mods.painting import MissingTextureError, Painter
 from ..text import listed, quoted
 from ..textures.expressions import TextureError
 from ..textures.png import may_have_alpha
@@ -107,7 +107,7 @@ def report_texture(
     if not isinstance(error, MissingTextureError):
         findings.add(Code.BAD_TEXTURE, message, line, file=file, topic=tile.expression)
         return
-    name, mod = error.name, layout.mod_around(near)
+    name, mod = error.name, mod_folders.mod_around(near)
     if name == tile.expression and not error.is_built_in:
         message = f"The texture {quoted(name)} is not in this mod or its neighbours."
     known = lookup.all_media(mod) if mod else {}

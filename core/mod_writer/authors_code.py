@@ -8,11 +8,11 @@ from pathlib import Path
 from ..files import read_limited
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
-from ..mods import layout
-from ..mods.definitions import Definition
-from ..mods.lookup import Lookup
-from .index import CALL, GENERATED, starting_lua
-from .release_1_0 import registered_by_untouched_init
+from ..mod_reader import mod_folders
+from ..mod_reader.definitions import Definition
+from ..mod_reader.lookup import Lookup
+from .index_lua import CALL, GENERATED, starting_lua
+from .init_of_release_1_0 import registered_by_untouched_init
 
 
 def _bare(code: bytes) -> bytes:
@@ -32,7 +32,7 @@ class AuthorsCode:
     def text(self) -> bytes:
         """Return all the Lua outside the generated folder, but for what release 1.0 wrote."""
         sources = []
-        for file in layout.files_under(self._root, ".lua"):
+        for file in mod_folders.files_under(self._root, ".lua"):
             if not self._is_generated(file):
                 with suppress(OSError):
                     sources.append(read_limited(file, MAX_LUA_BYTES))
@@ -68,13 +68,13 @@ class AuthorsCode:
         if self._does_nothing:
             return True
         registry = self._lookup.registry(self._root)
-        return bool(registry and registry.ran_whole(layout.name_of(self._root)))
+        return bool(registry and registry.ran_whole(mod_folders.name_of(self._root)))
 
     @cached_property
     def _definitions(self) -> list[Definition]:
         if self._does_nothing or not (registry := self._lookup.registry(self._root)):
             return []
-        found = registry.of_mod(layout.name_of(self._root))
+        found = registry.of_mod(mod_folders.name_of(self._root))
         return [each for each in found if not self._is_generated(each.file)]
 
     @cached_property

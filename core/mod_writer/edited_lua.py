@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..looks import Tile
-from ..lua.tables import LuaError
-from ..mods.definitions import Definition
-from ..mods.literals import read_definitions
+from ..lua.table_parser import LuaError
+from ..mod_reader.definitions import Definition
+from ..mod_reader.static_definitions import read_definitions
 
 
 def still_fits(edited: bytes, wanted: bytes, is_generated: Callable[[str], bool]) -> bool:

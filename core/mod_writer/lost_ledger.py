@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..files import digest_of
-from ..lua.tables import read_tables
+from ..lua.table_parser import read_tables
 from ..text import decode
-from . import index
+from . import index_lua
 from .ledger import FileRecord, Ledger, ModelRecord
 from .ledger_file import registration_from
 from .registrations import Registration, suffix_of
@@ -28,8 +28,8 @@ _FORMER_ENTITY = re.compile(
 _FORMER_NODE = re.compile(rf"^\tformer\.node\({_NAME}\)$", re.MULTILINE)
 _FORMER_PARTS = re.compile(rf"^\tformer\.parts\({_NAME}, \{{(.*)\}}\)$", re.MULTILINE)
 _FIXED_LINES = {
-    *(index.HEADING, "return function(change)", index.FOLDER, *index.LOADING.values()),
-    *(index.OLD_NAMES, "end", ""),
+    *(index_lua.HEADING, "return function(change)", index_lua.FOLDER, *index_lua.LOADING.values()),
+    *(index_lua.OLD_NAMES, "end", ""),
 }
 _OFFSET = r"\{(-?\d+), (-?\d+), (-?\d+)\}"
 _MEDIA = re.compile(rb'"([\w.-]+\.(?:obj|png|jpg))')
@@ -45,7 +45,7 @@ def rebuild(ledger: Ledger, read: Callable[[str], bytes]) -> None:
 
     Nobody knows any more who made the meshes and textures, so they count as adopted.
     """
-    source = read(index.INDEX)
+    source = read(index_lua.INDEX)
     text = decode(source).replace("\r", "")
     _take_models(ledger, text, read)
     ledger.aliases.update(_ALIAS.findall(text))
@@ -54,7 +54,9 @@ def rebuild(ledger: Ledger, read: Callable[[str], bytes]) -> None:
     for statement in (_REGISTERS, _ALIAS, _FORMER_ENTITY, _FORMER_NODE, _FORMER_PARTS):
         text = statement.sub("", text)
     is_unedited = all(line.strip() in _FIXED_LINES for line in text.splitlines())
-    ledger.record(index.INDEX, FileRecord(_digest(source, index.INDEX) if is_unedited else ""))
+    ledger.record(
+        index_lua.INDEX, FileRecord(_digest(source, index_lua.INDEX) if is_unedited else "")
+    )
     for name, digest in _RELEASED.items():
         ledger.record(f"{index.GENERATED}/lib/{name}.lua", FileRecord(digest))
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ..mods import layout
-from ..mods.surroundings import Survey
+from ..mod_reader import mod_folders
+from ..mod_reader.dependencies import Survey
 
 # Players may have these games even if the author has not.
 _MINETEST_GAME = """beds binoculars boats bones bucket butterflies carts creative default doors
@@ -14,16 +14,16 @@ _MINETEST_GAME = """beds binoculars boats bones bucket butterflies carts creativ
 
 def name_clash(root: Path, name: str) -> str:
     """Return why a new mod at `root` cannot have this name, or nothing if it can."""
-    top = layout.top_of(root)
+    top = mod_folders.top_of(root)
     games = []
-    if not layout.is_game(top.parent):
+    if not mod_folders.is_game(top.parent):
         if name in _MINETEST_GAME:
             return f"Minetest Game has a mod named {name}, and yours would replace it"
         games = Survey().games_near(top)
     for game in games:
-        if name in map(layout.name_of, layout.mods_under(game / "mods")):
+        if name in map(mod_folders.name_of, mod_folders.mods_under(game / "mods")):
             return f"The game {game.name} has a mod named {name}, and yours would replace it"
-    for other in layout.mods_under(top):
-        if other != root and layout.name_of(other) == name:
+    for other in mod_folders.mods_under(top):
+        if other != root and mod_folders.name_of(other) == name:
             return f"The mod in {other} is named {name} already, and the game loads only one"
     return ""

@@ -9,15 +9,15 @@ from ..codes import Code, Severity
 from ..engine.limits import MAX_MEDIA_BYTES
 from ..files import FileState, digest_of
 from ..findings import Findings
-from ..mods import layout
+from ..mod_reader import mod_folders
 from ..options import Target
 from ..text import listed, quoted
-from . import index
+from . import index_lua
+from .definition_fields import registration as statements_for
 from .edited_lua import still_fits
-from .mod import MOD_NAME, Mod, ModelInMod
+from .open_mod import MOD_NAME, Mod, ModelInMod
 from .registrations import Registration
-from .textures import Shelf
-from .visuals import registration as statements_for
+from .texture_files import Shelf
 
 _KEEP_OR_REPLACE = (
     "Change the file to fit, or delete it, or confirm that it may be overwritten; a script passes "
@@ -72,7 +72,7 @@ def plan_model_files(
     changed |= _new_conf(mod, shelf.borrowed, findings)
     init = mod.root / "init.lua"
     if _is_absent(mod, init):
-        changed[init] = index.starting_lua(model.name).encode()
+        changed[init] = index_lua.starting_lua(model.name).encode()
     elif registrations and not (mod.old_init or _calls_for(model) or init in mod.pending):
         message = "To register this model and all later ones, init.lua needs one more line."
         findings.add(Code.ADD_TO_INIT, message, command=f"It is: {index.CALL}")
@@ -178,7 +178,7 @@ def is_inside(mod: Mod, path: Path, findings: Findings) -> bool:
 def _stays_as_in_1_0(model: ModelInMod, wanted: Registration) -> bool:
     """Return whether the mod does without an index, as it may until it takes a new model."""
     mod = model.mod
-    if model.mesh.name not in mod.ledger.models or index.INDEX in mod.ledger.files:
+    if model.mesh.name not in mod.ledger.models or index_lua.INDEX in mod.ledger.files:
         return False
     if old := mod.old_init:
         return old.name != wanted.name or old.kind == wanted.kind
@@ -187,7 +187,7 @@ def _stays_as_in_1_0(model: ModelInMod, wanted: Registration) -> bool:
 
 def _calls_for(model: ModelInMod) -> bool:
     """Return whether the author's Lua loads the index, or the model's generated file."""
-    return any(map(model.mod.author.mentions, (model.lua, index.INDEX)))
+    return any(map(model.mod.author.mentions, (model.lua, index_lua.INDEX)))
 
 
 def _lua_fits(mod: Mod, path: Path, wanted: bytes) -> bool:
@@ -223,7 +223,7 @@ def _check_names(
 def _new_conf(mod: Mod, borrowed: Mapping[str, Path], findings: Findings) -> dict[Path, bytes]:
     """Return mod.conf, if it is absent. Once written, it is the author's."""
     files, lenders = {}, _lenders(mod, borrowed)
-    listed_already = layout.dependencies(mod.root) if lenders else set()
+    listed_already = mod_folders.dependencies(mod.root) if lenders else set()
     if _is_absent(mod, mod.root / "mod.conf"):
         settings = f"name = {mod.name}\n"
         # A `depends` in mod.conf would replace those in an older mod's depends.txt.
@@ -242,6 +242,6 @@ def _lenders(mod: Mod, borrowed: Mapping[str, Path]) -> dict[str, list[str]]:
     """Return the other mods whose textures are referred to, each with those textures."""
     lenders: dict[str, list[str]] = {}
     for texture, owner in borrowed.items():
-        if layout.is_mod(owner) and layout.name_of(owner) != mod.name:
-            lenders.setdefault(layout.name_of(owner), []).append(texture)
+        if mod_folders.is_mod(owner) and mod_folders.name_of(owner) != mod.name:
+            lenders.setdefault(mod_folders.name_of(owner), []).append(texture)
     return lenders

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from ..geometry.slicing import Cell
-from ..lua.writer import Literal
+from ..lua.serializer import Literal
 
 
 @dataclass(frozen=True, kw_only=True)

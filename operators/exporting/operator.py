@@ -10,7 +10,7 @@ from bpy_extras.io_utils import ExportHelper
 
 from ...core.findings import Findings, ObjError
 from ...core.formats.obj.dialects import RULES
-from ...core.mod_writer.mod import root_of
+from ...core.mod_writer.open_mod import root_of
 from ...core.options import Dialect, ExportOptions
 from ..exporters import exporter_at
 from ..identity.owners import is_copy, is_filled_in

@@ -14,7 +14,7 @@ from bpy.app.handlers import persistent
 
 from ...core.files import digest_of, digest_on_disk, is_file
 from ...core.findings import Findings
-from ...core.mods.layout import owner_of_media
+from ...core.mod_reader.mod_folders import owner_of_media
 from ..identity.claims import UNKNOWN, claims_of, part_names, store_claims
 from ..identity.history import protect_from_undo
 from ..identity.owners import is_copy

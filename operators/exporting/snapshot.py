@@ -23,7 +23,7 @@ from ...core.geometry.space import moved, transform
 from ...core.geometry.vectors import apply
 from ...core.memo import memo
 from ...core.mod_writer.hitboxes import Marked
-from ...core.mod_writer.textures import ImageFiles
+from ...core.mod_writer.texture_files import ImageFiles
 from ...core.model import Model, altered, empty_model, take_faces
 from ...core.options import Target
 from ...core.splines import Spline

@@ -13,7 +13,7 @@ from ...core.export.transaction import Delivery, delivery
 from ...core.files import digest_on_disk
 from ...core.findings import Findings, ObjError
 from ...core.formats.obj.dialects import RULES
-from ...core.mod_writer.mod import OpenMods
+from ...core.mod_writer.open_mod import OpenMods
 from ...core.mod_writer.registrations import Structure
 from ...core.model import Progress, look_of, no_progress, triangles_per_slot
 from ...core.replacement import Replacement

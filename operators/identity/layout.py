@@ -12,7 +12,7 @@ from mathutils import Matrix, Vector
 
 from ...core.arrays import Floats
 from ...core.geometry.vectors import apply, bounds
-from ...core.mods.layout import mod_around
+from ...core.mod_reader.mod_folders import mod_around
 from ..stored import settings
 from .claims import source_of
 

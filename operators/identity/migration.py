@@ -11,7 +11,7 @@ from bpy.types import Collection
 from ...core.files import digest_on_disk, is_file
 from ...core.formats.obj.opening_comments import opening_comments
 from ...core.formats.obj.parser import Content
-from ...core.mods.layout import is_own_texture
+from ...core.mod_reader.mod_folders import is_own_texture
 from ..exporters import exporters, file_of
 from ..paths import path_of
 from ..pins import imported_order, pin

@@ -9,8 +9,8 @@ from bpy.types import Collection
 
 from ...core.codes import Code
 from ...core.files import FileState, digest_on_disk, file_state, lies_within
-from ...core.mod_writer.mod import Mod
-from ...core.mods.layout import absolute, mod_around
+from ...core.mod_reader.mod_folders import absolute, mod_around
+from ...core.mod_writer.open_mod import Mod
 from ...core.text import quoted
 from ..exporters import exporter_at
 from ..stored import is_editable

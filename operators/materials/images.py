@@ -17,7 +17,7 @@ from ...core.colors import to_bytes
 from ...core.files import is_file, read_limited
 from ...core.limits import MAX_FILE_BYTES
 from ...core.looks import Alpha, Picture, alpha_of
-from ...core.mods.layout import absolute
+from ...core.mod_reader.mod_folders import absolute
 from ...core.textures import png
 from .color_spaces import to_game_primaries
 

@@ -12,7 +12,7 @@ from ...core.codes import Code, Severity
 from ...core.export.plan import Snapshot
 from ...core.export.transaction import Delivery, delivery
 from ...core.findings import Finding, Findings, ObjError
-from ...core.mod_writer.mod import Mod, item_name_of
+from ...core.mod_writer.open_mod import Mod, item_name_of
 from ...core.model import Progress
 from ...core.options import OptionError, Origin
 from ...core.text import identifier, listed, plural, quoted

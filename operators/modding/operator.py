@@ -10,10 +10,10 @@ from bpy.types import Context, Event
 from ...core.codes import Code
 from ...core.files import is_file
 from ...core.findings import Findings
+from ...core.mod_reader import mod_folders
 from ...core.mod_writer.ledger_file import FILE_NAME
-from ...core.mod_writer.mod import mod_name_of
 from ...core.mod_writer.mod_names import name_clash
-from ...core.mods import layout
+from ...core.mod_writer.open_mod import mod_name_of
 from ...core.options import OptionError, Origin
 from ...core.text import identifier
 from ..identity.claims import claims_of
@@ -97,9 +97,9 @@ class LUANTI_OBJ_OT_export_mod(bpy.types.Operator):
         if self.questions or (self._job and self._job.root == root):
             return True
         self._problem = _problem(self.directory, self.mod_name)
-        was_new = self._job and not layout.is_mod(self._job.root)
+        was_new = self._job and not mod_folders.is_mod(self._job.root)
         self._job = ModExport(root, self._origin())
-        if was_new and not layout.is_mod(root):  # every new mod gets the same list
+        if was_new and not mod_folders.is_mod(root):  # every new mod gets the same list
             return True
         try:
             with progress_indicator(context) as progress:
@@ -115,7 +115,7 @@ class LUANTI_OBJ_OT_export_mod(bpy.types.Operator):
             for question in self.questions.splitlines():
                 draw_wrapped(layout, question, _DIALOG_LETTERS, "ERROR")
             return
-        fields = layout.column()
+        fields = mod_folders.column()
         fields.use_property_split, fields.use_property_decorate = True, False
         row = fields.row()
         row.activate_init = not self.mod_name
@@ -178,14 +178,14 @@ class LUANTI_OBJ_OT_export_mod(bpy.types.Operator):
 
 
 def _is_out_of_sight(root: Path) -> bool:
-    return layout.top_of(root) == root
+    return mod_folders.top_of(root) == root
 
 
 def _root_of(directory: str, name: str) -> Path:
     folder = path_of(directory)
     if not name:
         return folder
-    return folder / (name if layout.is_mod(folder / name) else identifier(name))
+    return folder / (name if mod_folders.is_mod(folder / name) else identifier(name))
 
 
 def _problem(directory: str, name: str) -> str:
@@ -194,13 +194,13 @@ def _problem(directory: str, name: str) -> str:
     if name and not identifier(name):
         return "The name needs a letter or a digit"
     root = _root_of(directory, name)
-    if root.name in ("mods", "worldmods") or layout.is_pack(root) or layout.is_game(root):
+    if root.name in ("mods", "worldmods") or mod_folders.is_pack(root) or mod_folders.is_game(root):
         return f"{root.name} is a folder of mods; give your mod a name of its own"
-    if name and layout.is_mod(root.parent):
+    if name and mod_folders.is_mod(root.parent):
         return f"{root.parent.name} is a mod itself; choose the folder around it"
     if name and not root.parent.is_dir() and root.parent != mods_folder():
         return "That folder does not exist"
-    if not layout.is_mod(root) and (clash := name_clash(root, mod_name_of(root))):
+    if not mod_folders.is_mod(root) and (clash := name_clash(root, mod_name_of(root))):
         return f"{clash}; choose another name, such as my_{mod_name_of(root)}"
     return ""
 
@@ -211,9 +211,9 @@ def _whose_mod(name: str, root: Path) -> str:
     A mod is the user's own if this .blend file has worked on it, or if exports made it and
     Luanti's content browser did not install it.
     """
-    if not (name and layout.is_mod(root)):
+    if not (name and mod_folders.is_mod(root)):
         return ""
-    is_installed = "release" in layout.read_conf(root / "mod.conf")
+    is_installed = "release" in mod_folders.read_conf(root / "mod.conf")
     if is_file(root / FILE_NAME) and not is_installed:
         return ""
     if any(path.is_relative_to(root) for each in local_collections() for path in claims_of(each)):

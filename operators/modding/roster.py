@@ -8,8 +8,8 @@ from typing import NamedTuple
 from bpy.types import Collection, Context
 from mathutils import Vector
 
-from ...core.mod_writer.mod import Mod, item_name_of
-from ...core.mods import layout
+from ...core.mod_reader import mod_folders
+from ...core.mod_writer.open_mod import Mod, item_name_of
 from ...core.options import Origin
 from ...core.text import identifier
 from ..exporters import file_of, game_exporters
@@ -172,8 +172,8 @@ def _why_left_out(outline: Outline, scope: Scope, mod: Mod, setting: str, *, is_
 def _imported_from(model: Collection, mod: Mod) -> str:
     """Return the other mod that a model was imported from, if there is one."""
     source = source_of(model)
-    if source and (owner := layout.mod_around(source)):
-        return "" if owner.resolve() == mod.root.resolve() else layout.name_of(owner)
+    if source and (owner := mod_folders.mod_around(source)):
+        return "" if owner.resolve() == mod.root.resolve() else mod_folders.name_of(owner)
     lender = settings(model).definition.partition(":")[0]
     return "" if lender == mod.name else lender
 

@@ -8,8 +8,8 @@ import pytest
 from luanti_obj.core import ObjError, read_obj
 from luanti_obj.core.importer.by_name import prepare_node
 from luanti_obj.core.importer.from_file import ImportOptions, prepare_import
-from luanti_obj.core.mods import layout
-from luanti_obj.core.mods.lookup import Lookup
+from luanti_obj.core.mod_reader import mod_folders
+from luanti_obj.core.mod_reader.lookup import Lookup
 from PIL import Image
 
 from support import FACE, TRIANGLE, codes, contents, cube, mod, write
@@ -102,7 +102,7 @@ def test_a_mod_cannot_link_another_mod_into_itself(cli, tmp_path):
     mod(tmp_path, cube())
     link(tmp_path / "m/lib/other", write(tmp_path / "private/init.lua", LUA).parent)
     assert links_in(cli, "m/lib") == ["m/lib/other"]
-    assert list(layout.mods_under(tmp_path / "m/lib")) == []
+    assert list(mod_folders.mods_under(tmp_path / "m/lib")) == []
 
 
 def test_a_link_to_a_neighbour_leaves_the_mod(cli, tmp_path):
@@ -180,10 +180,10 @@ def test_the_layout_confines_a_folder_that_is_no_mod_yet(tmp_path):
     for name in ("a.lua", "depends.txt", "game.conf", "models/a.obj"):
         link(tmp_path / "new" / name, private)
     link(tmp_path / "new/textures", private.parent)
-    assert layout.files_under(tmp_path / "new") == []
-    assert not layout.media_of(tmp_path / "new")
-    assert not layout.read_conf(tmp_path / "new/game.conf")
-    assert not layout.info_of(tmp_path / "new").depends
+    assert mod_folders.files_under(tmp_path / "new") == []
+    assert not mod_folders.media_of(tmp_path / "new")
+    assert not mod_folders.read_conf(tmp_path / "new/game.conf")
+    assert not mod_folders.info_of(tmp_path / "new").depends
 
 
 def test_only_mods_are_taken_from_a_linked_folder_of_mods(cli, tmp_path):
@@ -225,6 +225,6 @@ def test_a_plain_model_may_have_its_library_and_images_elsewhere(tmp_path):
 def test_a_walk_resolves_only_links(tmp_path, monkeypatch):
     mod(tmp_path, cube())
     monkeypatch.setattr(os.path, "realpath", lambda path: pytest.fail(f"resolved {path}"))
-    found = len(layout.files_under(tmp_path)), len(layout.media_of(tmp_path / "m"))
+    found = len(mod_folders.files_under(tmp_path)), len(mod_folders.media_of(tmp_path / "m"))
     monkeypatch.undo()
     assert found == (3, 2)

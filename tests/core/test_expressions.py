@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from luanti_obj.core.looks import Tile
-from luanti_obj.core.mods.tiles import as_expression
+from luanti_obj.core.mod_reader.tile_definitions import as_expression
 from luanti_obj.core.textures.expressions import Composer, TextureError
 
 IMAGES = {

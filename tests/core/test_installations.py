@@ -4,7 +4,7 @@ import shutil
 import sys
 
 import pytest
-from luanti_obj.core.mods import installations
+from luanti_obj.core.mod_reader import installations
 
 from support import write
 

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from luanti_obj.core.lua.tables import LuaError, read_tables
-from luanti_obj.core.lua.writer import to_lua
-from luanti_obj.core.mods.literals import read_definitions
-from luanti_obj.core.mods.tiles import Tile, parse_tiles
+from luanti_obj.core.lua.serializer import to_lua
+from luanti_obj.core.lua.table_parser import LuaError, read_tables
+from luanti_obj.core.mod_reader.static_definitions import read_definitions
+from luanti_obj.core.mod_reader.tile_definitions import Tile, parse_tiles
 from luanti_obj.core.options import OptionError
 
 

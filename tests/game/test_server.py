@@ -2,7 +2,7 @@ import re
 import shutil
 
 import pytest
-from luanti_obj.core.lua.writer import to_lua
+from luanti_obj.core.lua.serializer import to_lua
 
 import game
 import survey

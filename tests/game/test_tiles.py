@@ -3,8 +3,8 @@
 import base64
 
 import numpy as np
-from luanti_obj.core.lua.writer import to_lua
-from luanti_obj.core.mods import layout
+from luanti_obj.core.lua.serializer import to_lua
+from luanti_obj.core.mod_reader import mod_folders
 from PIL import Image, PngImagePlugin
 
 import game
@@ -105,7 +105,7 @@ def test_each_kind_of_tile_looks_as_in_the_client(bpy, tmp_path, reports):
 def test_a_stair_a_fence_and_a_chest_look_as_in_the_client(bpy, tmp_path):
     debian = DEBIAN_DATA / "games/minetest_game"
     need(debian.is_dir(), "Debian's minetest-data")
-    mods = [mod for mod in layout.mods_under(debian) if mod.name in ("default", "stairs")]
+    mods = [mod for mod in mod_folders.mods_under(debian) if mod.name in ("default", "stairs")]
     names = [
         "stairs:stair_brick",
         "default:fence_wood",

@@ -14,8 +14,8 @@ from ...codes import Code, Severity
 from ...files import regular_size
 from ...findings import Findings
 from ...limits import MAX_FILE_BYTES
+from ...mod_reader.mod_folders import link_out
 from ...model import Model, Progress, altered, no_progress
-from ...mods.layout import link_out
 from ...options import Dialect
 from .dialects import RULES
 from .far_from_origin import far_middle, report_far

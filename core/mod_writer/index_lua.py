@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..lua.writer import to_lua
+from ..lua.serializer import to_lua
 from .ledger import Ledger
 from .registrations import Registration, Structure, offset_of
 

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import TypeAlias
 
 from ..limits import MAX_LUA_DEPTH
-from .tokens import literal, tokens
+from .tokenizer import literal, tokens
 
 
 class Computed(Enum):

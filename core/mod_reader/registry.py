@@ -9,13 +9,13 @@ from typing import Any
 from ..codes import Code
 from ..findings import Findings
 from ..limits import MAX_MOD_MEMORY, MAX_MOD_SECONDS
-from ..lua.tables import COMPUTED, Table, Value
+from ..lua.table_parser import COMPUTED, Table, Value
+from ..lua_sandbox.runner import UNKNOWN, Problem, run_mods
 from ..memo import memo
 from ..options import Target
-from ..running.runner import UNKNOWN, Problem, run_mods
 from ..text import quoted
 from .definitions import Definition, definition_of
-from .surroundings import Surroundings
+from .dependencies import Surroundings
 
 _MESH_KEY, _FILE_KEY = b'"mesh":"', b'"file":"/mods/'
 _STOPS = {

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ..files import stamp_of
 from ..memo import memo
-from . import installations, layout
-from .layout import ModInfo
+from . import installations, mod_folders
+from .mod_folders import ModInfo
 
 # The engine's own defaults, for the settings that mods read as they load.
 _SETTINGS = {
@@ -45,7 +45,7 @@ class Surroundings:
 
     @property
     def settings(self) -> dict[str, str]:
-        return _SETTINGS | (layout.read_conf(self.game / "minetest.conf") if self.game else {})
+        return _SETTINGS | (mod_folders.read_conf(self.game / "minetest.conf") if self.game else {})
 
     def absent_for(self, mod: ModInfo) -> set[str]:
         """What the mod cannot do without, directly or through others, and is not here."""
@@ -69,10 +69,12 @@ class Survey:
 
     def around(self, folder: Path) -> Surroundings:
         """`folder` is a mod, a modpack, a folder of mods or a game."""
-        top = folder / "mods" if layout.is_game(folder) else layout.top_of(folder)
+        top = folder / "mods" if mod_folders.is_game(folder) else mod_folders.top_of(folder)
         near = self._mods_in(top)
-        inner = top if layout.is_game(folder) else folder
-        own = [self.info(folder)] if layout.is_mod(folder) else [*self._mods_in(inner).values()]
+        inner = top if mod_folders.is_game(folder) else folder
+        own = (
+            [self.info(folder)] if mod_folders.is_mod(folder) else [*self._mods_in(inner).values()]
+        )
         # Of two mods of one name the engine loads one, and it must be ours.
         extra = [mod for mod in own if near.get(mod.name) != mod]
         game = self._game or self._game_of(top) or self._best_game(top, _entry_of(folder, top))
@@ -91,7 +93,7 @@ class Survey:
     def _make(self, top: Path, game: Path | None, extra: tuple[ModInfo, ...]) -> Surroundings:
         of_game = self._game_mods(game)
         mods = of_game | self._mods_in(top) | {mod.name: mod for mod in extra}
-        conf = layout.read_conf(game / "game.conf") if game else {}
+        conf = mod_folders.read_conf(game / "game.conf") if game else {}
         ranked = [*_ranked(of_game), *(name for name in _ranked(mods) if name not in of_game)]
         order = _load_order([mods[name] for name in ranked])
         order.sort(
@@ -101,7 +103,9 @@ class Survey:
 
     def _read_mods(self, top: Path) -> dict[str, ModInfo]:
         # Of two with one name, that which is less deep in modpacks counts.
-        found = sorted(layout.mods_under(top), key=lambda folder: len(folder.parts), reverse=True)
+        found = sorted(
+            mod_folders.mods_under(top), key=lambda folder: len(folder.parts), reverse=True
+        )
         return {mod.name: mod for mod in map(self.info, found)}
 
     def _game_mods(self, game: Path | None) -> dict[str, ModInfo]:
@@ -109,14 +113,18 @@ class Survey:
 
     def _game_of(self, top: Path) -> Path | None:
         if top.name == "worldmods":
-            name = layout.read_conf(top.parent / "world.mt").get("gameid", "")
+            name = mod_folders.read_conf(top.parent / "world.mt").get("gameid", "")
             named = (
                 game
                 for game in self.games_near(top)
                 if name in (game.name, game.name.removesuffix("_game"))
             )
-            return top.parent / "game" if layout.is_game(top.parent / "game") else next(named, None)
-        return top.parent if top.name == "mods" and layout.is_game(top.parent) else None
+            return (
+                top.parent / "game"
+                if mod_folders.is_game(top.parent / "game")
+                else next(named, None)
+            )
+        return top.parent if top.name == "mods" and mod_folders.is_game(top.parent) else None
 
     def _choose_game(self, top: Path, pack: Path) -> Path | None:
         """The one that supplies most of what a pack's mods need; then, of what they can use."""
@@ -132,7 +140,9 @@ class Survey:
     def _find_siblings(self, top: Path) -> dict[str, ModInfo]:
         """Outside any `mods` folder, people keep what a mod depends on beside it."""
         beside = (
-            each for each in _folders_in(top.parent) if layout.is_mod(each) or layout.is_pack(each)
+            each
+            for each in _folders_in(top.parent)
+            if mod_folders.is_mod(each) or mod_folders.is_pack(each)
         )
         return {name: mod for each in beside for name, mod in self._mods_in(each).items()}
 
@@ -144,19 +154,19 @@ def _info_of(mod: Path) -> ModInfo:
 
 @lru_cache(maxsize=4096)
 def _kept_info(mod: Path, *_stamps: object) -> ModInfo:
-    return layout.info_of(mod)
+    return mod_folders.info_of(mod)
 
 
 def _entry_of(folder: Path, top: Path) -> Path:
     """The outermost modpack around a mod, or else the mod."""
-    is_within_mods = folder != top and folder.is_relative_to(top) and not layout.is_pack(top)
+    is_within_mods = folder != top and folder.is_relative_to(top) and not mod_folders.is_pack(top)
     return top / folder.relative_to(top).parts[0] if is_within_mods else top
 
 
 def _games_near(top: Path) -> list[Path]:
     places = [parent / "games" for parent in top.parents[:3]]
     places += [top.parent, *installations.game_folders()]
-    return [game for place in places for game in _folders_in(place) if layout.is_game(game)]
+    return [game for place in places for game in _folders_in(place) if mod_folders.is_game(game)]
 
 
 def _folders_in(folder: Path) -> list[Path]:
@@ -178,7 +188,7 @@ def _needed(
 
 def _ranked(mods: Mapping[str, ModInfo]) -> list[str]:
     """The engine takes those in modpacks first."""
-    is_pack = memo(layout.is_pack)
+    is_pack = memo(mod_folders.is_pack)
     parents = {name: str(mod.folder).rpartition(os.sep)[0] for name, mod in mods.items()}
     return sorted(mods, key=lambda name: (not is_pack(parents[name]), name))
 

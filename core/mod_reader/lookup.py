@@ -12,16 +12,16 @@ from ..confinement import enclosing_mod, leaves
 from ..files import is_file, read_limited
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
-from ..lua.tables import LuaError
+from ..lua.table_parser import LuaError
+from ..lua_sandbox.runner import can_run
 from ..memo import memo
 from ..options import OptionError, Target
-from ..running.runner import can_run
-from . import layout
+from . import mod_folders
 from .definitions import Definition
-from .literals import read_definitions
-from .painting import Images, Painter
+from .dependencies import Surroundings, Survey
 from .registry import Registry
-from .surroundings import Surroundings, Survey
+from .static_definitions import read_definitions
+from .tile_renderer import Images, Painter
 
 _MODEL_NAME = re.compile(rb"""["'\[]([\w.-]+\.obj)""")
 _NOT_FOUND_BY_THE_GAME = ".jpeg"
@@ -37,13 +37,13 @@ class Lookup:
         *,
         run: bool = True,
     ) -> None:
-        if game and not layout.is_game(game):
+        if game and not mod_folders.is_game(game):
             raise OptionError(f"{game} is not a game's folder, since it has no game.conf")
         self.images = Images()
-        self.survey = Survey(game and layout.absolute(game), usual_game)
-        self.mod_around = memo(layout.mod_around)
+        self.survey = Survey(game and mod_folders.absolute(game), usual_game)
+        self.mod_around = memo(mod_folders.mod_around)
         self.around = memo(self.survey.around)
-        self.media = memo(layout.media_of)
+        self.media = memo(mod_folders.media_of)
         self._may_run = run
         self._all_media = memo(self._media_around)
         self._registries: dict[tuple[Surroundings, bool], Registry] = {}
@@ -96,24 +96,24 @@ class Lookup:
         found = next(filter(None, (self.media(owner).get(name) for owner in owners)), None)
         found = found or self._all_media(around).get(name)
         # A mod may use a game's textures without saying which game it is for.
-        games = [] if found or around.game else self.survey.games_near(layout.top_of(mod))
-        beside = (game for game in games if game.parent.parent == layout.top_of(mod).parent)
+        games = [] if found or around.game else self.survey.games_near(mod_folders.top_of(mod))
+        beside = (game for game in games if game.parent.parent == mod_folders.top_of(mod).parent)
         return found or next(
             filter(None, (self.all_media(game).get(name) for game in beside)), None
         )
 
-    def all_media(self, mod: Path) -> layout.Media:
+    def all_media(self, mod: Path) -> mod_folders.Media:
         return self._all_media(self.around(mod))
 
     def texture(self, name: str, model: Path) -> Path | None:
         """A texture as the game would find it or, for a model outside any mod, near the model."""
         if mod := self.mod_around(model):
             found = None if name.endswith(_NOT_FOUND_BY_THE_GAME) else self.media_file(name, mod)
-            if found or layout.owner_of_media(model):
+            if found or mod_folders.owner_of_media(model):
                 return found
         if Path(name).name != name or "\\" in name:
             return None
-        folder = layout.absolute(model).parent
+        folder = mod_folders.absolute(model).parent
         places = (folder, folder / "textures", folder.parent / "textures")
         files = filter(is_file, (place / name for place in places))
         return next((file for file in files if not leaves(file, enclosing_mod(model))), None)
@@ -131,7 +131,7 @@ class Lookup:
     def _owner(self, name: str, definition: Definition, usual: Path) -> Path:
         if definition.file.is_relative_to(usual):
             return usual
-        mod = next(filter(layout.is_mod, definition.file.parents), usual)
+        mod = next(filter(mod_folders.is_mod, definition.file.parents), usual)
         return mod if name in self.media(mod) else usual
 
     def _index_names(self, around: Surroundings) -> dict[bytes, list[Path]]:
@@ -142,18 +142,18 @@ class Lookup:
                 index.setdefault(name, []).append(mod)
         return index
 
-    def _media_around(self, around: Surroundings) -> layout.Media:
+    def _media_around(self, around: Surroundings) -> mod_folders.Media:
         """A mod that loads later overrides an earlier one's."""
         owners = filter(None, [*(mod.folder for mod in around.mods.values()), around.game])
         every = (self.media(owner).folders.items() for owner in owners)
-        return layout.Media(dict(chain.from_iterable(every)))
+        return mod_folders.Media(dict(chain.from_iterable(every)))
 
     def _tables_naming(self, name: str, mod: Path, findings: Findings) -> list[Definition]:
         def naming_it(mod: Path) -> list[Definition]:
             found = self.tables_in(mod, findings, name.encode(errors="replace"))
             return [definition for definition in found if definition.mesh == name]
 
-        top = layout.top_of(mod)
+        top = mod_folders.top_of(mod)
         found = naming_it(mod) or [
             definition
             for other in self.mods_naming(name, mod)
@@ -167,7 +167,7 @@ class Lookup:
 def _sources_with_meshes(mod: Path) -> list[tuple[Path, bytes | str]]:
     """Each file's content, or why it cannot be read."""
     sources: list[tuple[Path, bytes | str]] = []
-    for file in layout.files_under(mod, ".lua"):
+    for file in mod_folders.files_under(mod, ".lua"):
         try:
             if b"mesh" in (source := read_limited(file, MAX_LUA_BYTES)) or b".obj" in source:
                 sources.append((file, source))

@@ -7,11 +7,11 @@ import numpy as np
 from ..arrays import Floats
 from ..geometry.space import units_per_node
 from ..looks import Alpha, Tile
-from ..lua.writer import Literal, to_lua
-from ..mods.tiles import as_literal
+from ..lua.serializer import Literal, to_lua
+from ..mod_reader.tile_definitions import as_literal
 from ..options import Space, Target
 from ..traits import Placement, Traits
-from .textures import Textures
+from .texture_files import Textures
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..looks import Tile
-from ..lua.tables import COMPUTED, LuaError, Table, Value, read_tables
-from ..lua.writer import Literal
+from ..lua.serializer import Literal
+from ..lua.table_parser import COMPUTED, LuaError, Table, Value, read_tables
 from ..options import OptionError
 from ..textures.color_strings import Rgba, parse_color
 

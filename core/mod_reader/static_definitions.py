@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from pathlib import Path
 
-from ..lua.tables import COMPUTED, Table, read_tables
+from ..lua.table_parser import COMPUTED, Table, read_tables
 from ..options import Target
 from .definitions import Definition, Fields, definition_of
 

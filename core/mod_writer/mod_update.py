@@ -6,13 +6,13 @@ from pathlib import Path
 from ..codes import Code
 from ..files import FileState, digest_of
 from ..findings import Findings
-from ..mods import layout
+from ..mod_reader import mod_folders
 from .aliases import Successors
-from .index import GENERATED, INDEX, index_files, starting_lua
+from .index_lua import GENERATED, INDEX, index_files, starting_lua
 from .ledger import FileRecord, ModelRecord
 from .ledger_file import FILE_NAME, ledger_text
-from .mod import Mod
 from .model_files import ModelFiles, must_write
+from .open_mod import Mod
 
 
 class ModUpdate:
@@ -123,7 +123,7 @@ class ModUpdate:
         if is_ours and is_needed(path.name):
             return False
         is_adopted = mod.ledger.files.pop(name).is_adopted
-        is_media = name.partition("/")[0] in (GENERATED, *layout.MEDIA_FOLDERS)
+        is_media = name.partition("/")[0] in (GENERATED, *mod_folders.MEDIA_FOLDERS)
         if is_adopted or not (is_ours and is_media) or path.is_symlink():
             return False
         mod.pending[path] = None
@@ -131,5 +131,5 @@ class ModUpdate:
 
     def _generated_code(self) -> bytes:
         mod = self.mod
-        files = {*layout.files_under(mod.root, ".lua"), *mod.pending}
+        files = {*mod_folders.files_under(mod.root, ".lua"), *mod.pending}
         return b"\n".join(mod.read(file) for file in files if file.suffix == ".lua")

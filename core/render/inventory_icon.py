@@ -8,7 +8,7 @@ from ..geometry.triangles import fan
 from ..looks import Alpha
 from ..model import Model, Slot, color_bytes, look_of
 from ..textures.pixel_math import with_rgb
-from .raster import Figure, Skin, View, draw, shrunk
+from .rasterizer import Figure, Skin, View, draw, shrunk
 
 _SIDE, _SAMPLES = 64, 2
 # As the game turns a node in the inventory.

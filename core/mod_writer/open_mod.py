@@ -16,25 +16,25 @@ from ..files import (
     read_limited,
     same_file,
 )
-from ..mods import layout
-from ..mods.lookup import Lookup
+from ..mod_reader import mod_folders
+from ..mod_reader.lookup import Lookup
 from ..replacement import recover
 from ..text import identifier
 from .authors_code import AuthorsCode
-from .index import GENERATED, INDEX
+from .index_lua import GENERATED, INDEX
+from .init_of_release_1_0 import registered_by_untouched_init
 from .ledger import FileRecord, Ledger, ModelRecord
 from .ledger_file import read_ledger
 from .lock import locked
 from .lost_ledger import rebuild
 from .registrations import Registration
-from .release_1_0 import registered_by_untouched_init
 
 MOD_NAME = re.compile(r"[a-z0-9_]+")
 
 
 def mod_name_of(root: Path) -> str:
     """Return the name that the game knows a folder's mod by, or will once it is written."""
-    written = layout.name_of(root)
+    written = mod_folders.name_of(root)
     if MOD_NAME.fullmatch(written):
         return written
     return identifier(written) or "mymod"
@@ -44,9 +44,9 @@ def root_of(mesh: Path) -> Path | None:
     """Return the mod in which the game would find a mesh. The mod need not exist yet."""
     if mesh.parent.name == "models":
         root = mesh.parent.parent
-        return None if layout.is_pack(root) or layout.is_game(root) else root
-    owner = layout.owner_of_media(mesh)
-    if not owner or not layout.is_mod(owner):
+        return None if mod_folders.is_pack(root) or mod_folders.is_game(root) else root
+    owner = mod_folders.owner_of_media(mesh)
+    if not owner or not mod_folders.is_mod(owner):
         return None
     is_skipped = any(part[0] in "._" for part in mesh.parent.relative_to(owner).parts)
     return None if is_skipped else owner
@@ -132,7 +132,7 @@ class OpenMods:
         """Whether a person has agreed that edited files may be replaced."""
         self.together: Collection[str] = ()
         """For Export Mod, its models in lower case. They share a texture if it is equal."""
-        self.media = cache(layout.media_of)
+        self.media = cache(mod_folders.media_of)
         self._lookup, self._locks = lookup or Lookup(), locks
         self._open: dict[Path, Mod] = {}
         self._locked: set[Path] = set()

@@ -19,7 +19,7 @@ from ..textures.color_strings import Rgba, parse_color
 from ..textures.expressions import Composer, TextureError
 from ..toolkit import toolkit
 from .definitions import Definition
-from .tiles import color_of
+from .tile_definitions import color_of
 
 _WHITE = (255, 255, 255, 255)
 _TINTED = re.compile(r"([\w.-]+)(?:\^\[(multiply|colorize):([#\w]+)(?::(\d{1,3}))?)?")

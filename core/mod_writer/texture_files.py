@@ -13,13 +13,13 @@ from ..engine.limits import MAX_LIGHT, MEDIA_NAME
 from ..files import FileState, digest_of, same_file
 from ..findings import Findings
 from ..looks import Alpha, Look, Picture, Tile
+from ..mod_reader import mod_folders
+from ..mod_reader.tile_definitions import as_expression
 from ..model import Slot, color_bytes, look_of
-from ..mods import layout
-from ..mods.tiles import as_expression
 from ..options import Target
 from ..text import identifier, quoted
 from ..textures.png import SIGNATURE, encode_png, one_color
-from .mod import ModelInMod, OpenMods
+from .open_mod import ModelInMod, OpenMods
 
 _FORMATS_THE_GAME_READS = (".png", ".jpg", ".tga")
 _IMAGE_SUFFIX = re.compile(r"\.(png|jpe?g|tga|bmp|tiff?|exr|webp|psd)$", re.IGNORECASE)
@@ -179,7 +179,7 @@ class Shelf:
         """Media share one namespace, so a copy of a mod's texture would override it everywhere."""
         if file.suffix not in _FORMATS_THE_GAME_READS or not MEDIA_NAME.fullmatch(file.name):
             return False
-        owner = layout.owner_of_media(file) or self._mod.root
+        owner = mod_folders.owner_of_media(file) or self._mod.root
         media = self._mods.media
         # The name must mean this file, to its own mod and to ours, and no other that we use.
         meanings = (media(owner).get(file.name, owner), media(self._mod.root).get(file.name, file))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..formats.obj.luanti.loaded_mesh import LoadedMesh
-from .raster import Figure, Skin, View, draw, framing
+from .rasterizer import Figure, Skin, View, draw, framing
 
 # From the eight corners of a cube, and a little off its faces, so that no face is missed.
 _ALL_AROUND = [View(turn + 8, tilt) for tilt in (30, -35) for turn in range(45, 360, 90)]

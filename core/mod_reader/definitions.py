@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..looks import Alpha, Tile
-from ..lua.tables import COMPUTED, Table, Value
+from ..lua.table_parser import COMPUTED, Table, Value
 from ..options import Space, Target
-from .tiles import color_literal, tile_of
+from .tile_definitions import color_literal, tile_of
 
 Box: TypeAlias = tuple[float, ...]
 Fields: TypeAlias = Mapping[str | float, Value]

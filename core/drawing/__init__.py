@@ -1,1 +1,0 @@
-"""Pictures of models, drawn with numpy: for icons, and for previews."""

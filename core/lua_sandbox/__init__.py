@@ -1,0 +1,1 @@
+"""Running a mod's Lua, confined, against a stand-in for the engine."""

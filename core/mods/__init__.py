@@ -1,1 +1,0 @@
-"""Mods on disk: finding a model's definition and textures in one, and writing one."""

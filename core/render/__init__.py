@@ -1,0 +1,1 @@
+"""Drawing a model without Blender, for icons, previews and checks."""

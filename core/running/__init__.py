@@ -1,1 +1,0 @@
-"""Running mods' Lua, confined in a child process, to learn what they register."""
