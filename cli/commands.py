@@ -7,15 +7,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..core import Finding, LoadedMesh, ObjError, Severity, load_as_luanti
+from ..core.atomic_write import replace_files
 from ..core.checks.file_checks import check_file
-from ..core.codes import Code
+from ..core.finding_codes import Code
 from ..core.findings import Findings
 from ..core.formats.obj.dialects import RULES
 from ..core.importer.by_name import registered_in
 from ..core.mod_reader.lookup import Lookup
 from ..core.mod_reader.mod_folders import absolute
 from ..core.options import OptionError, Output, Space
-from ..core.replacement import replace_files
 from ..core.text import plural, printable
 from . import convert, preview_layout
 from .fix import Outcome, fix_file

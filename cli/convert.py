@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.atomic_write import replace_files
 from ..core.checks.checklist import check_appearance, targets_of, uses_as
-from ..core.codes import Code
 from ..core.export.plan import Snapshot, plan_export
 from ..core.export.transaction import delivery
 from ..core.files import same_file
+from ..core.finding_codes import Code
 from ..core.findings import Finding, Findings
 from ..core.formats.obj.dialects import RULES
 from ..core.formats.obj.far_from_origin import about, check_move, far_middle
@@ -23,13 +24,12 @@ from ..core.formats.obj.wavefront.mtl_and_image_output import library_beside
 from ..core.formats.obj.wavefront.mtl_lookup import find_libraries
 from ..core.formats.obj.wavefront.writer import one_word
 from ..core.formats.obj.writer import check_writable, cut_outside_blender, render
-from ..core.geometry.space import inverse, to_file, transform
+from ..core.geometry.coordinate_spaces import inverse, to_file, transform
 from ..core.mod_reader.lookup import Lookup
 from ..core.mod_reader.mod_folders import absolute
 from ..core.mod_writer.texture_files import ImageFiles
 from ..core.model import Model
 from ..core.options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
-from ..core.replacement import replace_files
 from ..core.text import decode, listed, quoted
 from .mtl_appearance import furnished, with_maps_in_the_uvs
 

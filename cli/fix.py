@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.atomic_write import replace_files
 from ..core.checks.file_checks import check_file, why_never_loaded
 from ..core.checks.mesh_repairs import MENDS
-from ..core.codes import Code, Severity
 from ..core.engine.limits import MISSING_UV
+from ..core.finding_codes import Code, Severity
 from ..core.findings import Finding, Findings, ObjError, offers_fix
 from ..core.formats.obj.line_parser import BOM
 from ..core.formats.obj.line_writer import FaceWriter, complete_uvs, round_values, vector_lines
@@ -23,7 +24,6 @@ from ..core.formats.obj.reader import build, open_document
 from ..core.mod_reader.lookup import Lookup
 from ..core.model import Model
 from ..core.options import Dialect, Output
-from ..core.replacement import replace_files
 
 # Writing the text anew mends these.
 _OF_THE_TEXT = (

@@ -6,9 +6,9 @@ from functools import partial
 from itertools import combinations
 from pathlib import Path
 
-from ..core.codes import Code, Severity
 from ..core.engine.limits import ENTITY_BOX_REACH, MAX_NODE_SLOTS, NODE_BOX_REACH
 from ..core.files import digest_on_disk
+from ..core.finding_codes import Code, Severity
 from ..core.findings import Finding, Findings
 from ..core.formats.obj.reader import LFS_POINTER, load_as_luanti
 from ..core.importer.tile_images import report_skipped, report_texture
@@ -16,7 +16,7 @@ from ..core.mod_reader.definitions import Definition
 from ..core.mod_reader.lookup import Lookup
 from ..core.options import Target
 from ..core.text import listed, quoted
-from ..core.textures.expressions import TextureError
+from ..core.textures.texture_modifiers import TextureError
 
 # How each format that the game reads starts, where it has one way to.
 _SIGNATURES = {".obj": b"", ".b3d": b"BB3D", ".x": b"xof ", ".gltf": b"", ".glb": b"glTF"}

@@ -8,16 +8,16 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.colors import to_linear
-from ..core.entries import Entry
 from ..core.geometry.triangles import cut, fan
-from ..core.looks import Alpha, Look, Picture, alpha_of
+from ..core.library_backend import toolkit
 from ..core.memo import memo
 from ..core.mod_reader.mod_folders import absolute
 from ..core.mod_reader.tile_renderer import content_of
 from ..core.model import Model, Slot, color_bytes, corners_of, with_look, with_uvs
+from ..core.mtl_entry import Entry
+from ..core.slot_appearance import Alpha, Look, Picture, alpha_of
 from ..core.textures.palette import paint_triangles
 from ..core.textures.png import for_the_game
-from ..core.toolkit import toolkit
 
 
 def furnished(model: Model) -> Model:

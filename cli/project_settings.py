@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from ..core.checks.link_findings import report_link, that_matter
-from ..core.codes import Code, Severity
-from ..core.confinement import enclosing_mod, leaves
 from ..core.files import is_file
+from ..core.finding_codes import Code, Severity
 from ..core.findings import Finding, Findings
 from ..core.memo import memo
+from ..core.mod_boundary import enclosing_mod, leaves
 from ..core.mod_reader import mod_folders
 from ..core.options import OptionError
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 from .arrays import Ints
-from .codes import FIX, Code, Severity
+from .finding_codes import FIX, Code, Severity
 from .text import printable
 
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from .arrays import Array, Floats, Ints, group_by, offsets_of, ranges
 from .colors import DEFAULT_GREY, to_bytes
-from .entries import Entry
 from .findings import Finding, Place
-from .looks import Look
+from .mtl_entry import Entry
+from .slot_appearance import Look
 from .splines import Spline
 
 Progress: TypeAlias = Callable[[float], None]

@@ -6,7 +6,7 @@ import mapbox_earcut
 import numpy as np
 
 from .arrays import Array, Floats, Ints
-from .toolkit import Toolkit
+from .library_backend import Toolkit
 
 
 def read_pixels(content: bytes) -> Array | None:

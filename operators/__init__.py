@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 
-from ..core.toolkit import use_toolkit
+from ..core.library_backend import use_toolkit
 from . import stored
 from .exporters import FILE_HANDLER
 from .exporting import release_1_0

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Operator, UILayout
 
-from ..core.codes import Code, Severity
+from ..core.finding_codes import Code, Severity
 from ..core.findings import Finding, ObjError, for_blender
 from ..core.model import Progress
 from ..core.options import OptionError

@@ -11,9 +11,9 @@ import bpy
 from bpy.types import Collection, Image, Material, Object, PropertyGroup
 
 from ..core.engine.limits import MAX_LIGHT
-from ..core.looks import Tint
+from ..core.model_settings import Placement
 from ..core.options import Dialect, Origin, Space, Target
-from ..core.traits import Placement
+from ..core.slot_appearance import Tint
 from .properties import enum_items, with_options
 
 FORMAT = 2

@@ -4,7 +4,7 @@ import numpy as np
 from mathutils.geometry import tessellate_polygon
 
 from ..core.arrays import Floats, Ints
-from ..core.toolkit import Toolkit
+from ..core.library_backend import Toolkit
 from .materials.images import read_pixels
 
 

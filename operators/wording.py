@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..core.limits import MAX_PRECISION
+from ..core.model_settings import Placement
 from ..core.options import Axis, Bake, Boxes, Dialect, Groups, Origin, Target
-from ..core.traits import Placement
 
 
 def _option(name: str, description: str, **details: Any) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from enum import Enum
 
 from luanti_obj import core
 from luanti_obj.cli.arguments import make_parser
-from luanti_obj.core.codes import Code
+from luanti_obj.core.finding_codes import Code
 
 from extension import MODULE
 

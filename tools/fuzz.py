@@ -52,7 +52,7 @@ def fuzz(reader: str, folder: Path, seconds: int) -> None:
         from luanti_obj.core.formats.obj.wavefront import principled_bsdf
         from luanti_obj.core.lua import table_parser
         from luanti_obj.core.mod_reader import static_definitions, tile_definitions
-        from luanti_obj.core.textures import expressions
+        from luanti_obj.core.textures import texture_modifiers
 
     def obj(data: bytes) -> None:
         dialect = list(core.Dialect)[len(data) % 3]
@@ -83,8 +83,8 @@ def fuzz(reader: str, folder: Path, seconds: int) -> None:
 
     def tile(data: bytes) -> None:
         image = np.full((3, 2, 4), 200, np.uint8)
-        composer = expressions.Composer(lambda _name: image)
-        with suppress(expressions.TextureError):
+        composer = texture_modifiers.Composer(lambda _name: image)
+        with suppress(texture_modifiers.TextureError):
             pixels = composer.compose(data.decode(errors="replace"))
             assert pixels.dtype == np.uint8 and pixels.size and pixels.shape[2] == 4
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..codes import Code, Severity
+from ..finding_codes import Code, Severity
 from ..findings import Findings
 from ..mod_reader.definitions import Definition
 from ..model import Model

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ..codes import Code
-from ..confinement import enclosing_mod
 from ..engine.limits import MEDIA_NAME
 from ..files import is_file, same_file
+from ..finding_codes import Code
 from ..findings import Finding, Findings, ObjError, for_blender, offers_fix
 from ..formats.obj.dialects import RULES
 from ..formats.obj.parser import Document
 from ..formats.obj.reader import Source, build, findings_about, open_document
-from ..geometry.space import units_per_node
+from ..geometry.coordinate_spaces import units_per_node
+from ..mod_boundary import enclosing_mod
 from ..mod_reader import mod_folders
 from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup

@@ -8,9 +8,9 @@ wrong.
 import numpy as np
 
 from ..arrays import Ints, rows_or
-from ..geometry.components import components
-from ..geometry.merge import merge_values
+from ..geometry.connected_faces import components
 from ..geometry.normals import face_area_vectors
+from ..geometry.unique_rows import merge_values
 from ..geometry.vectors import bounds, dot, lengths
 from ..model import Model, corners_of
 

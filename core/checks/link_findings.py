@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..codes import Code, Severity
+from ..finding_codes import Code, Severity
 from ..findings import Findings
 from ..mod_reader import mod_folders
 

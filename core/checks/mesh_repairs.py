@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, rows_or
-from ..codes import Code
 from ..engine.slot_vertices import faces_in_slot, merge_corners
+from ..finding_codes import Code
 from ..formats.obj.luanti.loaded_mesh import flat_normals
-from ..geometry.concave import triangulate
 from ..geometry.normals import face_area_vectors, fill_normals
+from ..geometry.polygon_triangulation import triangulate
 from ..geometry.triangles import cut, folded_faces
 from ..geometry.vectors import dot, unit
 from ..geometry.winding import reversed_faces, turned_over

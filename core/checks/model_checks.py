@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, following, group_by, used_rows
-from ..codes import FIX, Code, Severity
 from ..engine.limits import (
     MAX_MEDIA_BYTES,
     MAX_NODE_SLOTS,
@@ -12,11 +11,12 @@ from ..engine.limits import (
     NODE_REACH,
 )
 from ..engine.slot_vertices import faces_in_slot, merge_corners, oversized_slots
+from ..finding_codes import FIX, Code, Severity
 from ..findings import Findings
-from ..geometry.merge import merge_values
+from ..geometry.coordinate_spaces import units_per_node
 from ..geometry.normals import face_area_vectors
-from ..geometry.space import units_per_node
 from ..geometry.triangles import corner_points, fan, folded_faces
+from ..geometry.unique_rows import merge_values
 from ..geometry.vectors import bounds, cross, dot, is_zero, lengths, sum_by, unit
 from ..model import Model, faces_of, is_plain_color, locate, take_faces
 from ..options import Space, Target

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..codes import FIX, Code
+from ..finding_codes import FIX, Code
 from ..findings import Findings
 from ..formats.obj.luanti.loaded_mesh import loaded_from
 from ..geometry.normals import fill_normals
 from ..geometry.winding import reversed_faces
 from ..importer.tile_images import repeated
-from ..looks import Alpha
 from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
 from ..mod_reader.tile_renderer import first_frame
@@ -21,8 +20,9 @@ from ..model import Model, altered, locate, take_faces
 from ..options import Target
 from ..render.model_views import figure_of, look_different
 from ..render.rasterizer import Figure, Skin
+from ..slot_appearance import Alpha
 from ..text import quoted
-from ..textures.expressions import TextureError
+from ..textures.texture_modifiers import TextureError
 from .inward_faces import contradict_their_normals
 from .mesh_repairs import MENDS
 

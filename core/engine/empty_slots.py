@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..geometry.parts import join
-from ..looks import Look
+from ..geometry.join_and_split import join
 from ..model import Model, Slot, altered, model_of_faces
+from ..slot_appearance import Look
 
 
 def with_empty_slots(model: Model, empty: Sequence[tuple[int, str]]) -> Model:

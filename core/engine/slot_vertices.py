@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, offsets_of, rows_or
-from ..geometry.merge import merge_values
 from ..geometry.triangles import fan
+from ..geometry.unique_rows import merge_values
 from ..model import Model, corners_of
 from .limits import MAX_SLOT_VERTICES, MISSING_UV
 

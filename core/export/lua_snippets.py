@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from ..codes import Code
 from ..files import is_file
+from ..finding_codes import Code
 from ..findings import Findings
-from ..geometry.space import file_to_game, stretched, transform
+from ..geometry.coordinate_spaces import file_to_game, stretched, transform
 from ..lua.serializer import Literal, to_lua
 from ..mod_reader import mod_folders
 from ..mod_writer.definition_fields import registration

@@ -12,10 +12,9 @@ import numpy as np
 from ..arrays import Floats
 from ..findings import Findings
 from ..formats.obj.writer import render
-from ..geometry.boxes import fit_part
-from ..geometry.space import file_to_game, stretched, transform
+from ..geometry.box_fitting import fit_part
+from ..geometry.coordinate_spaces import file_to_game, stretched, transform
 from ..geometry.triangles import cut, fan
-from ..looks import Picture
 from ..lua.serializer import Literal
 from ..memo import memo
 from ..mod_writer.definition_fields import Visuals, generated_file
@@ -24,10 +23,11 @@ from ..mod_writer.open_mod import ModelInMod, OpenMods
 from ..mod_writer.registrations import Entity, Node, NodeAndEntity, Registration, Structure
 from ..mod_writer.texture_files import ImageFiles, Shelf, plan_textures
 from ..model import Model, look_of
+from ..model_settings import Placement, Traits
 from ..options import ExportOptions, Space, Target
 from ..render.inventory_icon import icon_of
+from ..slot_appearance import Picture
 from ..text import identifier
-from ..traits import Placement, Traits
 from .structure_parts import Part, as_nodes
 
 # In the inventory the game shows a little more than one node.

@@ -9,13 +9,13 @@ import numpy as np
 
 from ..checks.checklist import check_appearance, uses_as
 from ..checks.model_checks import check_uvs, check_winding, used_bounds
-from ..codes import Code
 from ..files import digest_of
+from ..finding_codes import Code
 from ..findings import Finding, Findings, ObjError
 from ..formats.obj.dialects import RULES
 from ..formats.obj.wavefront.mtl_and_image_output import plan_copies
 from ..formats.obj.writer import check_writable, render
-from ..geometry.space import into_file, units_per_node
+from ..geometry.coordinate_spaces import into_file, units_per_node
 from ..mod_reader import mod_folders
 from ..mod_reader.definitions import Definition
 from ..mod_writer.hitboxes import Marked
@@ -29,9 +29,9 @@ from ..mod_writer.model_files import (
 from ..mod_writer.open_mod import ModelInMod, OpenMods, root_of
 from ..mod_writer.texture_files import ImageFiles, repainted_files
 from ..model import Model, altered, look_of
+from ..model_settings import Placement, Traits
 from ..options import ExportOptions, Origin, Space, Target
 from ..text import listed, quoted
-from ..traits import Placement, Traits
 from .mod_contents import Form, ModPlanner
 from .slot_fitting import fit_slots
 from .structure_parts import cut_into_parts

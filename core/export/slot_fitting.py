@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..codes import Code
 from ..engine.limits import MAX_NODE_SLOTS
+from ..finding_codes import Code
 from ..findings import Findings
-from ..geometry.sides import backed_faces, faces_of_open_surfaces, faces_of_solids, with_backs
-from ..looks import Alpha
+from ..geometry.back_faces import backed_faces, faces_of_open_surfaces, faces_of_solids, with_backs
 from ..model import Model, Slot, altered, keep_slots, locate, look_of
 from ..options import Bake, ExportOptions, Target
+from ..slot_appearance import Alpha
 from ..text import listed, quoted
-from ..textures.merging import merge_slots
+from ..textures.slot_merging import merge_slots
 
 
 def slot_limit(options: ExportOptions) -> int | None:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..codes import Code
 from ..engine.limits import MAX_NODE_SLOTS
+from ..finding_codes import Code
 from ..findings import Findings
-from ..geometry.slicing import Cell, slice_by_nodes
+from ..geometry.grid_slicing import Cell, slice_by_nodes
 from ..limits import MAX_STRUCTURE_PARTS, MAX_STRUCTURE_REACH
 from ..mod_writer.registrations import suffix_of
 from ..model import Model

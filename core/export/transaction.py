@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from ..atomic_write import Replacement
 from ..findings import Findings
 from ..mod_reader.lookup import Lookup
 from ..mod_writer.mod_update import ModUpdate
 from ..mod_writer.open_mod import Mod, OpenMods
-from ..replacement import Replacement
 from .plan import Plan
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..geometry.space import units_per_node
+from ..geometry.coordinate_spaces import units_per_node
 from ..geometry.vectors import bounds
 from ..lua.serializer import to_lua
 from ..mod_writer.index_lua import library

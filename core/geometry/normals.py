@@ -4,8 +4,8 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..model import Model, altered
-from .merge import merge_rows
 from .triangles import area_vectors, fan, sum_per_face
+from .unique_rows import merge_rows
 from .vectors import is_zero, sum_by, unit
 
 

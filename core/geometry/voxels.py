@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, offsets_of
-from .merge import merge_rows
+from .unique_rows import merge_rows
 from .vectors import cross, dot, unit
 
 # In nodes. Less than this is rounding, not shape.

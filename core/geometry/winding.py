@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Ints, Mask, following
 from ..model import Model, altered
-from .merge import merge_rows, merge_values
+from .unique_rows import merge_rows, merge_values
 
 
 def reversed_faces(model: Model) -> Ints:

@@ -4,11 +4,11 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from ..checks.link_findings import report_links_under
-from ..codes import Code
+from ..finding_codes import Code
 from ..findings import Findings
-from ..geometry.cuboids import cuboids
-from ..geometry.parts import drop_unused
-from ..geometry.space import from_file
+from ..geometry.coordinate_spaces import from_file
+from ..geometry.join_and_split import drop_unused
+from ..geometry.node_box_mesh import cuboids
 from ..mod_reader import mod_folders
 from ..mod_reader.definitions import WHOLE_NODE, Definition
 from ..mod_reader.lookup import Lookup

@@ -9,8 +9,8 @@ import numpy as np
 from ..arrays import Floats
 from ..checks.file_checks import check_as_read
 from ..checks.link_findings import report_links_under
-from ..codes import Code
 from ..files import blocks_of, digest_of
+from ..finding_codes import Code
 from ..findings import Finding, Findings
 from ..formats.obj.dialects import RULES
 from ..formats.obj.far_from_origin import about, far_middle
@@ -21,9 +21,8 @@ from ..formats.obj.reader import build, open_document
 from ..formats.obj.wavefront.mtl_lookup import describe_materials, find_libraries
 from ..formats.obj.wavefront.principled_bsdf import report_unshown
 from ..formats.obj.wavefront.reader import split_by_group
-from ..geometry.space import from_file, inverse, to_blender, to_game
+from ..geometry.coordinate_spaces import from_file, inverse, to_blender, to_game
 from ..geometry.vectors import apply
-from ..looks import Tile
 from ..mod_reader import mod_folders
 from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
@@ -31,6 +30,7 @@ from ..mod_reader.tile_definitions import parse_tiles
 from ..mod_writer.hitboxes import Marked
 from ..model import Model, Progress, altered, no_progress
 from ..options import FROM_LUA, Dialect, OptionError, Space
+from ..slot_appearance import Tile
 from ..text import listed, plural, quoted, unique_names
 from .tile_images import repeated, tiles_for, wearing
 

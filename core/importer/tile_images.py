@@ -5,18 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..checks.link_findings import report_links_under
-from ..codes import GAME_FLAG, Code, Severity
+from ..finding_codes import GAME_FLAG, Code, Severity
 from ..findings import Findings
-from ..looks import Alpha, Look, Picture, Tile, alpha_of
 from ..memo import memo
 from ..mod_reader import mod_folders
 from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
 from ..mod_reader.tile_renderer import MissingTextureError, Painter
 from ..model import Slot
+from ..slot_appearance import Alpha, Look, Picture, Tile, alpha_of
 from ..text import listed, quoted
-from ..textures.expressions import TextureError
 from ..textures.png import may_have_alpha
+from ..textures.texture_modifiers import TextureError
 
 
 def tiles_for(count: int, definition: Definition, findings: Findings) -> list[Tile | None]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..looks import Alpha, Tile
 from ..lua.table_parser import COMPUTED, Table, Value
 from ..options import Space, Target
+from ..slot_appearance import Alpha, Tile
 from .tile_definitions import color_literal, tile_of
 
 Box: TypeAlias = tuple[float, ...]

@@ -7,14 +7,14 @@ from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
-from ..codes import Code
-from ..confinement import enclosing_mod, leaves
 from ..files import is_file, read_limited
+from ..finding_codes import Code
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
 from ..lua.table_parser import LuaError
 from ..lua_sandbox.runner import can_run
 from ..memo import memo
+from ..mod_boundary import enclosing_mod, leaves
 from ..options import OptionError, Target
 from . import mod_folders
 from .definitions import Definition

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..codes import Code
+from ..finding_codes import Code
 from ..findings import Findings
 from ..limits import MAX_MOD_MEMORY, MAX_MOD_SECONDS
 from ..lua.table_parser import COMPUTED, Table, Value

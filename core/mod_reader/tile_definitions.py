@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..looks import Tile
 from ..lua.serializer import Literal
 from ..lua.table_parser import COMPUTED, LuaError, Table, Value, read_tables
 from ..options import OptionError
+from ..slot_appearance import Tile
 from ..textures.color_strings import Rgba, parse_color
 
 _ANIMATION_FIELDS = (

@@ -10,14 +10,14 @@ import numpy as np
 
 from ..arrays import Array
 from ..files import read_limited
+from ..library_backend import toolkit
 from ..limits import MAX_FILE_BYTES
-from ..looks import Alpha, Tile, Tint, alpha_of
 from ..memo import memo
+from ..slot_appearance import Alpha, Tile, Tint, alpha_of
 from ..text import quoted
-from ..textures import pixel_math, png
+from ..textures import modifier_pixel_math, png
 from ..textures.color_strings import Rgba, parse_color
-from ..textures.expressions import Composer, TextureError
-from ..toolkit import toolkit
+from ..textures.texture_modifiers import Composer, TextureError
 from .definitions import Definition
 from .tile_definitions import color_of
 
@@ -50,7 +50,7 @@ class Images:
         pixels = toolkit().read_pixels(content) if (content := self.content(file)) else None
         if pixels is None or not (power := png.correction_of(content)):
             return pixels
-        return pixel_math.with_rgb(pixels, (pixels[..., :3] / 255) ** power * 255 + 0.5)
+        return modifier_pixel_math.with_rgb(pixels, (pixels[..., :3] / 255) ** power * 255 + 0.5)
 
 
 class Painter:
@@ -87,13 +87,13 @@ class Painter:
 
     def pixels(self, tile: Tile, alpha: Alpha) -> Array:
         """With all its frames; with an overlay, which may have others, only the first."""
-        base = pixel_math.multiplied(self._composed(tile.expression), _color(tile))
+        base = modifier_pixel_math.multiplied(self._composed(tile.expression), _color(tile))
         if not tile.overlay:
             return base
         top = first_frame(self.pixels(tile.overlay, alpha), tile.overlay)
         if alpha is not Alpha.BLEND:
-            top = pixel_math.with_alpha(top, 255 * (top[..., 3] > 127))
-        return pixel_math.blit(*pixel_math.matched(first_frame(base, tile), top))
+            top = modifier_pixel_math.with_alpha(top, 255 * (top[..., 3] > 127))
+        return modifier_pixel_math.blit(*modifier_pixel_math.matched(first_frame(base, tile), top))
 
     def colored(self, tile: Tile, definition: Definition) -> Tile:
         """The tile with the colour that its node gives it when placed, unless it has its own."""
@@ -120,7 +120,7 @@ class Painter:
     def _image_named(self, name: str) -> Array:
         if not (file := self._find(name)):
             if name == _BLANK:
-                return pixel_math.filled(1, 1)
+                return modifier_pixel_math.filled(1, 1)
             raise MissingTextureError(name)
         if (pixels := self._images.pixels(file)) is None:
             raise TextureError(f"needs {quoted(name)}, which is no image that can be read")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..geometry.space import units_per_node
-from ..looks import Alpha, Tile
+from ..geometry.coordinate_spaces import units_per_node
 from ..lua.serializer import Literal, to_lua
 from ..mod_reader.tile_definitions import as_literal
+from ..model_settings import Placement, Traits
 from ..options import Space, Target
-from ..traits import Placement, Traits
+from ..slot_appearance import Alpha, Tile
 from .texture_files import Textures
 
 

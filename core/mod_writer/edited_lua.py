@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ..looks import Tile
 from ..lua.table_parser import LuaError
 from ..mod_reader.definitions import Definition
 from ..mod_reader.static_definitions import read_definitions
+from ..slot_appearance import Tile
 
 
 def still_fits(edited: bytes, wanted: bytes, is_generated: Callable[[str], bool]) -> bool:

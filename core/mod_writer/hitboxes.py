@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..codes import Code
 from ..engine.limits import ENTITY_BOX_REACH, NODE_BOX_REACH
+from ..finding_codes import Code
 from ..findings import Findings
-from ..geometry.boxes import fit_boxes
-from ..geometry.space import to_game
+from ..geometry.box_fitting import fit_boxes
+from ..geometry.coordinate_spaces import to_game
 from ..geometry.vectors import apply, bounds
 from ..model import Model
 from ..options import Boxes, ExportOptions, Space, Target

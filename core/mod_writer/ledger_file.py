@@ -11,8 +11,8 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..codes import Code
 from ..files import digest_on_disk, lies_within, read_limited
+from ..finding_codes import Code
 from ..findings import Findings
 from ..limits import MAX_LEDGER_BYTES
 from .ledger import FileRecord, Ledger, ModelRecord

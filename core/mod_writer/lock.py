@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from ..codes import Code
+from ..finding_codes import Code
 from ..findings import Findings
 
 _SECONDS_TO_WAIT = 60

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from ..codes import Code
 from ..files import FileState, digest_of
+from ..finding_codes import Code
 from ..findings import Findings
 from ..mod_reader import mod_folders
 from .aliases import Successors

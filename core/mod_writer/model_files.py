@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..codes import Code, Severity
 from ..engine.limits import MAX_MEDIA_BYTES
 from ..files import FileState, digest_of
+from ..finding_codes import Code, Severity
 from ..findings import Findings
 from ..mod_reader import mod_folders
 from ..options import Target

@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from functools import cache, cached_property
 from pathlib import Path
 
+from ..atomic_write import recover
 from ..engine.limits import MAX_MEDIA_BYTES
 from ..files import (
     FileState,
@@ -18,7 +19,6 @@ from ..files import (
 )
 from ..mod_reader import mod_folders
 from ..mod_reader.lookup import Lookup
-from ..replacement import recover
 from ..text import identifier
 from .authors_code import AuthorsCode
 from .index_lua import GENERATED, INDEX

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from ..geometry.slicing import Cell
+from ..geometry.grid_slicing import Cell
 from ..lua.serializer import Literal
 
 

@@ -8,15 +8,15 @@ from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
-from ..codes import Code
 from ..engine.limits import MAX_LIGHT, MEDIA_NAME
 from ..files import FileState, digest_of, same_file
+from ..finding_codes import Code
 from ..findings import Findings
-from ..looks import Alpha, Look, Picture, Tile
 from ..mod_reader import mod_folders
 from ..mod_reader.tile_definitions import as_expression
 from ..model import Slot, color_bytes, look_of
 from ..options import Target
+from ..slot_appearance import Alpha, Look, Picture, Tile
 from ..text import identifier, quoted
 from ..textures.png import SIGNATURE, encode_png, one_color
 from .open_mod import ModelInMod, OpenMods

@@ -5,9 +5,9 @@ import numpy as np
 from ..arrays import Array, rows_or
 from ..engine.limits import MISSING_UV
 from ..geometry.triangles import fan
-from ..looks import Alpha
 from ..model import Model, Slot, color_bytes, look_of
-from ..textures.pixel_math import with_rgb
+from ..slot_appearance import Alpha
+from ..textures.modifier_pixel_math import with_rgb
 from .rasterizer import Figure, Skin, View, draw, shrunk
 
 _SIDE, _SAMPLES = 64, 2

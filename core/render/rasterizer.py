@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array, Floats, Ints, ranges
 from ..geometry.vectors import apply, bounds, cross
-from ..looks import Alpha
+from ..slot_appearance import Alpha
 
 # How bright the 5.18 client draws a face that looks along X, up, along Z, and down.
 _SHADES = (0.670820, 1.0, 0.836660, 0.447213)

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..arrays import Array, Floats, Ints, offsets_of, rows_or
 from ..engine.limits import MAX_MEDIA_BYTES, MAX_TEXTURE_SIDE, MISSING_UV
-from ..looks import Alpha, Picture
 from ..model import Model, color_bytes, corners_of, look_of
-from .packing import as_uvs, pack
+from ..slot_appearance import Alpha, Picture
 from .png import encode_png
+from .rectangle_packing import as_uvs, pack
 
 # Pixels around each texture, so that an edge never shows its neighbour.
 _BORDER = 2

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..arrays import Array, Floats, Ints
 from ..colors import to_bytes
-from ..geometry.merge import merge_rows
-from ..looks import Look, Picture
-from .packing import as_uvs
+from ..geometry.unique_rows import merge_rows
+from ..slot_appearance import Look, Picture
+from .rectangle_packing import as_uvs
 
 _PALETTE_CELL = 4
 _SHADED_CELLS = (32, 16, 8, 4)

@@ -9,14 +9,14 @@ import numpy as np
 from bpy.types import Material
 
 from ...core.arrays import Floats
+from ...core.geometry.join_and_split import drop_unused
 from ...core.geometry.normals import face_area_vectors
-from ...core.geometry.parts import drop_unused
 from ...core.geometry.triangles import Triangles
 from ...core.geometry.vectors import apply, lengths
 from ...core.model import Model, altered, model_of_faces, take_faces
-from ...core.textures.packing import as_uvs, pack
-from ...core.textures.regions import Sampling, Size, region_for
-from ...core.textures.unwrapping import unwrap
+from ...core.textures.rectangle_packing import as_uvs, pack
+from ...core.textures.uv_regions import Sampling, Size, region_for
+from ...core.textures.uv_unwrapping import unwrap
 from ..exporting.layers import Layer, Layers
 from ..exporting.pieces import Piece
 from ..exporting.shapes import Shape

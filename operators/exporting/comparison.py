@@ -1,6 +1,6 @@
 """Warning where an export no longer fits the mod that its objects were imported from."""
 
-from ...core.codes import Code
+from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.formats.obj.dialects import RULES
 from ...core.options import Space, Target

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Floats
-from ...core.codes import Code
+from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.geometry.vectors import lengths
 from ...core.splines import Basis, Spline

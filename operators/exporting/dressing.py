@@ -8,16 +8,16 @@ import numpy as np
 from bpy.types import Image, Material
 
 from ...core.arrays import Floats
-from ...core.codes import Code
 from ...core.colors import DEFAULT_GREY, to_linear
+from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.formats.obj.dialects import RULES
-from ...core.looks import Alpha, Look, Picture, Tint, strip_of
 from ...core.model import Progress, Slot, look_of
 from ...core.options import ExportOptions
+from ...core.slot_appearance import Alpha, Look, Picture, Tint, strip_of
 from ...core.text import listed, quoted
 from ...core.textures.palette import paint_triangles
-from ...core.textures.regions import mapped
+from ...core.textures.uv_regions import mapped
 from ..baking.canvases import canvas_for
 from ..baking.studio import Baked, Job, bake, has_cycles, placeholder
 from ..materials import sequences

@@ -9,13 +9,13 @@ import bpy
 import numpy as np
 from bpy.types import Image, Material
 
-from ...core.codes import Code
-from ...core.entries import Entry, Map
 from ...core.files import is_file, read_limited
+from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.formats.obj.wavefront.principled_bsdf import INPUTS, MAPS_BY_INPUT, numbers_for
 from ...core.limits import MAX_FILE_BYTES
 from ...core.model import Slot
+from ...core.mtl_entry import Entry, Map
 from ...core.text import listed, quoted
 from ...core.textures.png import encode_png
 from ..materials.color_spaces import to_game_primaries

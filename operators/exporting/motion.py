@@ -7,7 +7,7 @@ from typing import Any
 
 from bpy.types import Context, Object
 
-from ...core.codes import Code
+from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.limits import MAX_FRAMES
 from ...core.options import OptionError

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from bpy.types import Object
 
-from ...core.codes import Code
+from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.text import listed, quoted
 from ..outline import Outline

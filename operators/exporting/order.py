@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bpy.types import Material
 
-from ...core.codes import Code
+from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.text import quoted
 from ..pins import Pinned, name_of, order_holder, pins_of

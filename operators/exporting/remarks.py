@@ -2,9 +2,9 @@
 
 from bpy.types import Material
 
-from ...core.codes import Code
+from ...core.finding_codes import Code
 from ...core.findings import Findings
-from ...core.looks import Look
+from ...core.slot_appearance import Look
 from ...core.text import listed, quoted
 from ..baking.studio import Baked, Job
 from ..materials.recipes import Recipe, Way

@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from bpy.types import Collection
 
-from ...core.codes import Code
 from ...core.export.plan import Plan, Snapshot
+from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.options import FROM_LUA, ExportOptions
 from ...core.text import quoted

@@ -10,25 +10,25 @@ from bpy.types import Material, Object
 from mathutils import Matrix
 
 from ...core.arrays import Floats, is_sorted
-from ...core.codes import Code
 from ...core.engine.empty_slots import with_empty_slots
 from ...core.engine.limits import MAX_SLOT_VERTICES
 from ...core.export.plan import Snapshot
 from ...core.export.slot_fitting import slot_limit
+from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.formats.obj.dialects import RULES
 from ...core.formats.obj.far_from_origin import check_move
-from ...core.geometry.parts import join
-from ...core.geometry.space import moved, transform
+from ...core.geometry.coordinate_spaces import moved, transform
+from ...core.geometry.join_and_split import join
 from ...core.geometry.vectors import apply
 from ...core.memo import memo
 from ...core.mod_writer.hitboxes import Marked
 from ...core.mod_writer.texture_files import ImageFiles
 from ...core.model import Model, altered, empty_model, take_faces
+from ...core.model_settings import Placement, Traits
 from ...core.options import Target
 from ...core.splines import Spline
 from ...core.text import quoted
-from ...core.traits import Placement, Traits
 from ..identity.claims import source_of
 from ..identity.layout import unevaluated_matrix
 from ..materials.recipes import Recipe

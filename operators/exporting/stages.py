@@ -7,16 +7,16 @@ from pathlib import Path
 
 from bpy.types import Context
 
-from ...core.codes import Code, Severity
+from ...core.atomic_write import Replacement
 from ...core.export.plan import Plan, Snapshot, Variant, plan_export
 from ...core.export.transaction import Delivery, delivery
 from ...core.files import digest_on_disk
+from ...core.finding_codes import Code, Severity
 from ...core.findings import Findings, ObjError
 from ...core.formats.obj.dialects import RULES
 from ...core.mod_writer.open_mod import OpenMods
 from ...core.mod_writer.registrations import Structure
 from ...core.model import Progress, look_of, no_progress, triangles_per_slot
-from ...core.replacement import Replacement
 from ...core.text import listed, plural, quoted
 from ..identity.journal import Journal
 from ..identity.rights import (

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bpy.types import Collection, Material
 
-from ...core.codes import Code
+from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.memo import memo
 from ...core.text import identifier, quoted

@@ -8,9 +8,9 @@ import bpy
 import numpy as np
 from bpy.types import Image, Material
 
-from ...core.entries import Entry, Map
 from ...core.formats.obj.wavefront.principled_bsdf import inputs_of, maps_of
-from ...core.looks import Alpha
+from ...core.mtl_entry import Entry, Map
+from ...core.slot_appearance import Alpha
 from ...core.text import printable
 from ..materials.images import picture_of
 from .nodes import add_before, add_mapping, principled_of

@@ -8,12 +8,12 @@ from typing import Any
 import bpy
 from bpy.types import Image, Material
 
-from ...core.codes import Code
+from ...core.finding_codes import Code
 from ...core.findings import Findings
-from ...core.looks import Alpha, Look, Picture, Tile, Tint
 from ...core.lua.serializer import to_lua
 from ...core.mod_reader.tile_definitions import as_literal
 from ...core.model import Slot, look_of
+from ...core.slot_appearance import Alpha, Look, Picture, Tile, Tint
 from ...core.text import identifier, printable, quoted, shorten_apart
 from ...core.textures.png import encode_png
 from ..materials.images import packed_image

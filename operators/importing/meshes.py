@@ -9,12 +9,16 @@ import numpy as np
 from bpy.types import Mesh
 
 from ...core.arrays import Ints, rows_or
-from ...core.codes import Code
 from ...core.colors import to_linear
+from ...core.finding_codes import Code
 from ...core.findings import Findings
-from ...core.geometry.merge import merge_rows
-from ...core.geometry.repeats import collapsed_triangles, repeated_corners, with_own_vertices
+from ...core.geometry.repeated_vertices import (
+    collapsed_triangles,
+    repeated_corners,
+    with_own_vertices,
+)
 from ...core.geometry.triangles import Triangles, cut, fan
+from ...core.geometry.unique_rows import merge_rows
 from ...core.model import Model, corners_of, faces_of, locate, model_of_faces, take_faces
 from ..attributes import read_field, write_attribute
 from .shading import shade

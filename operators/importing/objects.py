@@ -15,8 +15,8 @@ from ...core.arrays import Ints, changes, group_by, used_rows
 from ...core.files import digest_on_disk
 from ...core.findings import Finding, Findings
 from ...core.formats.obj.dialects import RULES
-from ...core.geometry.merge import merge_rows
-from ...core.geometry.parts import split_objects
+from ...core.geometry.join_and_split import split_objects
+from ...core.geometry.unique_rows import merge_rows
 from ...core.importer.from_file import Imported
 from ...core.model import Model, Progress, altered, corners_of
 from ...core.text import printable

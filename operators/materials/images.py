@@ -16,8 +16,8 @@ from ...core.arrays import Array, blocks
 from ...core.colors import to_bytes
 from ...core.files import is_file, read_limited
 from ...core.limits import MAX_FILE_BYTES
-from ...core.looks import Alpha, Picture, alpha_of
 from ...core.mod_reader.mod_folders import absolute
+from ...core.slot_appearance import Alpha, Picture, alpha_of
 from ...core.textures import png
 from .color_spaces import to_game_primaries
 

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import Image
 
-from ...core.looks import Picture, Tile, strip_of
+from ...core.slot_appearance import Picture, Tile, strip_of
 from .images import borrowed_copy, picture_of
 from .mappings import Texture
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from bpy.types import Material
 
-from ...core.looks import Alpha, Tile
 from ...core.mod_reader.tile_definitions import parse_tiles
+from ...core.slot_appearance import Alpha, Tile
 from ..paths import path_of
 from ..stored import settings
 from .recipes import Recipe, Way, is_default_grey

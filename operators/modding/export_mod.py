@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from bpy.types import Context
 
-from ...core.codes import Code, Severity
 from ...core.export.plan import Snapshot
 from ...core.export.transaction import Delivery, delivery
+from ...core.finding_codes import Code, Severity
 from ...core.findings import Finding, Findings, ObjError
 from ...core.mod_writer.open_mod import Mod, item_name_of
 from ...core.model import Progress

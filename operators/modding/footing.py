@@ -10,8 +10,8 @@ from mathutils import Vector
 from ...core.arrays import Floats
 from ...core.engine.limits import NODE_REACH
 from ...core.geometry.vectors import apply, bounds
+from ...core.model_settings import Placement
 from ...core.options import ExportOptions, Origin, Target
-from ...core.traits import Placement
 from ..exporting.pieces import Piece
 from ..stored import settings
 

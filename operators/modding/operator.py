@@ -7,8 +7,8 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
-from ...core.codes import Code
 from ...core.files import is_file
+from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.mod_reader import mod_folders
 from ...core.mod_writer.ledger_file import FILE_NAME

@@ -10,9 +10,9 @@ import bpy
 from bpy.types import Collection, Context
 from mathutils import Vector
 
-from ...core.codes import Code
 from ...core.export import trial_world
 from ...core.export.transaction import delivery
+from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.options import OptionError, Output
 from ..exporting.evaluation import Evaluation

@@ -5,8 +5,8 @@ from collections import Counter
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Collection, Context, Material
 
-from ...core.codes import Severity
 from ...core.export.lua_snippets import node_box_of, registration_of
+from ...core.finding_codes import Severity
 from ...core.findings import Findings, faces_at_fault
 from ...core.options import OptionError
 from ...core.text import plural

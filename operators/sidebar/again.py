@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import BoolProperty
 from bpy.types import Collection, Context, Event, OperatorProperties
 
-from ...core.codes import Code, Severity
+from ...core.finding_codes import Code, Severity
 from ...core.findings import Findings, ObjError
 from ...core.options import OptionError
 from ...core.text import printable, quoted

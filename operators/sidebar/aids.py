@@ -9,8 +9,8 @@ from bpy.props import EnumProperty
 from bpy.types import Collection, Context
 
 from ...core.findings import Findings
-from ...core.geometry.boxes import fit_boxes
-from ...core.geometry.space import file_to_game, inverse, to_game, transform
+from ...core.geometry.box_fitting import fit_boxes
+from ...core.geometry.coordinate_spaces import file_to_game, inverse, to_game, transform
 from ...core.geometry.vectors import apply
 from ...core.options import OptionError, Target
 from ..exporting.request import request_for

@@ -12,7 +12,7 @@ from ...core.arrays import group_by
 from ...core.engine.slot_vertices import merge_corners
 from ...core.export.plan import Plan
 from ...core.findings import Finding, Findings, ObjError
-from ...core.geometry.space import units_per_node
+from ...core.geometry.coordinate_spaces import units_per_node
 from ...core.geometry.vectors import bounds
 from ...core.model import look_of, triangles_per_slot
 from ..exporting.request import request_for

@@ -9,7 +9,7 @@ from bpy.types import Collection, Context, Material, Object
 from mathutils import Matrix
 
 from ...core.findings import Findings
-from ...core.geometry.space import inverse, to_file
+from ...core.geometry.coordinate_spaces import inverse, to_file
 from ...core.importer.from_file import Imported, ImportOptions, prepare_import
 from ...core.options import OptionError, Space
 from ...core.text import quoted

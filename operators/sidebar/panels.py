@@ -3,8 +3,8 @@
 import bpy
 from bpy.types import Context, UILayout
 
-from ...core.codes import Code, Severity
 from ...core.engine.limits import MAX_SLOT_VERTICES
+from ...core.finding_codes import Code, Severity
 from ...core.findings import counted_message, for_blender, place_of
 from ...core.text import plural, printable
 from ..identity.claims import remembered_path

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from luanti_obj.core import read_obj
-from luanti_obj.core.geometry.boxes import fit_boxes
+from luanti_obj.core.geometry.box_fitting import fit_boxes
 
 from support import blocks, corpus, names_in
 from survey import covers, volume

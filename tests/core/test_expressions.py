@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from luanti_obj.core.looks import Tile
 from luanti_obj.core.mod_reader.tile_definitions import as_expression
-from luanti_obj.core.textures.expressions import Composer, TextureError
+from luanti_obj.core.slot_appearance import Tile
+from luanti_obj.core.textures.texture_modifiers import Composer, TextureError
 
 IMAGES = {
     "a.png": np.array([[(200, 100, 50, 255), (20, 40, 60, 128)]], np.uint8),

@@ -7,9 +7,9 @@ import pytest
 from luanti_obj.core import read_obj
 from luanti_obj.core.engine.limits import MAX_TEXTURE_SIDE
 from luanti_obj.core.findings import Findings
-from luanti_obj.core.looks import Alpha, Look, Picture, strip_of
 from luanti_obj.core.model import altered, look_of
-from luanti_obj.core.textures.merging import merge_slots
+from luanti_obj.core.slot_appearance import Alpha, Look, Picture, strip_of
+from luanti_obj.core.textures.slot_merging import merge_slots
 
 from support import groups, write
 

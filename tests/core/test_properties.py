@@ -16,7 +16,7 @@ from luanti_obj.core.findings import Findings
 from luanti_obj.core.formats.obj import line_scanner, number_formatting
 from luanti_obj.core.formats.obj.luanti.engine_parser import read_as_loader
 from luanti_obj.core.formats.obj.parser import Content, parse
-from luanti_obj.core.geometry import merge
+from luanti_obj.core.geometry import unique_rows
 
 from support import codes, corner_values
 
@@ -116,7 +116,7 @@ def test_indices_are_spelled_as_python_does(count):
 @pytest.mark.parametrize(("to_sort", "to_hash"), [(0, 0), (1, 4096), (4096, 4096)])
 def test_merging_agrees_with_a_dictionary(to_sort, to_hash, rows):
     with patch.multiple(merge, _FEWEST_TO_SORT=to_sort, _FEWEST_TO_HASH=to_hash):
-        first, merged = merge.merge_rows(list(np.array(rows, np.int32).reshape(-1, 2).T))
+        first, merged = unique_rows.merge_rows(list(np.array(rows, np.int32).reshape(-1, 2).T))
     seen = {}
     assert merged.tolist() == [seen.setdefault(row, len(seen)) for row in rows]
     assert first.tolist() == [rows.index(row) for row in seen]

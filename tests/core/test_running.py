@@ -6,9 +6,9 @@ import subprocess
 import pytest
 from luanti_obj.core.findings import Findings
 from luanti_obj.core.importer.by_name import registered_in
-from luanti_obj.core.looks import Alpha, Tile
 from luanti_obj.core.lua_sandbox import runner
 from luanti_obj.core.mod_reader.lookup import Lookup
+from luanti_obj.core.slot_appearance import Alpha, Tile
 
 from support import contents, write
 

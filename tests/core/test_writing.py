@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from luanti_obj.core import ObjError, Slot, load_as_luanti, read_obj, write_obj
-from luanti_obj.core.geometry.space import transform
+from luanti_obj.core.geometry.coordinate_spaces import transform
 
 from support import FACE, TRIANGLE, codes, contents, groups, loose_triangles, write
 

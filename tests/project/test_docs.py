@@ -4,7 +4,7 @@ import shlex
 import pytest
 from luanti_obj.cli import main
 from luanti_obj.cli.arguments import make_parser
-from luanti_obj.core.codes import Code
+from luanti_obj.core.finding_codes import Code
 
 import run
 import surface

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ...arrays import Ints, Mask, changes
-from ...codes import Code, Severity
+from ...finding_codes import Code, Severity
 from ...findings import Findings
 from ...geometry.normals import fill_normals
 from ...geometry.triangles import Triangles, evenly_mapped, folded_faces

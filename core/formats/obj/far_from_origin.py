@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...codes import Code
+from ...finding_codes import Code
 from ...findings import Findings
 from ...geometry.vectors import lengths
 from ...model import Model

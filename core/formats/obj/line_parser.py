@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ...codes import Code
+from ...finding_codes import Code
 from ...findings import Findings
 from ...limits import MAX_FACE_CORNERS, MAX_LINE_BYTES
 from ...text import quoted

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from ...arrays import Floats, Ints, blocks, renumber
-from ...geometry.merge import merge_values
-from ...geometry.parts import drop_unused
+from ...geometry.join_and_split import drop_unused
+from ...geometry.unique_rows import merge_values
 from ...geometry.vectors import lengths
 from ...model import Model, altered, look_of
 from ...options import Output

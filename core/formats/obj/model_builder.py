@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask, offsets_of, used_rows
-from ...codes import CORRECT_INDEX, CORRECT_POSITION, Code, Severity
+from ...finding_codes import CORRECT_INDEX, CORRECT_POSITION, Code, Severity
 from ...findings import Findings
 from ...model import Model, altered, model_of_faces, take_faces
 from ...text import quoted

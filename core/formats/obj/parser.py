@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from ...arrays import Ints
-from ...codes import Code
+from ...finding_codes import Code
 from ...findings import Findings
 from ...limits import MAX_FACE_CORNERS
 from ...model import Progress, no_progress

@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 
 from ...checks.link_findings import report_link
-from ...codes import Code, Severity
 from ...files import regular_size
+from ...finding_codes import Code, Severity
 from ...findings import Findings
 from ...limits import MAX_FILE_BYTES
 from ...mod_reader.mod_folders import link_out

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ...atomic_write import replace_files
 from ...checks.checklist import check_limits
-from ...codes import Code
+from ...finding_codes import Code
 from ...findings import Finding, Findings
-from ...geometry.concave import triangulate
+from ...geometry.polygon_triangulation import triangulate
 from ...geometry.triangles import Triangles, cut
 from ...model import Model, altered, faces_of, locate, only_triangles
 from ...options import Dialect, Groups, Output, Target
-from ...replacement import replace_files
 from .dialects import RULES
 from .line_writer import round_to
 from .wavefront.mtl_and_image_output import plan_libraries

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ....arrays import Ints, offsets_of, ranges
-from ....codes import Code
+from ....finding_codes import Code
 from ....findings import Findings
 from ....text import quoted
 from ..line_parser import BOM

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ....codes import Code
 from ....engine.slot_vertices import vanishing_slots
+from ....finding_codes import Code
 from ....findings import Findings
 from ....limits import MAX_MATERIALS
 from ....model import Model, Slot, altered, keep_slots

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ....arrays import Ints, Mask, is_sorted, offsets_of, used_rows
-from ....codes import Code
 from ....engine.limits import MAX_SLOT_VERTICES, MAX_WORD_BYTES, MISSING_UV
 from ....engine.slot_vertices import faces_in_slot, merge_corners, oversized_slots, vanishing_slots
+from ....finding_codes import Code
 from ....findings import Findings
 from ....geometry.normals import fill_normals
 from ....geometry.triangles import Triangles, drawn_as_fan

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ....arrays import Floats, Ints, rows_or
-from ....codes import Code, Severity
+from ....finding_codes import Code, Severity
 from ....findings import Findings
-from ....geometry.surfaces import Surface, mesh_of, outline_of
-from ....geometry.trimming import Loop
+from ....geometry.surface_tessellation import Surface, mesh_of, outline_of
+from ....geometry.trimmed_surfaces import Loop
 from ....limits import MAX_DEGREE, MAX_SURFACE_FACES
 from ....model import Model, altered
 from ....splines import Basis, Spline

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ....confinement import enclosing_mod, leaves
-from ....entries import Map
 from ....files import is_file
 from ....memo import memo
+from ....mod_boundary import enclosing_mod, leaves
+from ....mtl_entry import Map
 from ..line_parser import strip_comment
 
 _REMOTE = re.compile(r"//|[A-Za-z][A-Za-z0-9+.-]+://")

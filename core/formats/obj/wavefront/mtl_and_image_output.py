@@ -7,14 +7,14 @@ from dataclasses import replace
 from itertools import chain, count, islice
 from pathlib import Path
 
-from ....codes import Code
-from ....confinement import enclosing_mod, leaves
-from ....entries import Map
 from ....files import is_file, read_limited
+from ....finding_codes import Code
 from ....findings import Findings
 from ....limits import MAX_FILE_BYTES, MAX_MTL_BYTES
 from ....memo import memo
+from ....mod_boundary import enclosing_mod, leaves
 from ....model import Slot
+from ....mtl_entry import Map
 from .mtl_reader import read_library
 from .mtl_writer import is_ours, is_unedited, receipt_for, write_library
 from .writer import one_word

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from ....codes import Code, Severity
-from ....entries import Entry
 from ....files import read_limited
+from ....finding_codes import Code, Severity
 from ....findings import Findings
 from ....limits import MAX_MTL_BYTES
 from ....memo import memo
 from ....model import Slot
+from ....mtl_entry import Entry
 from ....text import decode, quoted
 from ..parser import Document
 from .file_search import Locator

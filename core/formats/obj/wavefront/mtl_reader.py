@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from ....codes import Code, Severity
-from ....entries import Entry, Map
+from ....finding_codes import Code, Severity
 from ....findings import Findings
+from ....mtl_entry import Entry, Map
 from ....text import decode, quoted
 from ..line_parser import BOM, read_number, strip_comment
 from ..parser import without_padding

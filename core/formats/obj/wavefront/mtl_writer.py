@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ....colors import DEFAULT_GREY
-from ....entries import Entry, Map
 from ....model import Slot
+from ....mtl_entry import Entry, Map
 from ....text import printable
 from ..line_writer import HEADER
 from ..number_formatting import format_number

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ....codes import Code, Severity
-from ....entries import Entry, Map
+from ....finding_codes import Code, Severity
 from ....findings import Findings
+from ....mtl_entry import Entry, Map
 from ....text import quoted
 
 MAPS_BY_INPUT = {

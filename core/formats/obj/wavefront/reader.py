@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ....arrays import Ints, is_sorted, used_rows
-from ....codes import Code
+from ....finding_codes import Code
 from ....findings import Findings
-from ....geometry.parts import join
+from ....geometry.join_and_split import join
 from ....limits import MAX_GROUPS, MAX_MATERIALS, MAX_OBJECTS
 from ....model import Model, altered, take_faces
 from ....text import decode

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Ints, Mask
 from ..model import Model, altered, corners_of
-from .merge import merge_rows
+from .unique_rows import merge_rows
 
 _FEWEST_TO_COMPARE = 1000
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..arrays import Array, Floats, Ints, group_by, rows_or
 from ..model import Model
-from .concave import triangulate
-from .merge import merge_rows
+from .polygon_triangulation import triangulate
+from .unique_rows import merge_rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, Floats, Ints, ranges
-from ..geometry.components import components
-from ..geometry.merge import merge_rows, merge_values
+from ..geometry.connected_faces import components
 from ..geometry.normals import face_area_vectors
 from ..geometry.triangles import Triangles
+from ..geometry.unique_rows import merge_rows, merge_values
 from ..geometry.vectors import cross, dot, is_zero, lengths, sum_by, unit
 from ..model import Model
-from .packing import as_uvs, pack
+from .rectangle_packing import as_uvs, pack
 
 BORDER = 2
 # A chart narrower than this many pixels is stretched, or it could miss every pixel's middle.

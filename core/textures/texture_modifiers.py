@@ -8,9 +8,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Array
+from ..library_backend import toolkit
 from ..limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH, MAX_EXPRESSION_PIXELS
-from ..toolkit import toolkit
-from . import pixel_math as math
+from . import modifier_pixel_math as math
 from .color_strings import Rgba, parse_color
 
 _STRUCTURE = re.compile(r"(?<!\\)[()^]")

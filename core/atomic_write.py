@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from .codes import Code
 from .files import digest_on_disk, is_file, lies_within, read_limited
+from .finding_codes import Code
 from .findings import Findings
 from .limits import MAX_LEDGER_BYTES
 

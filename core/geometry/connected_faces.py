@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Ints, Mask, following, offsets_of
-from .merge import merge_rows
+from .unique_rows import merge_rows
 
 
 def components(sizes: Ints, joints: Ints) -> Ints:

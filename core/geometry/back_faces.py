@@ -6,9 +6,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..model import Model, corners_of, rebuild_faces
-from .components import components, in_closed_groups
-from .merge import merge_rows, merge_values
+from .connected_faces import components, in_closed_groups
 from .normals import face_area_vectors
+from .unique_rows import merge_rows, merge_values
 from .vectors import dot, is_zero, lengths, unit
 
 _DIRECTION_STEPS = 32

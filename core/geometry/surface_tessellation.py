@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..arrays import Floats, Ints, blocks, following, offsets_of, ranges
 from ..model import Model, altered, model_of_faces
 from ..splines import Basis, Spline
-from .trimming import Loop, triangles_within
+from .trimmed_surfaces import Loop, triangles_within
 from .vectors import cross, unit
 
 # A sphere of such steps lacks 0.4% of its area.

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, following, group_by, offsets_of, ranges, rows_or
 from ..model import Model, altered, keep_slots, model_of_faces
-from .merge import merge_rows
 from .normals import face_area_vectors, fill_normals
 from .triangles import cut, evenly_mapped, fan
+from .unique_rows import merge_rows
 from .vectors import cross, dot, unit
 
 Cell: TypeAlias = tuple[int, int, int]

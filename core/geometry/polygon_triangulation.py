@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..library_backend import toolkit
 from ..model import Model
-from ..toolkit import toolkit
 from .triangles import Triangles, fan, folded_faces
 from .vectors import cross
 

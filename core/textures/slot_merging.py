@@ -5,11 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..codes import Code
 from ..engine.limits import MAX_SLOT_VERTICES
 from ..engine.slot_vertices import oversized_slots
+from ..finding_codes import Code
 from ..findings import Findings
-from ..looks import Look, Picture, Tile, strip_of
 from ..model import (
     Model,
     Slot,
@@ -22,6 +21,7 @@ from ..model import (
     with_look,
     with_uvs,
 )
+from ..slot_appearance import Look, Picture, Tile, strip_of
 from ..text import listed, quoted
 from .atlas import make_atlas, patch_of
 from .palette import palette
