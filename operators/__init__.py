@@ -5,19 +5,19 @@ from pathlib import Path
 import bpy
 
 from ..core.library_backend import use_toolkit
-from . import stored
-from .exporters import FILE_HANDLER
 from .exporting import release_1_0
 from .exporting.operator import EXPORT_SCENE_OT_luanti_obj
-from .identity import history
 from .importing.node_operator import IMPORT_SCENE_OT_luanti_node, LUANTI_OBJ_PG_name
 from .importing.operator import IMPORT_SCENE_OT_luanti_obj
+from .library_backend import TOOLKIT
 from .modding import model_list
 from .modding.operator import LUANTI_OBJ_OT_export_mod
 from .modding.trial import LUANTI_OBJ_OT_try_in_game
-from .preferences import LUANTI_OBJ_Preferences
+from .ownership import load_save_undo
+from .settings import blend_data
+from .settings.collection_exporters import FILE_HANDLER
+from .settings.preferences import LUANTI_OBJ_Preferences
 from .sidebar import actions, again, aids, analysis, definitions, panels, traits
-from .toolkit import TOOLKIT
 
 _MENU_LABEL = "Luanti OBJ (.obj)"
 _PRESETS_PARENT = str(Path(__file__).parent.parent)
@@ -38,7 +38,7 @@ class IO_FH_luanti_obj(bpy.types.FileHandler):
 
 
 _CLASSES = (
-    *stored.CLASSES,
+    *blend_data.CLASSES,
     LUANTI_OBJ_Preferences,
     LUANTI_OBJ_PG_name,
     IMPORT_SCENE_OT_luanti_node,
@@ -55,7 +55,11 @@ _CLASSES = (
     *panels.CLASSES,
     *traits.CLASSES,
 )
-_HANDLERS = (*analysis.HANDLERS.items(), *history.HANDLERS.items(), *release_1_0.HANDLERS.items())
+_HANDLERS = (
+    *analysis.HANDLERS.items(),
+    *load_save_undo.HANDLERS.items(),
+    *release_1_0.HANDLERS.items(),
+)
 
 
 def _import_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
@@ -71,7 +75,7 @@ def _export_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
 def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
-    stored.attach()
+    blend_data.attach()
     use_toolkit(TOOLKIT)
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).append(handler)
@@ -87,8 +91,8 @@ def unregister() -> None:
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).remove(handler)
     analysis.forget()
-    history.forget()
+    load_save_undo.forget()
     use_toolkit(None)
-    stored.detach()
+    blend_data.detach()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -5,7 +5,7 @@ from ...core.findings import Findings
 from ...core.formats.obj.dialects import RULES
 from ...core.options import Space, Target
 from ...core.text import plural, quoted
-from ..import_records import ImportRecord
+from ..settings.import_records import ImportRecord
 from .request import Request
 
 

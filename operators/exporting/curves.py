@@ -12,7 +12,7 @@ from ...core.findings import Findings
 from ...core.geometry.vectors import lengths
 from ...core.splines import Basis, Spline
 from ...core.text import quoted
-from ..attributes import read_field
+from ..mesh_attributes import read_field
 from .request import Request
 
 # Blender allows 0, which the format does not.

@@ -18,20 +18,20 @@ from ...core.slot_appearance import Alpha, Look, Picture, Tint, strip_of
 from ...core.text import listed, quoted
 from ...core.textures.palette import paint_triangles
 from ...core.textures.uv_regions import mapped
-from ..baking.canvases import canvas_for
-from ..baking.studio import Baked, Job, bake, has_cycles, placeholder
-from ..materials import sequences
+from ..baking.bake import Baked, Job, bake, has_cycles, placeholder
+from ..baking.bake_targets import canvas_for
+from ..materials import image_sequences
+from ..materials.bake_inputs import Reach
 from ..materials.color_spaces import to_game_primaries
 from ..materials.images import file_of, outline_of, picture_of
-from ..materials.mappings import Texture
-from ..materials.needs import Reach
-from ..materials.recipes import Recipe, Way
-from ..materials.tiles import imported_tile
-from ..stored import settings
-from .pieces import Piece
+from ..materials.imported_tiles import imported_tile
+from ..materials.material_analysis import Recipe, Way
+from ..materials.texture_mapping import Texture
+from ..scene.mesh_data import Shape
+from ..scene.mesh_instances import Piece
+from ..settings.blend_data import settings
 from .refitting import Refitting
 from .remarks import Remarks
-from .shapes import Shape
 
 _NO_MATERIAL = Recipe(Way.COLOR, (*DEFAULT_GREY, 1))
 _ONLY_VERTEX_COLORS = replace(_NO_MATERIAL, way=Way.VERTEX_COLORS, difference="its vertex colours")
@@ -107,7 +107,7 @@ class Dresser:
         tile, sources, as_defined, is_painted_over = imported_tile(material, recipe)
         picture = None
         if recipe.texture and image.source == "SEQUENCE" and self._effort.reads_images:
-            picture, tile = sequences.animated(recipe.texture.node)
+            picture, tile = image_sequences.animated(recipe.texture.node)
         elif image:
             picture = self._picture(image)
         if picture:
@@ -159,7 +159,7 @@ class Dresser:
             return "the way its image is mapped"
         if self._is_cut_off(material, texture):
             return "its image's Extension, and repeats the image"
-        if not self._effort.reads_images and sequences.frame_count(texture.node) > 1:
+        if not self._effort.reads_images and image_sequences.frame_count(texture.node) > 1:
             return "its image's other frames"
         if not self._effort.reads_images and texture.node.image.colorspace_settings.is_data:
             return "its image's Color Space"
@@ -207,7 +207,7 @@ class Dresser:
         if needs.reach is not Reach.NOTHING:
             for shape, uvs in canvas.uvs.items():
                 self.refitting.set_uvs(shape, material, uvs)
-        frames = sequences.scene_frames(needs.textures, canvas.size)
+        frames = image_sequences.scene_frames(needs.textures, canvas.size)
         self._jobs.append(Job(material, recipe, canvas, frames))
 
     def _bake(self) -> dict[Job, Baked]:
@@ -237,7 +237,7 @@ class Dresser:
             look = replace(look, treatment="Baked to one colour")
             return Slot(slot.name, color=(red, green, blue, pixels[0, 0, 3] / 255), _look=look)
         if len(job.frames) > 1:
-            seconds = sequences.seconds_of(sequences.longest(needs.textures))
+            seconds = image_sequences.seconds_of(image_sequences.longest(needs.textures))
             look = replace(look, tile=strip_of(picture, len(job.frames), seconds))
         way = "Baked" if canvas.is_flat else "Unwrapped and baked"
         treatment = "{}, {} \N{MULTIPLICATION SIGN} {}".format(way, *canvas.size)

@@ -9,9 +9,9 @@ from bpy.types import Context, Depsgraph, Material, Object
 
 from ...core.memo import memo
 from ...core.options import Output
-from ..materials.recipes import Recipe, recipe_for
-from ..stored import settings
-from .pieces import Piece, collect_pieces
+from ..materials.material_analysis import Recipe, recipe_for
+from ..scene.mesh_instances import Piece, collect_pieces
+from ..settings.blend_data import settings
 from .request import Request
 
 

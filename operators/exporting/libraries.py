@@ -19,11 +19,11 @@ from ...core.mtl_entry import Entry, Map
 from ...core.text import listed, quoted
 from ...core.textures.png import encode_png
 from ..materials.color_spaces import to_game_primaries
-from ..materials.graph import Feed, Graph, output_of, uses_nodes
 from ..materials.images import pixels_to_store
-from ..materials.mappings import Texture, texture_of
-from ..materials.recipes import Recipe, Way, is_default_grey
-from ..paths import path_of
+from ..materials.material_analysis import Recipe, Way, is_default_grey
+from ..materials.node_graph import Feed, Graph, output_of, uses_nodes
+from ..materials.texture_mapping import Texture, texture_of
+from ..settings.blend_paths import path_of
 
 # For each node that shapes a relief: its keyword, and its inputs for the image and the strength.
 _RELIEFS = {

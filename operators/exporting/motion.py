@@ -12,9 +12,9 @@ from ...core.findings import Findings
 from ...core.limits import MAX_FRAMES
 from ...core.options import OptionError
 from ...core.text import listed, quoted
-from ..outline import Outline
+from ..scene.collection_tree import Outline
+from ..scene.export_scope import scope_of
 from .request import Request
-from .scope import scope_of
 
 _SIMULATIONS = {"CLOTH", "SOFT_BODY", "WAVE", "BUILD", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}
 

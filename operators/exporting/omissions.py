@@ -7,9 +7,9 @@ from bpy.types import Object
 from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.text import listed, quoted
-from ..outline import Outline
-from .pieces import Piece
-from .scope import Scope
+from ..scene.collection_tree import Outline
+from ..scene.export_scope import Scope
+from ..scene.mesh_instances import Piece
 
 # Armatures and lattices are not meant to be seen, and one metaball gives the faces of all.
 _NEVER_DRAWN = {"ARMATURE", "EMPTY", "LATTICE", "LIGHT_PROBE", "META", "SPEAKER"}

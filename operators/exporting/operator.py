@@ -12,14 +12,14 @@ from ...core.findings import Findings, ObjError
 from ...core.formats.obj.dialects import RULES
 from ...core.mod_writer.open_mod import root_of
 from ...core.options import Dialect, ExportOptions
-from ..exporters import exporter_at
-from ..identity.owners import is_copy, is_filled_in
-from ..paths import model_path_of
-from ..properties import RELATIVE_PATHS, draw_transform, section, with_options
+from ..ownership.model_ids import is_copy, is_filled_in
 from ..reporting import FAILURES, progress_indicator, report_failure, report_success
+from ..scene.export_scope import find_collection, survey
+from ..settings.blend_paths import model_path_of
+from ..settings.collection_exporters import exporter_at
+from ..settings.option_properties import RELATIVE_PATHS, draw_transform, section, with_options
 from .recall import keep_after_error, recall
 from .request import request_from
-from .scope import find_collection, survey
 from .stages import Outcome, export
 
 _PATH: set[Any] = {"SKIP_PRESET", *RELATIVE_PATHS}

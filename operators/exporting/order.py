@@ -7,10 +7,10 @@ from bpy.types import Material
 from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.text import quoted
-from ..pins import Pinned, name_of, order_holder, pins_of
-from ..stored import settings
-from .pieces import Piece
-from .scope import Scope
+from ..scene.export_scope import Scope
+from ..scene.mesh_instances import Piece
+from ..settings.blend_data import settings
+from ..settings.pinned_order import Pinned, name_of, order_holder, pins_of
 
 
 def expected_order(scope: Scope) -> list[Pinned]:

@@ -8,14 +8,14 @@ from bpy.types import Context
 
 from ...core.options import OptionError
 from ...core.text import identifier
-from ..exporters import set_values, values_in
-from ..identity.claims import is_model, remembered_path
-from ..identity.owners import is_copy, key_of
-from ..outline import model_at_hand
-from ..paths import path_of
-from ..properties import values_for
+from ..ownership.file_claims import is_model, remembered_path
+from ..ownership.model_ids import is_copy, key_of
+from ..scene.collection_tree import model_at_hand
+from ..scene.export_scope import Choice, Scope, find_collection, scope_of, survey
+from ..settings.blend_paths import path_of
+from ..settings.collection_exporters import set_values, values_in
+from ..settings.option_properties import values_for
 from .request import chosen_before_export, request_for
-from .scope import Choice, Scope, find_collection, scope_of, survey
 
 _after_error: dict[int, dict[str, Any]] = {}
 """Blender remembers a dialog's options only if its operator succeeds."""

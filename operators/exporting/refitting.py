@@ -14,8 +14,8 @@ from ...core.geometry.triangles import cut
 from ...core.memo import memo
 from ...core.model import Model, altered, corners_of, with_uvs
 from ...core.options import Output
-from .pieces import Piece
-from .shapes import Shape
+from ..scene.mesh_data import Shape
+from ..scene.mesh_instances import Piece
 
 
 class Refitting:

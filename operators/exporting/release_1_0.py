@@ -15,12 +15,12 @@ from bpy.app.handlers import persistent
 from ...core.files import digest_of, digest_on_disk, is_file
 from ...core.findings import Findings
 from ...core.mod_reader.mod_folders import owner_of_media
-from ..identity.claims import UNKNOWN, claims_of, part_names, store_claims
-from ..identity.history import protect_from_undo
-from ..identity.owners import is_copy
-from ..outline import Outline
-from ..paths import mod_holding
+from ..ownership.file_claims import UNKNOWN, claims_of, part_names, store_claims
+from ..ownership.load_save_undo import protect_from_undo
+from ..ownership.model_ids import is_copy
 from ..reporting import FAILURES
+from ..scene.collection_tree import Outline
+from ..settings.blend_paths import mod_holding
 from .request import request_for, stored_requests
 from .stages import Planner
 

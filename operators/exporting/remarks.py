@@ -6,9 +6,9 @@ from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.slot_appearance import Look
 from ...core.text import listed, quoted
-from ..baking.studio import Baked, Job
-from ..materials.recipes import Recipe, Way
-from ..materials.sequences import size_of
+from ..baking.bake import Baked, Job
+from ..materials.image_sequences import size_of
+from ..materials.material_analysis import Recipe, Way
 from .refitting import Refitting
 
 

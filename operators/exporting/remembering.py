@@ -13,16 +13,7 @@ from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.options import FROM_LUA, ExportOptions
 from ...core.text import quoted
-from ..exporters import (
-    add_exporter,
-    exporter_at,
-    exporters,
-    file_of,
-    game_exporters,
-    remove_exporter,
-    set_values,
-)
-from ..identity.claims import (
+from ..ownership.file_claims import (
     LOST,
     Claim,
     claims_of,
@@ -31,14 +22,23 @@ from ..identity.claims import (
     source_of,
     store_claims,
 )
-from ..identity.history import protect_from_undo
-from ..identity.layout import record_layout
-from ..identity.owners import is_copy, make_owner
-from ..identity.rights import is_inherited, lack_of_right, texture_digests
-from ..outline import Outline
-from ..paths import as_stored
-from ..properties import options_from, values_for
-from ..stored import is_editable, settings
+from ..ownership.load_save_undo import protect_from_undo
+from ..ownership.model_ids import is_copy, make_owner
+from ..ownership.overwrite_rules import is_inherited, lack_of_right, texture_digests
+from ..ownership.part_positions import record_layout
+from ..scene.collection_tree import Outline
+from ..settings.blend_data import is_editable, settings
+from ..settings.blend_paths import as_stored
+from ..settings.collection_exporters import (
+    add_exporter,
+    exporter_at,
+    exporters,
+    file_of,
+    game_exporters,
+    remove_exporter,
+    set_values,
+)
+from ..settings.option_properties import options_from, values_for
 from .request import Request
 
 

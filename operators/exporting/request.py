@@ -20,13 +20,13 @@ from ...core.options import (
     flatten,
 )
 from ...core.text import identifier
-from ..exporters import exporters, file_of
-from ..identity.claims import latest_exporter, source_of
-from ..outline import Outline
-from ..paths import model_path_of
-from ..properties import options_from
-from ..stored import settings
-from .scope import Choice, Scope, scope_of
+from ..ownership.file_claims import latest_exporter, source_of
+from ..scene.collection_tree import Outline
+from ..scene.export_scope import Choice, Scope, scope_of
+from ..settings.blend_data import settings
+from ..settings.blend_paths import model_path_of
+from ..settings.collection_exporters import exporters, file_of
+from ..settings.option_properties import options_from
 
 
 @dataclass(frozen=True)

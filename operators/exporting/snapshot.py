@@ -29,20 +29,20 @@ from ...core.model_settings import Placement, Traits
 from ...core.options import Target
 from ...core.splines import Spline
 from ...core.text import quoted
-from ..identity.claims import source_of
-from ..identity.layout import unevaluated_matrix
-from ..materials.recipes import Recipe
-from ..pins import imported_order
-from ..stored import COLLISION_ROLES, SELECTION_ROLES, settings
+from ..materials.material_analysis import Recipe
+from ..ownership.file_claims import source_of
+from ..ownership.part_positions import unevaluated_matrix
+from ..scene.export_scope import Scope
+from ..scene.mesh_data import Shape
+from ..scene.mesh_instances import Piece
+from ..settings.blend_data import COLLISION_ROLES, SELECTION_ROLES, settings
+from ..settings.pinned_order import imported_order
 from .curves import bare_curves, report_instanced_curves, splines_of
 from .dressing import Dresser, Effort
 from .libraries import Librarian
 from .omissions import report_omissions
 from .order import check_order, empty_slots, expected_order, order_materials, with_replacements
-from .pieces import Piece
 from .request import Request
-from .scope import Scope
-from .shapes import Shape
 
 _CUBE = np.array(list(product((-1, 1), repeat=3)), np.float32)
 

@@ -18,8 +18,8 @@ from ...core.mod_writer.open_mod import OpenMods
 from ...core.mod_writer.registrations import Structure
 from ...core.model import Progress, look_of, no_progress, triangles_per_slot
 from ...core.text import listed, plural, quoted
-from ..identity.journal import Journal
-from ..identity.rights import (
+from ..materials.images import is_open
+from ..ownership.overwrite_rules import (
     Destination,
     id_in_mod,
     lack_of_right,
@@ -27,11 +27,12 @@ from ..identity.rights import (
     objection,
     own_textures,
 )
-from ..materials.images import is_open
-from ..outline import Outline
-from ..preferences import lookup_for
+from ..ownership.unsaved_exports import Journal
 from ..reporting import stage
-from ..stored import FORMAT, settings
+from ..scene.collection_tree import Outline
+from ..scene.export_scope import Scope
+from ..settings.blend_data import FORMAT, settings
+from ..settings.preferences import lookup_for
 from .comparison import compare_with_import
 from .dressing import Effort
 from .evaluation import Evaluation
@@ -39,7 +40,6 @@ from .motion import frame_by_frame, report_still_pose
 from .omissions import report_selected_helpers
 from .remembering import Written, give_up_former_file, is_remembered, remember
 from .request import Request
-from .scope import Scope
 from .snapshot import choose_pieces, take_snapshot
 from .variants import swapped, swaps_of
 

@@ -8,8 +8,8 @@ from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.memo import memo
 from ...core.text import identifier, quoted
-from ..stored import settings
-from .shapes import Shape
+from ..scene.mesh_data import Shape
+from ..settings.blend_data import settings
 from .snapshot import Reading
 
 

@@ -8,7 +8,7 @@ from bpy.types import Collection, Object
 
 from ...core.arrays import Floats
 from ...core.mod_writer.hitboxes import Marked
-from ..stored import settings
+from ..settings.blend_data import settings
 
 _NAMES = {"BOX": "Box", "COLLISION": "Collision Box", "SELECTION": "Selection Box"}
 

@@ -13,7 +13,7 @@ from ...core.mtl_entry import Entry, Map
 from ...core.slot_appearance import Alpha
 from ...core.text import printable
 from ..materials.images import picture_of
-from .nodes import add_before, add_mapping, principled_of
+from ..materials.node_building import add_before, add_mapping, principled_of
 
 _SHOWING_COLOR = ("Base Color", "Emission Color")
 _CHANNELS = {"r": "Red", "g": "Green", "b": "Blue"}

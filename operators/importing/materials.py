@@ -17,10 +17,10 @@ from ...core.slot_appearance import Alpha, Look, Picture, Tile, Tint
 from ...core.text import identifier, printable, quoted, shorten_apart
 from ...core.textures.png import encode_png
 from ..materials.images import packed_image
-from ..paths import as_stored
-from ..stored import FRAME_NODE, TILE_NODE, settings
+from ..materials.node_building import add_before, add_mapping, principled_of
+from ..settings.blend_data import FRAME_NODE, TILE_NODE, settings
+from ..settings.blend_paths import as_stored
 from .libraries import LibraryMaterials
-from .nodes import add_before, add_mapping, principled_of
 from .tile_group import tile_group
 
 # Blender cuts a long name at its end, and may need room there for ".001".

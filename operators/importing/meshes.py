@@ -20,7 +20,7 @@ from ...core.geometry.repeated_vertices import (
 from ...core.geometry.triangles import Triangles, cut, fan
 from ...core.geometry.unique_rows import merge_rows
 from ...core.model import Model, corners_of, faces_of, locate, model_of_faces, take_faces
-from ..attributes import read_field, write_attribute
+from ..mesh_attributes import read_field, write_attribute
 from .shading import shade
 
 

@@ -12,11 +12,11 @@ from ...core.importer.by_name import importable_names, prepare_node
 from ...core.importer.from_file import ImportOptions
 from ...core.options import OptionError, Space
 from ...core.text import plural
-from ..paths import path_of
-from ..preferences import lookup_for, mods_folder
-from ..properties import RELATIVE_PATHS, options_from, with_options
 from ..reporting import FAILURES, progress_indicator, report_failure, report_success
-from ..wording import GAME
+from ..settings.blend_paths import path_of
+from ..settings.option_labels import GAME
+from ..settings.option_properties import RELATIVE_PATHS, options_from, with_options
+from ..settings.preferences import lookup_for, mods_folder
 from .objects import add_to_scene
 
 _FIXED = ("target", "forward_axis", "up_axis", "global_scale", "flip_x", "flip_v")

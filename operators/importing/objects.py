@@ -20,13 +20,13 @@ from ...core.geometry.unique_rows import merge_rows
 from ...core.importer.from_file import Imported
 from ...core.model import Model, Progress, altered, corners_of
 from ...core.text import printable
-from ..identity import history
-from ..identity.claims import Claim, claims_of, is_model, part_names, store_claims
-from ..identity.owners import make_owner
-from ..import_records import record_import
-from ..paths import as_stored
-from ..pins import pin
-from ..stored import is_editable, settings
+from ..ownership import load_save_undo
+from ..ownership.file_claims import Claim, claims_of, is_model, part_names, store_claims
+from ..ownership.model_ids import make_owner
+from ..settings.blend_data import is_editable, settings
+from ..settings.blend_paths import as_stored
+from ..settings.import_records import record_import
+from ..settings.pinned_order import pin
 from .boxes import add_boxes
 from .curves import add_spline
 from .materials import make_materials
@@ -37,7 +37,7 @@ def add_to_scene(
     context: Context, imports: Sequence[Imported], game: str, progress: Progress
 ) -> list[Finding]:
     """Afterwards the new objects are the selection, and the last of them is active."""
-    history.start()
+    load_save_undo.start()
     made: list[Any] = []
     findings: list[Finding] = []
     try:

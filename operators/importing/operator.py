@@ -14,9 +14,10 @@ from ...core.importer.from_file import Imported, ImportOptions, prepare_import
 from ...core.model import Progress
 from ...core.options import Dialect, OptionError, Target
 from ...core.text import listed, plural
-from ..paths import path_of
-from ..preferences import lookup_for
-from ..properties import (
+from ..reporting import FAILURES, progress_indicator, report_failure, report_success, stage
+from ..settings.blend_paths import path_of
+from ..settings.option_labels import GAME, OPTIONS
+from ..settings.option_properties import (
     RELATIVE_PATHS,
     draw_transform,
     enum_items,
@@ -24,8 +25,7 @@ from ..properties import (
     section,
     with_options,
 )
-from ..reporting import FAILURES, progress_indicator, report_failure, report_success, stage
-from ..wording import GAME, OPTIONS
+from ..settings.preferences import lookup_for
 from .objects import add_to_scene
 
 _CHOSEN: set[Any] = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}

@@ -14,7 +14,7 @@ from ...core.arrays import Floats, Ints, Mask, blocks, rows_or, used_rows
 from ...core.geometry.normals import face_area_vectors, lacks_normal
 from ...core.geometry.vectors import dot, is_zero, unit
 from ...core.model import Model, corners_of, faces_of, take_faces
-from ..attributes import KEPT_NORMALS, read_attribute, read_normals, write_attribute
+from ..mesh_attributes import KEPT_NORMALS, read_attribute, read_normals, write_attribute
 
 # The distance between two unit normals, a tenth of a degree: files round theirs, and positions too.
 _TOLERANCE = 2e-3

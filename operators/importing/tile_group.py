@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ..shader_nodes import add_node
-from ..stored import TILE_NODE
+from ..materials.node_building import add_node
+from ..settings.blend_data import TILE_NODE
 
 _INPUTS = {
     "Color": "Color",

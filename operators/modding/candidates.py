@@ -8,14 +8,14 @@ from bpy.types import Collection, Context
 
 from ...core.arrays import Floats
 from ...core.options import ExportOptions
-from ..exporters import game_exporters
 from ..exporting.evaluation import Evaluation
 from ..exporting.request import Request
-from ..exporting.scope import Choice, is_part, scope_of
-from ..identity.claims import is_model, stands_alone
-from ..outline import Outline
-from ..stored import settings
-from .footing import bounds_of
+from ..ownership.file_claims import is_model, stands_alone
+from ..scene.collection_tree import Outline
+from ..scene.export_scope import Choice, is_part, scope_of
+from ..scene.origin import bounds_of
+from ..settings.blend_data import settings
+from ..settings.collection_exporters import game_exporters
 
 # In nodes: pieces that are closer than this touch.
 _GAP = 0.01

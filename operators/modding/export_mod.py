@@ -16,17 +16,17 @@ from ...core.mod_writer.open_mod import Mod, item_name_of
 from ...core.model import Progress
 from ...core.options import OptionError, Origin
 from ...core.text import identifier, listed, plural, quoted
-from ..exporting.scope import survey
 from ..exporting.stages import Export, Outcome, report_move, target_of
-from ..identity.claims import latest_exporter
-from ..identity.history import protect_from_undo
-from ..identity.journal import Journal
-from ..identity.owners import key_of
-from ..identity.rights import objection
-from ..paths import as_stored
-from ..preferences import lookup_for
+from ..ownership.file_claims import latest_exporter
+from ..ownership.load_save_undo import protect_from_undo
+from ..ownership.model_ids import key_of
+from ..ownership.overwrite_rules import objection
+from ..ownership.unsaved_exports import Journal
 from ..reporting import questions_in
-from ..stored import is_editable, settings
+from ..scene.export_scope import survey
+from ..settings.blend_data import is_editable, settings
+from ..settings.blend_paths import as_stored
+from ..settings.preferences import lookup_for
 from .roster import Entry, Roster, item_of, roster_of
 
 

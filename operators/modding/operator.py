@@ -16,11 +16,8 @@ from ...core.mod_writer.mod_names import name_clash
 from ...core.mod_writer.open_mod import mod_name_of
 from ...core.options import OptionError, Origin
 from ...core.text import identifier
-from ..identity.claims import claims_of
-from ..identity.owners import local_collections
-from ..paths import path_of
-from ..preferences import mods_folder
-from ..properties import RELATIVE_PATHS, enum_items, section
+from ..ownership.file_claims import claims_of
+from ..ownership.model_ids import local_collections
 from ..reporting import (
     FAILURES,
     draw_wrapped,
@@ -29,7 +26,10 @@ from ..reporting import (
     report_failure,
     report_success,
 )
-from ..stored import AUTO, settings
+from ..settings.blend_data import AUTO, settings
+from ..settings.blend_paths import path_of
+from ..settings.option_properties import RELATIVE_PATHS, enum_items, section
+from ..settings.preferences import mods_folder
 from .export_mod import ModExport
 from .model_list import LUANTI_OBJ_PG_model_row, as_arguments, draw_models, fill, ticks_in
 

@@ -12,18 +12,18 @@ from ...core.mod_reader import mod_folders
 from ...core.mod_writer.open_mod import Mod, item_name_of
 from ...core.options import Origin
 from ...core.text import identifier
-from ..exporters import file_of, game_exporters
 from ..exporting.evaluation import Evaluation
 from ..exporting.request import Request, options_for, request_for
-from ..exporting.scope import Choice, Scope, is_hidden, is_part, scope_of
-from ..identity.claims import is_model, latest_exporter, source_of
-from ..identity.layout import is_remade
-from ..identity.owners import id_of, key_of
-from ..identity.rights import lack_of_right
-from ..outline import Outline
-from ..stored import settings
+from ..ownership.file_claims import is_model, latest_exporter, source_of
+from ..ownership.model_ids import id_of, key_of
+from ..ownership.overwrite_rules import lack_of_right
+from ..ownership.part_positions import is_remade
+from ..scene.collection_tree import Outline
+from ..scene.export_scope import Choice, Scope, is_hidden, is_part, scope_of
+from ..scene.origin import bounds_of, settled
+from ..settings.blend_data import settings
+from ..settings.collection_exporters import file_of, game_exporters
 from .candidates import candidate_models
-from .footing import bounds_of, settled
 
 
 class Entry(NamedTuple):

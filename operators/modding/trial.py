@@ -17,13 +17,13 @@ from ...core.findings import Findings
 from ...core.options import OptionError, Output
 from ..exporting.evaluation import Evaluation
 from ..exporting.request import Request, request_for
-from ..exporting.scope import survey
 from ..exporting.stages import Planner
-from ..identity.claims import remembered_path
-from ..preferences import EXTENSION, luanti_program
+from ..ownership.file_claims import remembered_path
 from ..reporting import progress_indicator, report_success
+from ..scene.export_scope import survey
+from ..scene.origin import bounds_of, settled
+from ..settings.preferences import EXTENSION, luanti_program
 from ..sidebar.base import ModelAction
-from .footing import bounds_of, settled
 from .roster import item_of
 
 _ABOUT_ITS_MOD = {str(Code.DEPENDS_ON_MOD), str(Code.TILES_SHIFT)}

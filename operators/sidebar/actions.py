@@ -13,11 +13,11 @@ from ...core.text import plural
 from ..exporting.evaluation import Evaluation
 from ..exporting.order import expected_order, order_materials, with_replacements
 from ..exporting.request import request_for
-from ..exporting.scope import survey
 from ..exporting.snapshot import choose_pieces
 from ..exporting.stages import Planner
-from ..pins import order_holder, pin
 from ..reporting import report_success
+from ..scene.export_scope import survey
+from ..settings.pinned_order import order_holder, pin
 from .analysis import analyse, last_analysis
 from .base import ModelAction, require_editable
 from .selection import select_culprits

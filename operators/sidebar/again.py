@@ -10,12 +10,10 @@ from ...core.findings import Findings, ObjError
 from ...core.options import OptionError
 from ...core.text import printable, quoted
 from ..exporting.request import request_for, stored_requests
-from ..exporting.scope import survey
 from ..exporting.stages import Outcome, export
-from ..identity.claims import claims_of, is_model, remembered_path
-from ..identity.owners import is_copy
-from ..identity.rights import lack_of_right
-from ..outline import Outline, model_at_hand
+from ..ownership.file_claims import claims_of, is_model, remembered_path
+from ..ownership.model_ids import is_copy
+from ..ownership.overwrite_rules import lack_of_right
 from ..reporting import (
     FAILURES,
     draw_wrapped,
@@ -24,7 +22,9 @@ from ..reporting import (
     report_failure,
     report_success,
 )
-from ..stored import is_editable
+from ..scene.collection_tree import Outline, model_at_hand
+from ..scene.export_scope import survey
+from ..settings.blend_data import is_editable
 from .analysis import analyse, last_analysis
 from .base import ModelAction
 

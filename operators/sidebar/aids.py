@@ -14,10 +14,10 @@ from ...core.geometry.coordinate_spaces import file_to_game, inverse, to_game, t
 from ...core.geometry.vectors import apply
 from ...core.options import OptionError, Target
 from ..exporting.request import request_for
-from ..exporting.scope import survey
 from ..exporting.stages import Planner
 from ..importing.boxes import add_box
-from ..stored import ROLES, is_editable, settings
+from ..scene.export_scope import survey
+from ..settings.blend_data import ROLES, is_editable, settings
 from .base import ModelAction, require_editable
 
 # In the game's space: a node's corners, and an arrow on its floor that points along +Z.

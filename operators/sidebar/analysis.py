@@ -16,8 +16,8 @@ from ...core.geometry.coordinate_spaces import units_per_node
 from ...core.geometry.vectors import bounds
 from ...core.model import look_of, triangles_per_slot
 from ..exporting.request import request_for
-from ..exporting.scope import survey
 from ..exporting.stages import Planner
+from ..scene.export_scope import survey
 
 
 @dataclass(frozen=True)

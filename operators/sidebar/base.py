@@ -7,9 +7,9 @@ from bpy.types import Collection, Context
 
 from ...core.options import OptionError
 from ...core.text import quoted
-from ..outline import model_at_hand
 from ..reporting import FAILURES, report_failure
-from ..stored import is_editable
+from ..scene.collection_tree import model_at_hand
+from ..settings.blend_data import is_editable
 
 
 class Sidebar:

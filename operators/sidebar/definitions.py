@@ -13,17 +13,17 @@ from ...core.geometry.coordinate_spaces import inverse, to_file
 from ...core.importer.from_file import Imported, ImportOptions, prepare_import
 from ...core.options import OptionError, Space
 from ...core.text import quoted
-from ..identity.claims import source_of
-from ..import_records import record_import
 from ..importing.boxes import add_boxes
 from ..importing.materials import make_materials
 from ..importing.objects import claim_textures
-from ..outline import model_at_hand
-from ..pins import pins_of
-from ..preferences import lookup_for
-from ..properties import options_from
+from ..ownership.file_claims import source_of
 from ..reporting import report_success
-from ..stored import settings
+from ..scene.collection_tree import model_at_hand
+from ..settings.blend_data import settings
+from ..settings.import_records import record_import
+from ..settings.option_properties import options_from
+from ..settings.pinned_order import pins_of
+from ..settings.preferences import lookup_for
 from .base import ModelAction, require_editable
 
 

@@ -7,11 +7,11 @@ from ...core.engine.limits import MAX_SLOT_VERTICES
 from ...core.finding_codes import Code, Severity
 from ...core.findings import counted_message, for_blender, place_of
 from ...core.text import plural, printable
-from ..identity.claims import remembered_path
-from ..outline import model_at_hand
-from ..pins import order_holder
+from ..ownership.file_claims import remembered_path
 from ..reporting import ICONS, draw_wrapped
-from ..stored import settings
+from ..scene.collection_tree import model_at_hand
+from ..settings.blend_data import settings
+from ..settings.pinned_order import order_holder
 from .analysis import Analysis, SlotRow, last_analysis
 from .base import Sidebar
 

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Context, Object
 
 from ...core.arrays import Ints, used_rows
-from ..attributes import read_attribute, read_field
+from ..mesh_attributes import read_attribute, read_field
 
 
 def select_culprits(context: Context, culprits: dict[Object, Ints | None]) -> None:

@@ -8,11 +8,11 @@ from ...core.options import OptionError
 from ...core.text import quoted
 from ..exporting.evaluation import Evaluation
 from ..exporting.request import request_for
-from ..exporting.scope import survey
-from ..identity.claims import latest_exporter
-from ..modding.footing import bounds_of, node_under
-from ..outline import model_at_hand
-from ..stored import is_editable, settings
+from ..ownership.file_claims import latest_exporter
+from ..scene.collection_tree import model_at_hand
+from ..scene.export_scope import survey
+from ..scene.origin import bounds_of, node_under
+from ..settings.blend_data import is_editable, settings
 from .analysis import analyse, last_analysis
 from .base import ModelAction, Sidebar, require_editable
 

@@ -54,7 +54,7 @@ def test_baking_leaves_no_trace(bpy, gallery, export, addon, monkeypatch, tmp_pa
     bpy.ops.object.mode_set(mode=mode)
     before = state_of(bpy)
     if fails:  # Blender's own operator then refuses
-        monkeypatch.setattr(addon("operators.baking.studio"), "BAKE_UVS", "absent")
+        monkeypatch.setattr(addon("operators.baking.bake"), "BAKE_UVS", "absent")
         with pytest.raises(RuntimeError, match=r"could not bake .*absent"):
             export(MODEL, write_mod=True)
         assert contents(tmp_path) == {}
@@ -82,7 +82,7 @@ def test_check_says_what_will_be_done_and_bakes_nothing(
     for name in ("colour", "mapping", "hue_shift", "noise", "vertex_colours"):
         gallery.build(name, tmp_path)
     model = export(MODEL, write_mod=True)
-    monkeypatch.delattr(addon("operators.baking.studio"), "_bake")
+    monkeypatch.delattr(addon("operators.baking.bake"), "_bake")
     rows = addon("operators.sidebar.analysis").analyse(bpy.context, bpy.context.collection).slots
     assert [row.treatment for row in rows] == [
         *("", "Mapping goes into the UVs", "Baked, 4 × 4"),

@@ -8,7 +8,7 @@ from working import enter_collection
 
 @pytest.fixture
 def analysis(bpy, addon):
-    model = addon("operators.outline").model_at_hand
+    model = addon("operators.scene.collection_tree").model_at_hand
     return lambda: addon("operators.sidebar.analysis").last_analysis(model(bpy.context))
 
 

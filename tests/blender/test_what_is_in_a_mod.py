@@ -230,7 +230,7 @@ def test_an_authors_model_is_never_deleted_or_registered(bpy, load, village, mod
     before = load_as_luanti(seat).slots[0].bbox
     load(seat).location = (-3.3, 0.2, 0)
     piece(bpy, "Table", 2)
-    preferences = addon("operators.preferences").preferences()
+    preferences = addon("operators.settings.preferences").preferences()
     preferences.run_mods = runs_mods
     try:
         assert sorted(village()) == ["village:seat", "village:table"]

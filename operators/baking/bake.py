@@ -1,0 +1,192 @@
+"""Baking canvases. The user's scene, materials and undo history are never touched."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Material, Object, Scene
+
+from ...core.arrays import Array, Floats, blocks
+from ...core.colors import to_bytes_quickly
+from ...core.model import Progress
+from ...core.textures.rectangle_packing import as_uvs, pack
+from ...core.textures.uv_unwrapping import spread_edges
+from ..materials.color_spaces import to_game_primaries
+from ..materials.material_analysis import Recipe
+from .bake_targets import Canvas, Patch
+from .emission_materials import Emitter, Rewired
+from .proxy_objects import BAKE_UVS, make_double, random_of, undeform
+
+_INVISIBLE = 1 / 512
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    material: Material
+    recipe: Recipe
+    canvas: Canvas
+    frames: range
+
+
+class Baked:
+    def __init__(self, job: Job) -> None:
+        width, height = job.canvas.size
+        self.frames = np.zeros((len(job.frames), height, width, 4), np.uint8)
+        """Their rows go up."""
+        self.covered = np.zeros((height, width), bool)
+        self.light = 0.0
+        self.is_sure = True
+        """False if a pattern may lie differently on a bent mesh."""
+
+    def pixels(self) -> Array:
+        """The frames, one below the other."""
+        is_whole = self.covered.all()
+        frames = (each if is_whole else spread_edges(each, self.covered) for each in self.frames)
+        return np.vstack([each[::-1] for each in frames])
+
+
+def has_cycles() -> bool:
+    return "cycles" in bpy.context.preferences.addons
+
+
+def placeholder(job: Job) -> Baked:
+    """Of the real size, and unlike any other, so that slots are merged as they will be."""
+    baked, alpha = Baked(job), 128 if job.recipe.shows_alpha else 255
+    baked.frames[:] = (*(job.material.session_uid % 2**24).to_bytes(3), alpha)
+    baked.covered[:], baked.light = True, job.recipe.light
+    return baked
+
+
+def bake(jobs: Sequence[Job], progress: Progress) -> dict[Job, Baked]:
+    """Raises `RuntimeError` with Blender's reason."""
+    # Cycles is slow to start, so all the materials of a piece are baked in one go.
+    sittings: dict[object, dict[Job, Patch]] = {}
+    for job in jobs:
+        for patch in job.canvas.patches:
+            sittings.setdefault((patch.piece, job.frames), {})[job] = patch
+    with _scratch() as made:
+        studio = _Studio(jobs, made)
+        for number, patches in enumerate(sittings.values()):
+            for done in studio.sit(patches):
+                progress((number + done) / len(sittings))
+    return studio.results
+
+
+class _Studio:
+    def __init__(self, jobs: Sequence[Job], made: list[Any]) -> None:
+        self.results = {job: Baked(job) for job in jobs}
+        self._scene, self._emitter = _scene(made), Emitter(made)
+        self._rewired = {
+            job: Rewired(job.material, job.recipe.needs, self._emitter, made, job.canvas.is_flat)
+            for job in jobs
+        }
+
+    def sit(self, patches: dict[Job, Patch]) -> Iterator[float]:
+        """Bake one piece's patches, side by side on a sheet. Yields how much is done."""
+        jobs = list(patches)
+        corners, size = pack(np.array([patch.size for patch in patches.values()]))
+        places = dict(zip(jobs, corners, strict=True))
+        with _scratch() as made:
+            double = self._double(patches, places, size, made)
+            for step, frame in enumerate(jobs[0].frames):
+                yield step / len(jobs[0].frames)
+                self._scene.frame_current = frame
+                colors = self._run(double, patches, size, colors=True)
+                has_more = any(job.recipe.shows_alpha or job.recipe.light for job in jobs)
+                amounts = self._run(double, patches, size, colors=False) if has_more else None
+                for job, patch in patches.items():
+                    on_sheet, result = _area(places[job], patch), self.results[job]
+                    values = colors[on_sheet]
+                    result.covered[_area(patch.corner, patch)] = values[..., 3] > 0
+                    if amounts is not None:
+                        _set_opacity(values, 1 - amounts[on_sheet][..., 0])
+                        glow = float(amounts[on_sheet][..., 1].max()) if job.recipe.light else 0
+                        result.light = max(result.light, glow)
+                    result.frames[step][_area(patch.corner, patch)] = _as_bytes(values)
+
+    def _double(
+        self, patches: dict[Job, Patch], places: dict[Job, Any], size: Any, made: list[Any]
+    ) -> Object:
+        piece = next(iter(patches.values())).piece
+        # The faces of other materials get no area, and so no pixels.
+        uvs = np.zeros((len(piece.shape.model.corner_positions), 2), np.float32)
+        slots = np.zeros(piece.shape.model.face_count, np.int32)
+        for number, (job, patch) in enumerate(patches.items()):
+            on_sheet = patch.uvs.astype(np.float64) * patch.size + places[job]
+            uvs[piece.shape.corners_with(job.material)] = as_uvs(on_sheet, size)
+            slots[piece.shape.faces_with(job.material)] = number
+        names = {name for job in patches for name in job.recipe.needs.object_properties}
+        double: Any = make_double(piece, slots, uvs, names, made)
+        generated = [job for job in patches if job.recipe.needs.generated]
+        if generated and not undeform(double, piece, self._scene, made):
+            for job in generated:
+                self.results[job].is_sure = False
+        for job in patches:
+            double.data.materials.append(self._rewired[job].material)
+        self._scene.collection.objects.link(double)
+        return double
+
+    def _run(self, double: Object, patches: dict[Job, Patch], size: Any, *, colors: bool) -> Floats:
+        width, height = size
+        with _scratch() as made:
+            sheet: Any = bpy.data.images.new(
+                "Luanti OBJ bake", width, height, alpha=True, float_buffer=True, is_data=True
+            )
+            made.append(sheet)
+            sheet.generated_color = (0, 0, 0, 0)
+            for job, patch in patches.items():
+                self._rewired[job].prepare(sheet, random_of(patch.piece))
+            self._emitter.show(colors=colors)
+            _bake(self._scene, double)
+            values = np.empty((height, width, 4), np.float32)
+            sheet.pixels.foreach_get(values.ravel())
+            return values
+
+
+def _bake(scene: Scene, double: Object) -> None:
+    layer = scene.view_layers[0]
+    layer.update()
+    chosen: Any = {"selected_objects": [double], "active_object": double, "object": double}
+    with bpy.context.temp_override(scene=scene, view_layer=layer, **chosen):
+        result: Any = bpy.ops.object.bake(type="EMIT", margin=0, use_clear=False, uv_layer=BAKE_UVS)
+    if "FINISHED" not in result:
+        raise RuntimeError("Cycles stopped")
+
+
+def _area(corner: Sequence[int], patch: Patch) -> tuple[slice, slice]:
+    (left, bottom), (width, height) = corner, patch.size
+    return slice(bottom, bottom + height), slice(left, left + width)
+
+
+def _set_opacity(values: Floats, opacity: Floats) -> None:
+    """`values` hold colour times opacity. What only adds light is as opaque as it is bright."""
+    opacity = np.where(opacity < _INVISIBLE, np.minimum(values[..., :3].max(axis=-1), 1), opacity)
+    values[..., :3] /= np.maximum(opacity, _INVISIBLE)[..., None]
+    values[..., 3] = opacity
+
+
+def _as_bytes(values: Floats) -> Array:
+    bands = blocks(len(values), 64)
+    return np.vstack([to_bytes_quickly(to_game_primaries(values[band])) for band in bands])
+
+
+def _scene(made: list[Any]) -> Scene:
+    scene: Any = bpy.data.scenes.new("Luanti OBJ bake")
+    made.append(scene)
+    scene.render.engine = "CYCLES"
+    scene.cycles.samples, scene.cycles.max_bounces = 1, 0
+    scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
+    return scene
+
+
+@contextmanager
+def _scratch() -> Iterator[list[Any]]:
+    """What is added to the list is removed from Blender at the end."""
+    made: list[Any] = []
+    try:
+        yield made
+    finally:
+        bpy.data.batch_remove(made)

@@ -1,0 +1,115 @@
+"""An object that a material cannot tell from the piece that it stands in for."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Mesh, Object, Scene
+from mathutils import Matrix
+
+from ...core.arrays import Floats, Ints
+from ...core.model import altered
+from ..importing.meshes import fill_mesh
+from ..mesh_attributes import read_attribute, write_attribute
+from ..scene.mesh_instances import Piece
+
+BAKE_UVS = "luanti_obj_bake"
+_DEFORMING = {
+    *("ARMATURE", "CAST", "CLOTH", "CORRECTIVE_SMOOTH", "CURVE", "DISPLACE", "HOOK", "LATTICE"),
+    *("LAPLACIANDEFORM", "LAPLACIANSMOOTH", "MESH_CACHE", "MESH_DEFORM", "SHRINKWRAP", "SMOOTH"),
+    *("SIMPLE_DEFORM", "SOFT_BODY", "SURFACE_DEFORM", "VOLUME_DISPLACE", "WARP", "WAVE"),
+}
+_WORD = 0xFFFFFFFF
+
+
+def make_double(
+    piece: Piece, slots: Ints, uvs: Floats, properties: Iterable[str], made: list[Any]
+) -> Object:
+    """With these material indices, `uvs` as the map `BAKE_UVS`, and these custom properties."""
+    made.append(mesh := bpy.data.meshes.new("Luanti OBJ bake"))
+    made.append(double := bpy.data.objects.new("Luanti OBJ bake", mesh))
+    _fill(mesh, piece, slots, uvs)
+    # An object's own matrix cannot hold a shear, but that to its parent can.
+    made.append(parent := bpy.data.objects.new("Luanti OBJ bake", None))
+    double.parent, double.matrix_parent_inverse = parent, Matrix(piece.matrix.tolist())
+    double.visible_diffuse = double.visible_glossy = double.visible_shadow = False
+    double.color, double.pass_index = piece.shown.color, piece.shown.pass_index
+    for name in properties:
+        if (value := _property(piece.shown, name)) is not None:
+            double[name] = value
+    return double
+
+
+def undeform(double: Object, piece: Piece, scene: Scene, made: list[Any]) -> bool:
+    """Generated coordinates stick to a mesh as it was before it was bent. Says if they do here."""
+    source: Any = piece.shown
+    is_bent = any(each.type in _DEFORMING and each.show_viewport for each in source.modifiers)
+    if source.type != "MESH" or not piece.is_evaluated or not (is_bent or source.data.shape_keys):
+        return True
+    made.append(straight := source.copy())
+    for modifier in [each for each in straight.modifiers if each.type in _DEFORMING]:
+        straight.modifiers.remove(modifier)
+    straight.show_only_shape_key, straight.active_shape_key_index = True, 0
+    straight.hide_viewport = False
+    scene.collection.objects.link(straight)
+    scene.view_layers[0].update()
+    evaluated = straight.evaluated_get(scene.view_layers[0].depsgraph)
+    positions = read_attribute(evaluated.data, "position", kind="FLOAT_VECTOR")
+    scene.collection.objects.unlink(straight)
+    if positions.shape != piece.shape.model.positions.shape:
+        return False
+    # They are taken from a mesh's first shape key.
+    basis: Any = double.shape_key_add()
+    double.shape_key_add(from_mix=False).value = 1
+    keys: Any = double.data
+    keys.shape_keys.key_blocks[1].data.foreach_set("co", piece.shape.model.positions.ravel())
+    basis.data.foreach_set("co", positions.ravel())
+    write_attribute(keys, "position", "FLOAT_VECTOR", "POINT", positions)
+    return True
+
+
+def random_of(piece: Piece) -> float:
+    """What Cycles gives as Object Info's Random: for an object, Jenkins' hash of its name's."""
+    if piece.random_id is not None:
+        return (piece.random_id & _WORD) / _WORD
+    of_name = 0
+    for letter in piece.shown.name.encode():
+        of_name = (of_name * 37 + letter) & _WORD
+    start = 0xDEADBEEF + (2 << 2) + 13
+    a, b, c = (start + of_name) & _WORD, start, start
+    for turn in (14, 11, 25, 16, 4, 14, 24):
+        turned = (b << turn | b >> 32 - turn) & _WORD
+        a, b, c = b, ((c ^ b) - turned) & _WORD, a
+    return b / _WORD
+
+
+def _fill(mesh: Mesh, piece: Piece, slots: Ints, uvs: Floats) -> None:
+    model, layers = piece.shape.model, piece.shape.layers
+    bare = altered(model, uvs=model.uvs[:0], face_slots=slots)
+    fill_mesh(mesh, bare, (0, 0))
+    for name, layer in layers.named.items():
+        write_attribute(mesh, name, *layer)
+    rendered = layers.uv_name if layers.uv_name in layers.named else "luanti_obj_none"
+    if rendered not in layers.named:
+        write_attribute(mesh, rendered, "FLOAT2", "CORNER", np.zeros_like(uvs))
+    write_attribute(mesh, BAKE_UVS, "FLOAT2", "CORNER", uvs)
+    mesh.uv_layers[rendered].active_render = True
+    mesh.uv_layers.active = mesh.uv_layers[BAKE_UVS]
+    if layers.color_name in layers.named:
+        mesh.color_attributes.default_color_name = layers.color_name
+    if layers.texture_space:
+        mesh.use_auto_texspace = False
+        mesh.texspace_location, mesh.texspace_size = layers.texture_space
+
+
+def _property(member: Object, name: str) -> Any:
+    """As an Attribute node of the type Object finds it."""
+    for owner in filter(None, (member, member.data)):
+        for path in (f'["{bpy.utils.escape_identifier(name)}"]', name):
+            try:
+                value: Any = owner.path_resolve(path)
+                return float(value) if isinstance(value, int | float) else [*map(float, value)]
+            except (ValueError, TypeError):
+                continue
+    return None

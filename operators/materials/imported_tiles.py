@@ -1,0 +1,49 @@
+"""Whether a material still shows the tile that it was imported from."""
+
+import json
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+from bpy.types import Material
+
+from ...core.mod_reader.tile_definitions import parse_tiles
+from ...core.slot_appearance import Alpha, Tile
+from ..settings.blend_data import settings
+from ..settings.blend_paths import path_of
+from .material_analysis import Recipe, Way, is_default_grey
+
+
+class ImportedTile(NamedTuple):
+    tile: Tile | None = None
+    sources: tuple[Path, ...] | None = None
+    alpha: Alpha | None = None
+    """What its definition asked for."""
+    is_painted_over: bool = False
+    """Whether it was made of several things, and has now become an image of its own."""
+
+
+def imported_tile(material: Material, recipe: Recipe) -> ImportedTile:
+    stored = settings(material)
+    if not stored.tile:
+        return ImportedTile()
+    [tile] = parse_tiles(stored.tile)
+    texture, alpha = recipe.texture, Alpha.__members__.get(stored.alpha.upper())
+    # Another strip in the same material still shows one frame at a time.
+    frames = Tile("", tile.animation) if texture and texture.is_framed else None
+    if stored.image != (texture.node.image if texture else None):
+        return ImportedTile(frames)
+    if not texture:
+        is_blank = recipe.way is Way.COLOR and is_default_grey(recipe.color)
+        return ImportedTile(tile, alpha=alpha) if is_blank else ImportedTile()
+    has_lost_its_tint = stored.tint[:] != (1, 1, 1, 0, 0, 0) and not recipe.is_tinted
+    if has_lost_its_tint:
+        return ImportedTile(frames)
+    if not stored.composed:
+        return ImportedTile(tile, alpha=alpha)
+    record, packed = json.loads(stored.composed), stored.image.packed_file
+    if stored.image.is_dirty or not packed or zlib.crc32(bytes(packed.data)) != record["crc32"]:
+        return ImportedTile(frames, alpha=alpha, is_painted_over=True)
+    return ImportedTile(
+        tile, tuple(path_of(each, material.library) for each in record["from"]), alpha
+    )

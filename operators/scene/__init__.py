@@ -1,0 +1,1 @@
+"""What a model is, and reading its meshes from the scene."""

@@ -1,0 +1,274 @@
+"""Which objects an export takes, and which it leaves out."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import bpy
+from bpy.types import Collection, Context, Object
+from mathutils import Vector
+
+from ...core.options import OptionError
+from ...core.text import quoted
+from ..ownership import load_save_undo
+from ..ownership.file_claims import (
+    UNKNOWN,
+    Claim,
+    claims_of,
+    file_names,
+    is_model,
+    remembered_path,
+    stands_alone,
+)
+from ..ownership.model_ids import is_copy
+from ..ownership.part_positions import moved_origin
+from ..settings.blend_data import COLLISION_ROLES, SELECTION_ROLES, settings
+from ..settings.collection_exporters import exporter_at, game_exporters
+from ..settings.import_records import ImportRecord, import_records
+from ..settings.pinned_order import pins_of
+from .collection_tree import Outline, objects_within
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the user asked for."""
+
+    collection: Collection | None = None
+    """None for the whole scene."""
+    path: Path | None = None
+    is_stored: bool = False
+    """Whether the path is one that the model remembers, and was not given just now."""
+    selected_only: bool = False
+    for_the_game: bool = True
+    is_one_of_many: bool = False
+    """Whether the models inside it are exported beside it, and so are no part of it."""
+
+    @property
+    def is_a_model(self) -> bool:
+        """A selection is none, and a file for another program takes all that shows."""
+        return self.for_the_game and not self.selected_only
+
+
+@dataclass
+class Members:
+    """A collection's parts by what becomes of them, in order of name, and its inner models."""
+
+    taken: list[Object] = field(default_factory=list)
+    hidden: list[Object] = field(default_factory=list)
+    unrendered: list[Object] = field(default_factory=list)
+    helpers: list[Object] = field(default_factory=list)
+    """Cutters and the shapes of bones."""
+    included_models: list[Collection] = field(default_factory=list)
+    other_models: list[Collection] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Scope:
+    choice: Choice
+    members: Members
+    boxes: list[Object]
+    around: list[Collection]
+    """The collections that hold the objects, inner ones first."""
+    model: Collection
+    """The collection that remembers this export: the innermost that holds all of it."""
+    imports: list[ImportRecord]
+    """The one whose options count comes first."""
+    out_of_view: bool
+    """Whether any part is hidden, so that Blender has not evaluated it."""
+    offset: Vector | None = None
+    """An origin that the model has not been given yet."""
+
+    @property
+    def objects(self) -> list[Object]:
+        return self.members.taken
+
+    @property
+    def origin(self) -> Vector:
+        if self.offset is not None:
+            return self.offset
+        offset = self.model.instance_offset
+        is_ignored = offset[:] == settings(self.model).ignored_offset[:]
+        return offset.copy() if self.choice.for_the_game and not is_ignored else Vector()
+
+
+def survey(context: Context) -> Outline:
+    """The outline for an operator to work from."""
+    load_save_undo.start()
+    context.view_layer.update()
+    return Outline(context)
+
+
+def find_collection(context: Context, name: str) -> Collection | None:
+    """None stands for the whole scene, whose own collection Blender's exporters also name."""
+    if name in bpy.data.collections:
+        return bpy.data.collections[name]
+    if name and name != context.scene.collection.name:
+        raise OptionError(f"There is no collection named {quoted(name)}")
+    return None
+
+
+def scope_of(outline: Outline, choice: Choice) -> Scope:
+    named = choice.collection or _named_by_its_path(outline, choice)
+    outer = named or outline.root
+    members = _members_of(outline, outer, choice)
+    taken = set(members.taken)
+    around = outline.around(taken)
+    model = named or _holder(taken, around) or outer
+    marked = (m for m in outer.all_objects if settings(m).role in COLLISION_ROLES + SELECTION_ROLES)
+    boxes = [box for box in _by_name(marked) if _goes_with(outline, box, taken, choice)]
+    imports = _imports(outline, choice, model, members.taken, around)
+    out_of_view = not taken <= outline.in_view or any(map(is_hidden, taken))
+    offset = moved_origin(model, members.taken) if choice.is_a_model else None
+    return Scope(choice, members, boxes, around, model, imports, out_of_view, offset)
+
+
+def is_hidden(member: Object) -> bool:
+    """Return whether an object is hidden by a switch of its own."""
+    return member.hide_viewport or member.hide_get()
+
+
+def is_part(member: Object) -> bool:
+    """Whether it may add to the mesh. Lights, cameras, boxes and guides do not."""
+    has_content = member.type not in ("LIGHT", "CAMERA") and (member.data or member.is_instancer)
+    return bool(has_content) and settings(member).role == "MESH"
+
+
+def _named_by_its_path(outline: Outline, choice: Choice) -> Collection | None:
+    """Where the loose objects are a model too, a model's own path means that model."""
+    if choice.is_stored:
+        return outline.root
+    if not (choice.is_a_model and choice.path and is_model(outline.root)):
+        return None
+    owners = (each for each in outline.collections if exporter_at(each, choice.path))
+    return next((each for each in owners if not is_copy(each)), None)
+
+
+def _holder(taken: set[Object], around: list[Collection]) -> Collection | None:
+    holders = [each for each in around if taken <= {*each.all_objects}]
+    return next(filter(is_model, holders), None) or next(iter(holders), None)
+
+
+def _members_of(outline: Outline, outer: Collection, choice: Choice) -> Members:
+    if not choice.is_a_model:
+        return _sort_members(outline, outer, choice, lambda _inner: True)
+    claims = claims_of(outer).values()
+    included = {name for claim in claims for name in claim.included}
+    is_first_export = not (is_model(outer) or choice.is_one_of_many)
+
+    def was_included(inner: Collection) -> bool:
+        return not included.isdisjoint(file_names(inner))
+
+    def belongs(inner: Collection) -> bool:
+        if choice.path and not choice.is_stored and remembered_path(inner) == choice.path:
+            return True
+        is_exported = game_exporters(inner) and not is_copy(inner)
+        return not is_exported and (is_first_export or was_included(inner))
+
+    members = _sort_members(outline, outer, choice, belongs)
+    if members.taken or members.hidden or (choice.is_one_of_many and not included):
+        return members
+    # A collection of nothing but models stands for all of them together.
+    is_asked_for = not choice.is_stored or any(claim.digest == UNKNOWN for claim in claims)
+    return _sort_members(outline, outer, choice, lambda inner: is_asked_for or was_included(inner))
+
+
+def _sort_members(
+    outline: Outline, outer: Collection, choice: Choice, belongs: Callable[[Collection], bool]
+) -> Members:
+    members = Members()
+    pending = [outer]
+    for collection in pending:
+        for child in collection.children:
+            if stands_alone(child) and not belongs(child):
+                members.other_models.append(child)
+            else:
+                members.included_models += filter(is_model, [child])
+                pending.append(child)
+    inside = set(pending)
+
+    # The switches of the collection that was asked for do not count.
+    off = outline.switched_off
+    shown = objects_within(outer, lambda c: c in inside and not (c in off or c.hide_viewport))
+    rendered = objects_within(outer, lambda c: c in inside and not c.hide_render)
+    for part in _by_name(filter(is_part, objects_within(outer, inside.__contains__))):
+        is_in_view = part in outline.in_view or (part in shown and not choice.selected_only)
+        if choice.selected_only and not (is_in_view and part.select_get()):
+            continue
+        if choice.is_a_model and (part.hide_render or part not in rendered):
+            members.unrendered.append(part)
+        elif choice.is_a_model and outline.is_helper(part):
+            members.helpers.append(part)
+        elif is_hidden(part) or not is_in_view:
+            members.hidden.append(part)
+        else:
+            members.taken.append(part)
+    if members.hidden and choice.is_a_model:
+        _take_hidden_parts(outline, outer, choice, members)
+    return members
+
+
+def _take_hidden_parts(
+    outline: Outline, outer: Collection, choice: Choice, members: Members
+) -> None:
+    """Take the hidden parts that the last export had, since hiding never changes a model."""
+    claim = _last_claim(outline, outer, choice)
+    present = {part.name for part in (*members.taken, *members.hidden, *members.unrendered)}
+    kept = []
+    if claim and claim.parts:
+        # A part is known by its name, or after a rename by its mesh.
+        had = claim.parts_by_name()
+        renamed = {data for name, data in had.items() if data and name not in present}
+        kept = [
+            part
+            for part in members.hidden
+            if part.name in had or (part.data and part.data.name in renamed)
+        ]
+    if not (kept or members.taken) and (claim or choice.is_one_of_many):
+        kept = members.hidden
+    members.taken = _by_name([*members.taken, *kept])
+    members.hidden = [part for part in members.hidden if part not in kept]
+
+
+def _last_claim(outline: Outline, outer: Collection, choice: Choice) -> Claim | None:
+    """Return what was last written to the chosen path, or under a new name, to the last one."""
+    holders = outline.collections if outer == outline.root else [outer]
+    for holder in holders:
+        if choice.path and (claim := claims_of(holder).get(choice.path)):
+            return claim
+    if choice.path and not choice.is_one_of_many:
+        return None
+    return next(reversed(claims_of(outer).values()), None)
+
+
+def _by_name(objects: Iterable[Object]) -> list[Object]:
+    """So that the order of selection and the active object never matter."""
+    return sorted(objects, key=lambda member: member.name_full)
+
+
+def _goes_with(outline: Outline, box: Object, taken: set[Object], choice: Choice) -> bool:
+    """A box goes with its parent, or else with the nearest meshes in the outliner.
+
+    Boxes get in the way of modelling, so whether they are hidden does not matter.
+    """
+    if box.parent and is_part(box.parent):
+        return box.parent in taken or (choice.selected_only and box.select_get())
+    if choice.selected_only:
+        return box.select_get()
+    levels = (set(filter(is_part, each.all_objects)) for each in outline.around([box]))
+    return not taken.isdisjoint(next(filter(None, levels), taken))
+
+
+def _imports(
+    outline: Outline,
+    choice: Choice,
+    model: Collection,
+    objects: list[Object],
+    around: list[Collection],
+) -> list[ImportRecord]:
+    """A join keeps only the active object's record, so the collections' own are asked too."""
+    of_the_file = outline.imported_from.get(choice.path) if choice.path else None
+    materials = {slot.material for member in objects for slot in member.material_slots} - {None}
+    joined = [each for each in outline.emptied_imports if not materials.isdisjoint(pins_of(each))]
+    is_drawn_on = of_the_file and (of_the_file in around or not of_the_file.objects)
+    leading = [of_the_file] if is_drawn_on else []
+    return import_records([*leading, model, *objects, *joined]) or import_records(around)

@@ -1,0 +1,69 @@
+"""The UV maps and attributes that a mesh's materials read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Mesh
+
+from ...core.arrays import Array, Floats
+from ...core.model import Model
+from ..materials.material_analysis import Recipe
+from ..mesh_attributes import LAYOUTS, read_attribute
+
+
+class Layer(NamedTuple):
+    kind: str
+    domain: str
+    values: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Layers:
+    uv_name: str = ""
+    color_name: str = ""
+    """These two are the ones that it renders with."""
+    named: dict[str, Layer] = field(default_factory=dict)
+    texture_space: tuple[Any, ...] = ()
+    """The middle and the half size that Generated coordinates are measured in."""
+
+    def at_corners(self, name: str, model: Model) -> Floats | None:
+        """Three numbers for each corner of the uncut model; None if there is no such layer."""
+        if not (layer := self.named.get(name)):
+            return None
+        values = layer.values.astype(np.float32).reshape(len(layer.values), -1)
+        if layer.domain == "POINT":
+            values = values[model.corner_positions]
+        elif layer.domain == "FACE":
+            values = values.repeat(model.face_sizes, axis=0)
+        width = values.shape[1]
+        return values.repeat(3, axis=1) if width == 1 else np.pad(values, ((0, 0), (0, 1)))[:, :3]
+
+
+def read_layers(mesh: Mesh, uv_name: str, recipes: Iterable[Recipe | None]) -> Layers:
+    """Of the recipes, None stands for faces without a material."""
+    color_name = default_color_name(mesh)
+    names: set[str] = set()
+    texture_space: tuple[Any, ...] = ()
+    for recipe in recipes:
+        if not recipe:
+            names.add(color_name)
+            continue
+        names |= {name or uv_name for name in recipe.needs.uv_maps}
+        names |= {name or color_name for name in recipe.needs.attributes}
+        if recipe.needs.generated:
+            texture_space = (mesh.texspace_location[:], mesh.texspace_size[:])
+    attributes: Any = filter(None, map(mesh.attributes.get, names))
+    named = {
+        each.name: Layer(each.data_type, each.domain, read_attribute(mesh, each.name))
+        for each in attributes
+        if each.data_type in LAYOUTS and each.domain != "EDGE"
+    }
+    return Layers(uv_name, color_name, named, texture_space)
+
+
+def default_color_name(mesh: Mesh) -> str:
+    colors = mesh.color_attributes
+    chosen = colors.get(colors.default_color_name) or next(iter(colors), None)
+    return chosen.name if chosen else ""

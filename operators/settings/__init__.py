@@ -1,0 +1,1 @@
+"""What the add-on stores: in .blend files, in exporters and in the preferences."""

@@ -1,0 +1,44 @@
+"""Paths as a .blend file stores them."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+
+import bpy
+from bpy.types import Library
+
+from ...core.mod_reader.mod_folders import absolute, is_mod
+
+
+def path_of(stored: str, library: Library | None = None) -> Path:
+    return _parsed(_in_full(stored, library))
+
+
+def model_path_of(stored: str, library: Library | None = None) -> Path:
+    return _parsed(bpy.path.ensure_ext(_in_full(stored, library), ".obj"))
+
+
+def _in_full(stored: str, library: Library | None) -> str:
+    # Blender on Windows stores a relative path with backslashes.
+    portable = stored.replace("\\", "/") if stored.startswith("//") else stored
+    return os.path.abspath(bpy.path.abspath(portable, library=library))  # noqa: PTH100
+
+
+# An export compares the same few paths many times, and pathlib is slow to take one apart.
+_parsed = lru_cache(maxsize=1024)(Path)
+
+
+def as_stored(path: Path, blend: str | None = None) -> str:
+    """Relative if the .blend file is near it, so that the two can be moved or copied together."""
+    blend, path = blend or bpy.data.filepath, absolute(path)
+    folder = Path(blend).parent
+    is_beside = folder.parent == path.parent.parent
+    if blend and (is_beside or path.is_relative_to(mod_holding(folder) or folder)):
+        text = bpy.path.relpath(str(path), start=str(folder)).replace("\\", "/")
+    else:
+        text = str(path)
+    return text.encode(errors="replace").decode()
+
+
+def mod_holding(folder: Path) -> Path | None:
+    return next(filter(is_mod, (folder, *folder.parents)), None)

@@ -1,0 +1,43 @@
+"""How an object or a collection was imported, which its export then undoes."""
+
+from collections.abc import Iterable
+from pathlib import PureWindowsPath
+from typing import NamedTuple
+
+from bpy.types import Collection, Object
+
+from ...core.importer.from_file import Imported
+from ...core.model import look_of
+from ...core.options import Dialect, Space
+from .blend_data import settings
+from .collection_exporters import set_values
+from .option_properties import options_from, values_for
+
+
+class ImportRecord(NamedTuple):
+    name: str
+    dialect: Dialect
+    space: Space
+    tile_count: int
+    comments: str
+
+
+def record_import(owner: Object | Collection, source: str, imported: Imported) -> None:
+    stored, slots = settings(owner), imported.model.slots
+    stored.source, stored.dialect, stored.comments = source, imported.dialect, imported.comments
+    stored.tile_count = len(slots) if any(look_of(slot).tile for slot in slots) else 0
+    set_values(stored, values_for(stored, imported.space))
+
+
+def import_records(owners: Iterable[Object | Collection]) -> list[ImportRecord]:
+    """One for each file that any of them came from, in their order."""
+    records: dict[tuple[str, Space], ImportRecord] = {}
+    for owner in owners:
+        if (stored := settings(owner)).source:
+            space = options_from(Space, stored)
+            record = ImportRecord(
+                owner.name, Dialect(stored.dialect), space, stored.tile_count, stored.comments
+            )
+            # By name, since one path may be stored both as relative and as absolute.
+            records.setdefault((PureWindowsPath(stored.source.lstrip("/")).name, space), record)
+    return list(records.values())
