@@ -5,19 +5,27 @@ from pathlib import Path
 import bpy
 
 from ..core.library_backend import use_toolkit
-from .exporting import release_1_0
-from .exporting.operator import EXPORT_SCENE_OT_luanti_obj
-from .importing.node_operator import IMPORT_SCENE_OT_luanti_node, LUANTI_OBJ_PG_name
-from .importing.operator import IMPORT_SCENE_OT_luanti_obj
+from .export import files_of_release_1_0
 from .library_backend import TOOLKIT
-from .modding import model_list
-from .modding.operator import LUANTI_OBJ_OT_export_mod
-from .modding.trial import LUANTI_OBJ_OT_try_in_game
 from .ownership import load_save_undo
 from .settings import blend_data
 from .settings.collection_exporters import FILE_HANDLER
 from .settings.preferences import LUANTI_OBJ_Preferences
-from .sidebar import actions, again, aids, analysis, definitions, panels, traits
+from .ui import (
+    box_and_guide_buttons,
+    check_and_order_buttons,
+    check_results,
+    export_again,
+    export_mod_list,
+    model_settings_panels,
+    show_as_menu,
+    sidebar_panels,
+)
+from .ui.export_dialog import EXPORT_SCENE_OT_luanti_obj
+from .ui.export_mod_dialog import LUANTI_OBJ_OT_export_mod
+from .ui.import_dialog import IMPORT_SCENE_OT_luanti_obj
+from .ui.import_node_dialog import IMPORT_SCENE_OT_luanti_node, LUANTI_OBJ_PG_name
+from .ui.try_in_game import LUANTI_OBJ_OT_try_in_game
 
 _MENU_LABEL = "Luanti OBJ (.obj)"
 _PRESETS_PARENT = str(Path(__file__).parent.parent)
@@ -45,20 +53,20 @@ _CLASSES = (
     IMPORT_SCENE_OT_luanti_obj,
     EXPORT_SCENE_OT_luanti_obj,
     IO_FH_luanti_obj,
-    *actions.CLASSES,
-    again.LUANTI_OBJ_OT_export_again,
-    *aids.CLASSES,
-    *definitions.CLASSES,
-    *model_list.CLASSES,
+    *check_and_order_buttons.CLASSES,
+    export_again.LUANTI_OBJ_OT_export_again,
+    *box_and_guide_buttons.CLASSES,
+    *show_as_menu.CLASSES,
+    *export_mod_list.CLASSES,
     LUANTI_OBJ_OT_export_mod,
     LUANTI_OBJ_OT_try_in_game,
-    *panels.CLASSES,
-    *traits.CLASSES,
+    *sidebar_panels.CLASSES,
+    *model_settings_panels.CLASSES,
 )
 _HANDLERS = (
-    *analysis.HANDLERS.items(),
+    *check_results.HANDLERS.items(),
     *load_save_undo.HANDLERS.items(),
-    *release_1_0.HANDLERS.items(),
+    *files_of_release_1_0.HANDLERS.items(),
 )
 
 
@@ -90,7 +98,7 @@ def unregister() -> None:
     bpy.types.TOPBAR_MT_file_import.remove(_import_entry)
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).remove(handler)
-    analysis.forget()
+    check_results.forget()
     load_save_undo.forget()
     use_toolkit(None)
     blend_data.detach()

@@ -10,7 +10,7 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats, Ints
 from ...core.model import altered
-from ..importing.meshes import fill_mesh
+from ..importer.mesh_builder import fill_mesh
 from ..mesh_attributes import read_attribute, write_attribute
 from ..scene.mesh_instances import Piece
 

@@ -83,7 +83,7 @@ def test_check_says_what_will_be_done_and_bakes_nothing(
         gallery.build(name, tmp_path)
     model = export(MODEL, write_mod=True)
     monkeypatch.delattr(addon("operators.baking.bake"), "_bake")
-    rows = addon("operators.sidebar.analysis").analyse(bpy.context, bpy.context.collection).slots
+    rows = addon("operators.ui.check_results").analyse(bpy.context, bpy.context.collection).slots
     assert [row.treatment for row in rows] == [
         *("", "Mapping goes into the UVs", "Baked, 4 × 4"),
         *("Unwrapped and baked, {1} × {0}".format(*texture(model, 3).shape), "Vertex colours"),

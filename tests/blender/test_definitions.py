@@ -196,7 +196,7 @@ def test_a_node_box_becomes_a_mesh_with_six_tiles(bpy, mod, export, addon, tmp_p
     assert [tile["name"] for tile in fields(model)["tiles"]] == ["m_white.png"] + ["m_red.png"] * 5
     assert contents(folder) == before
     collection, findings = bpy.data.collections["m_stair"], addon("core.findings").Findings()
-    copied = addon("operators.sidebar.actions").lua_for(
+    copied = addon("operators.ui.check_and_order_buttons").lua_for(
         bpy.context, collection, findings, node_box=True
     )
     assert 'drawtype = "nodebox"' in copied and f"fixed = {boxes}" in copied

@@ -216,7 +216,7 @@ def test_a_mod_of_1_0_takes_a_new_model(bpy, addon, export, tmp_path, is_edited)
     export("study/models/study_table.obj", write_mod=True)
     if is_edited:
         assert init.read_text() == mine
-        copy_lua = addon("operators.sidebar.actions").lua_for
+        copy_lua = addon("operators.ui.check_and_order_buttons").lua_for
         init.write_text(mine + copy_lua(bpy.context, bpy.context.scene.collection, Findings()))
     assert sorted(registered(mod)) == sorted(
         ["study:throne" if is_edited else "study:chair", "study:table"]

@@ -186,7 +186,7 @@ def test_an_import_that_fails_halfway_is_taken_back(bpy, addon, tmp_path, monkey
             raise MemoryError
         fill(mesh, *arguments)
 
-    module = addon("operators.importing.objects")
+    module = addon("operators.importer.object_builder")
     fill = module.fill_mesh
     monkeypatch.setattr(module, "fill_mesh", fill_only_the_first)
     files = [{"name": write(tmp_path / name, groups(2)).name} for name in ("a.obj", "b.obj")]

@@ -124,7 +124,7 @@ def test_the_sidebar_draws_in_every_state_without_touching_a_mesh(
     def shown():
         with monkeypatch.context() as patched:
             patched.delattr(addon("operators.scene.mesh_instances"), "read_shape")
-            panels = addon("operators.sidebar.panels").CLASSES
+            panels = addon("operators.ui.sidebar_panels").CLASSES
             return [
                 item
                 for panel in panels
@@ -220,8 +220,8 @@ def test_the_list_of_models_draws_and_its_choices_are_carried_out(bpy, addon, vi
         piece(bpy, name, x)
     village()
     piece(bpy, "Bed", 4)
-    module = addon("operators.modding.model_list")
-    job = addon("operators.modding.export_mod").ModExport(tmp_path / "village")
+    module = addon("operators.ui.export_mod_list")
+    job = addon("operators.export_mod.job").ModExport(tmp_path / "village")
     values = bpy.context.window_manager.operator_properties_last("luanti_obj.export_mod")
     module.fill(values.models, job.preview(bpy.context, lambda _: None))
     values.models["Bed"].include, values.models["Lamp"].remove = False, True

@@ -9,7 +9,7 @@ from working import enter_collection
 @pytest.fixture
 def analysis(bpy, addon):
     model = addon("operators.scene.collection_tree").model_at_hand
-    return lambda: addon("operators.sidebar.analysis").last_analysis(model(bpy.context))
+    return lambda: addon("operators.ui.check_results").last_analysis(model(bpy.context))
 
 
 def test_check_lists_tiles_and_size_and_notices_edits(bpy, scenes, analysis):

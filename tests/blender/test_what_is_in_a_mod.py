@@ -443,7 +443,7 @@ def test_the_list_says_what_will_happen(bpy, scenes, three, village, mod, addon)
     bpy.data.collections.remove(bpy.data.collections["Lamp"])
     bpy.data.objects["Stool"].hide_render = True
     piece(bpy, "Bed", 12), piece(bpy, "Backup").hide_set(True)
-    job = addon("operators.modding.export_mod").ModExport(mod)
+    job = addon("operators.export_mod.job").ModExport(mod)
     rows = {row.label: row for row in job.preview(bpy.context, lambda _: None)}
     assert {label: row.status for label, row in rows.items()} == {
         **dict.fromkeys(("Table", "Bench", "Rack"), "Changed"),

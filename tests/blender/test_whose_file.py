@@ -61,7 +61,7 @@ def test_a_file_that_someone_changed_is_not_overwritten(chair, again, tmp_path, 
 
 def test_a_person_is_asked(bpy, chair, addon):
     write(chair, groups(2))
-    module = addon("operators.sidebar.again")
+    module = addon("operators.ui.export_again")
     operator = type("Pressed", (), {"all_models": False, "overwrite": False})()
     with pytest.raises(ValueError, match="m_chair") as refusal:
         module.LUANTI_OBJ_OT_export_again.act(operator, bpy.context, bpy.data.collections["Chair"])
@@ -253,7 +253,7 @@ def test_buttons_on_a_linked_model_give_no_traceback(bpy, chair, tmp_path, kind)
 @pytest.fixture
 def dialog(bpy, addon):
     """The export dialog's properties as it opens, given those left over from its last use."""
-    manager, recall = bpy.context.window_manager, addon("operators.exporting.recall")
+    manager, recall = bpy.context.window_manager, addon("operators.ui.export_dialog_defaults")
 
     def opened():
         properties = manager.operator_properties_last("export_scene.luanti_obj")
@@ -294,7 +294,7 @@ def test_the_dialog_offers_each_model_a_file_of_its_own(bpy, chair, dialog):
 def test_the_dialog_keeps_its_options_after_an_error(bpy, chair, dialog, addon):
     properties = dialog()
     properties.precision, properties.filepath = 3, "my chair.obj"
-    addon("operators.exporting.recall").keep_after_error(bpy.context, properties)
+    addon("operators.ui.export_dialog_defaults").keep_after_error(bpy.context, properties)
     properties.precision, properties.filepath = 6, ""
     assert (dialog().precision, properties.filepath) == (3, "my chair.obj")
 

@@ -146,7 +146,9 @@ def test_in_an_existing_mod_the_report_leads_to_the_line_to_add(
     assert init.read_text() == "-- mine\n"
     assert "init.lua needs one more line. Press Copy Lua" in reports("Info")
     model = bpy.context.scene.collection
-    init.write_text(addon("operators.sidebar.actions").lua_for(bpy.context, model, Findings()))
+    init.write_text(
+        addon("operators.ui.check_and_order_buttons").lua_for(bpy.context, model, Findings())
+    )
     assert list(registered(init.parent)) == ["study:seat"]
     export(MODEL, write_mod=True)
     assert "init.lua" not in reports("Info")

@@ -229,7 +229,7 @@ def test_variants_icons_and_an_entitys_item(bpy, scenes, tmp_path):
 def test_try_in_game(bpy, scenes, addon, tmp_path, monkeypatch):
     scenes.box("Crate", (4.6, -0.4, 0), (5.4, 0.4, 0.8), scenes.grained("Red", (1, 0, 0)))
     own = write(tmp_path / ".minetest/minetest.conf", "mine = true")
-    games = addon("operators.modding.trial")._games
+    games = addon("operators.ui.try_in_game")._games
     with game.virtual_screen(1024, 600) as display:
         for name, value in (("DISPLAY", display), ("HOME", tmp_path), ("LIBGL_ALWAYS_SOFTWARE", 1)):
             monkeypatch.setenv(name, str(value))

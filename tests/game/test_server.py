@@ -73,7 +73,9 @@ def test_copied_lua_registers_the_model(bpy, scenes, export, addon, tmp_path, wr
     assert bpy.ops.luanti_obj.copy_lua() == {"FINISHED"}
     # Without a window there is no clipboard to read back.
     findings = addon("core.findings").Findings()
-    lua = addon("operators.sidebar.actions").lua_for(bpy.context, bpy.context.collection, findings)
+    lua = addon("operators.ui.check_and_order_buttons").lua_for(
+        bpy.context, bpy.context.collection, findings
+    )
     (tmp_path / "study/init.lua").write_text(lua)
     assert ("dofile" in lua) == write_mod
     if not write_mod:

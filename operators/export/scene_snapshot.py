@@ -1,0 +1,222 @@
+"""Reading all that an export needs from Blender, without changing anything."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Material, Object
+from mathutils import Matrix
+
+from ...core.arrays import Floats, is_sorted
+from ...core.engine.empty_slots import with_empty_slots
+from ...core.engine.limits import MAX_SLOT_VERTICES
+from ...core.export.plan import Snapshot
+from ...core.export.slot_fitting import slot_limit
+from ...core.finding_codes import Code
+from ...core.findings import Findings
+from ...core.formats.obj.dialects import RULES
+from ...core.formats.obj.far_from_origin import check_move
+from ...core.geometry.coordinate_spaces import moved, transform
+from ...core.geometry.join_and_split import join
+from ...core.geometry.vectors import apply
+from ...core.memo import memo
+from ...core.mod_writer.hitboxes import Marked
+from ...core.mod_writer.texture_files import ImageFiles
+from ...core.model import Model, altered, empty_model, take_faces
+from ...core.model_settings import Placement, Traits
+from ...core.options import Target
+from ...core.splines import Spline
+from ...core.text import quoted
+from ..materials.material_analysis import Recipe
+from ..ownership.file_claims import source_of
+from ..ownership.part_positions import unevaluated_matrix
+from ..scene.export_scope import Scope
+from ..scene.mesh_data import Shape
+from ..scene.mesh_instances import Piece
+from ..settings.blend_data import COLLISION_ROLES, SELECTION_ROLES, settings
+from ..settings.pinned_order import imported_order
+from .curve_reader import bare_curves, report_instanced_curves, splines_of
+from .left_out_parts import report_omissions
+from .material_slots import Dresser, Effort
+from .mtl_materials import Librarian
+from .request import Request
+from .slot_order import check_order, empty_slots, expected_order, order_materials, with_replacements
+
+_CUBE = np.array(list(product((-1, 1), repeat=3)), np.float32)
+
+
+class Reading(NamedTuple):
+    pieces: Sequence[Piece]
+    materials: Sequence[Material | None]
+    """One for each slot, in order."""
+    curves: Sequence[Object] = ()
+    empty_slots: Sequence[tuple[int, str]] = ()
+    """The place and the name of each slot that has no faces, and must keep its tile."""
+
+
+def choose_pieces(request: Request, pieces: Sequence[Piece], findings: Findings) -> Reading:
+    scope, rules = request.scope, RULES[request.options.output.dialect]
+    if scope.choice.is_a_model:
+        report_omissions(scope, pieces, findings)
+        pieces = [piece for piece in pieces if not piece.unrendered]
+    curves = []
+    if rules.has_objects:
+        curves = bare_curves(
+            request, {each.owner for each in pieces if each.shape.model.face_count}
+        )
+        pieces = [piece for piece in pieces if piece.owner not in curves]
+        report_instanced_curves(scope.objects, {piece.shown for piece in pieces}, findings)
+    if not (pieces or curves):
+        findings.refuse(Code.NOTHING_TO_EXPORT, f"There is nothing to export: {_absence(scope)}.")
+    if rules.has_objects:
+        # A material lasts until the next, and other readers know no way to end one.
+        painted = {piece.owner for piece in pieces if any(piece.shape.materials)}
+        pieces = sorted(pieces, key=lambda piece: piece.owner in painted)
+
+    expected = with_replacements(expected_order(scope), pieces)
+    materials = order_materials(expected, pieces)
+    in_use = {material for piece in pieces for material in piece.shape.materials_in_use}
+    used = [slot for slot, material in enumerate(materials) if material in in_use]
+    kept = range(max(used, default=-1) + 1) if rules.keeps_unused_slots else used
+    written = [materials[slot] for slot in kept]
+    if not rules.for_the_game:
+        return Reading(pieces, written, curves)
+    from_one_file = imported_order(materials) if len(scope.imports) == 1 else []
+    expected = expected or from_one_file
+    is_lua_by_hand = not request.options.write_mod or request.path == source_of(scope.model)
+    empty = empty_slots(expected, written) if is_lua_by_hand else []
+    if is_lua_by_hand:
+        check_order(expected, written, empty, findings)
+    return Reading(pieces, written, curves, empty)
+
+
+@np.errstate(all="ignore")
+def take_snapshot(
+    request: Request,
+    reading: Reading,
+    recipe_for: Callable[[Material], Recipe],
+    effort: Effort,
+    findings: Findings,
+) -> Snapshot:
+    scope, options, materials = request.scope, request.options, reading.materials
+    rules = RULES[options.output.dialect]
+    if limit := slot_limit(options):
+        corners = sum(len(piece.shape.model.corner_positions) for piece in reading.pieces)
+        # Painting by triangle can give a face three vertices for each of its corners.
+        may_merge = len(materials) + 3 * corners // MAX_SLOT_VERTICES > limit
+        effort = replace(effort, decodes_images=may_merge)
+    dresser = Dresser(reading.pieces, options, effort, findings)
+    slots = dresser.slots_for({each: recipe_for(each) if each else None for each in materials})
+    if rules.has_library:
+        librarian = Librarian(options.copy_textures, _other_uv_maps(reading.pieces), findings)
+        slots = [
+            librarian.described(slot, each, recipe_for(each)) if each else slot
+            for slot, each in zip(slots, materials, strict=True)
+        ]
+    # Whole faces are cut along the grid into fewer pieces, and more of those are equal.
+    is_structure = options.space.target is Target.STRUCTURE
+    output = replace(options.output, triangulate=False) if is_structure else options.output
+    to_origin = np.array(Matrix.Translation(-scope.origin))
+    model = _join(dresser.refitting.finished(output), materials, to_origin)
+    model = _grouped_by_material(altered(model, slots=tuple(slots)))
+    model = with_empty_slots(model, reading.empty_slots)
+    for piece in reading.pieces:
+        check_move(piece.shape.model, to_origin @ piece.matrix, findings)
+    if reading.curves:
+        model = altered(model, _curves=_splines(reading.curves, findings))
+    comments = dict.fromkeys(record.comments for record in scope.imports if rules.for_the_game)
+    images = ImageFiles(read=sorted(dresser.files_read))
+    is_pinned = bool(expected_order(scope))
+    return Snapshot(
+        model, _marked_boxes(scope), "".join(comments), images, is_pinned, _traits(scope)
+    )
+
+
+def _other_uv_maps(pieces: Sequence[Piece]) -> set[str]:
+    """A file holds only the one that a mesh renders with."""
+    layers = (getattr(piece.shown.data, "uv_layers", ()) for piece in pieces)
+    return {layer.name for own in layers for layer in own if not layer.active_render}
+
+
+def _splines(curves: Sequence[Object], findings: Findings) -> tuple[Spline, ...]:
+    return tuple(
+        moved(spline, np.array(_world_matrix(member)))
+        for member in curves
+        for spline in splines_of(member, findings)
+    )
+
+
+def _traits(scope: Scope) -> Traits:
+    stored = settings(scope.model)
+    return Traits(stored.description, Placement(stored.placement), stored.is_solid, stored.light)
+
+
+def _absence(scope: Scope) -> str:
+    if scope.choice.collection and not scope.model.is_embedded_data:
+        return f"no faces are in {quoted(scope.model.name)}"
+    return "no faces are " + ("in the selection" if scope.choice.selected_only else "visible")
+
+
+def _join(
+    pieces: Sequence[tuple[Piece, Model]], materials: Sequence[Material | None], to_origin: Floats
+) -> Model:
+    slots = {material: slot for slot, material in enumerate(materials)}
+    owners = {
+        owner: number for number, owner in enumerate(dict.fromkeys(p.owner for p, _ in pieces))
+    }
+
+    @memo
+    def labelled(shape: Shape, model: Model, owner: Object, own_faces: bool) -> Model:
+        number = owners[owner]
+        numbers = np.array([slots.get(material, 0) for material in shape.materials], np.int32)
+        edges, points = model.edges.copy(), model.points.copy()
+        edges[:, 0] = points[:, 0] = number
+        return altered(
+            model,
+            face_slots=numbers.take(model.face_slots),
+            face_objects=np.full(model.face_count, number, np.int32),
+            face_sources=model.face_sources
+            if own_faces
+            else np.full(model.face_count, -1, np.int32),
+            edges=edges,
+            points=points,
+        )
+
+    parts = [
+        transform(labelled(p.shape, model, p.owner, p.own_faces), to_origin @ p.matrix)
+        for p, model in pieces
+    ]
+    return altered(
+        join(parts) if parts else empty_model(),
+        objects=tuple(owner.name for owner in owners),
+        _from_scene=True,
+    )
+
+
+def _grouped_by_material(model: Model) -> Model:
+    """Within each object, so that a file does not switch materials at every other face."""
+    keys = model.face_objects * np.int64(len(model.slots)) + model.face_slots
+    return model if is_sorted(keys) else take_faces(model, np.argsort(keys, kind="stable"))
+
+
+def _marked_boxes(scope: Scope) -> Marked:
+    collision, selection = (
+        [
+            _corners(box) - np.array(scope.origin)
+            for box in scope.boxes
+            if settings(box).role in roles
+        ]
+        for roles in (COLLISION_ROLES, SELECTION_ROLES)
+    )
+    return Marked(collision, selection)
+
+
+def _corners(box: Object) -> Floats:
+    own = _CUBE * box.empty_display_size if box.type == "EMPTY" else np.array(box.bound_box)
+    return apply(np.array(_world_matrix(box))[:3], own)
+
+
+def _world_matrix(member: Object) -> Matrix:
+    return member.matrix_world if member.visible_get() else unevaluated_matrix(member)

@@ -1,0 +1,41 @@
+"""A model's variants: the same faces, with some materials swapped for others."""
+
+from dataclasses import replace
+
+from bpy.types import Collection, Material
+
+from ...core.finding_codes import Code
+from ...core.findings import Findings
+from ...core.memo import memo
+from ...core.text import identifier, quoted
+from ..scene.mesh_data import Shape
+from ..settings.blend_data import settings
+from .scene_snapshot import Reading
+
+
+def swaps_of(model: Collection) -> list[tuple[str, Material | None, Material]]:
+    """Each variant's name, the material that it replaces, and its own."""
+    stored = settings(model)
+    rows = (row for row in stored.variants if row.material)
+    return [(row.name.strip() or row.material.name, stored.varied, row.material) for row in rows]
+
+
+def swapped(
+    reading: Reading, name: str, old: Material | None, new: Material, findings: Findings
+) -> Reading:
+    if not identifier(name):
+        findings.refuse(Code.SAME_NAME, f"The variant {quoted(name)} needs a letter in its name.")
+    swaps: dict[Material | None, Material] = {old or reading.materials[0]: new}
+    if swaps.keys().isdisjoint(reading.materials):
+        message = f"The variant {quoted(name)} replaces no material that the model has."
+        findings.add(
+            Code.MATERIAL_DIFFERS, message, topic=name, remedy="Choose another in the sidebar."
+        )
+
+    @memo
+    def shape_for(shape: Shape) -> Shape:
+        return replace(shape, materials=tuple(swaps.get(each, each) for each in shape.materials))
+
+    pieces = [replace(piece, shape=shape_for(piece.shape)) for piece in reading.pieces]
+    materials = dict.fromkeys(swaps.get(each, each) for each in reading.materials)
+    return reading._replace(pieces=pieces, materials=list(materials))

@@ -1,0 +1,1 @@
+"""A whole scene as one mod."""

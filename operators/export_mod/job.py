@@ -1,0 +1,219 @@
+"""Export Mod: adding and updating a scene's models in a mod, and removing any that are named."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from bpy.types import Context
+
+from ...core.export.plan import Snapshot
+from ...core.export.transaction import Delivery, delivery
+from ...core.finding_codes import Code, Severity
+from ...core.findings import Finding, Findings, ObjError
+from ...core.mod_writer.open_mod import Mod, item_name_of
+from ...core.model import Progress
+from ...core.options import OptionError, Origin
+from ...core.text import identifier, listed, plural, quoted
+from ..export.pipeline import Export, Outcome, report_move, target_of
+from ..ownership.file_claims import latest_exporter
+from ..ownership.load_save_undo import protect_from_undo
+from ..ownership.model_ids import key_of
+from ..ownership.overwrite_rules import objection
+from ..ownership.unsaved_exports import Journal
+from ..scene.export_scope import survey
+from ..settings.blend_data import is_editable, settings
+from ..settings.blend_paths import as_stored
+from ..settings.preferences import lookup_for
+from ..ui.reports import questions_in
+from .model_selection import Entry, Roster, item_of, roster_of
+
+
+class Status(StrEnum):
+    NEW = "New"
+    CHANGED = "Changed"
+    UNCHANGED = "Unchanged"
+    LEFT_OUT = "Left out"
+    ONLY_IN_MOD = "Only in the mod"
+
+
+class Row(NamedTuple):
+    """What would happen to one model."""
+
+    label: str
+    status: Status
+    item: str = ""
+    """Its name in the mod. It is empty if the mod does not have it."""
+    key: int = 0
+    """The `key_of` its collection. It is 0 if the scene does not have it."""
+    remark: str = ""
+
+
+@dataclass
+class ModExport:
+    root: Path
+    origin: Origin | None = None
+    overwrite: bool = False
+    remove: Collection[str] = ()
+    """The names of the models to take out."""
+    ticks: Mapping[int, bool] = field(default_factory=dict)
+    """The models that are taken in or left out from now on, by the `key_of` their collections."""
+    _baked: dict[int, tuple[Snapshot, list[Finding]]] = field(default_factory=dict)
+    """What `preview` has read, so that `run` need not bake it again."""
+
+    def preview(self, context: Context, progress: Progress) -> list[Row]:
+        """Return what `run` would do to each model. Raises `ObjError`."""
+        with delivery(lookup_for(""), dry_run=True) as batch:
+            mod = batch.mods.open(self.root)
+            roster = roster_of(context, survey(context), mod, self.origin, {})
+            before = {name: each.registrations for name, each in mod.ledger.models.items()}
+            self._rename(batch, mod, roster)
+            known = [each for each in roster.written if each.file_in_mod]
+            outcomes = {key_of(each.model): Outcome(each.request, Findings()) for each in known}
+            job = Export(context, batch, list(outcomes.values()), overwrite=False)
+            job.read(progress)
+            self._baked = {
+                key: (each.snapshot, list(each.findings))
+                for key, each in outcomes.items()
+                if each.snapshot
+            }
+            job.plan()
+        rows = []
+        for entry in roster.entries:
+            outcome = outcomes.get(key_of(entry.model))
+            after = mod.ledger.models.get(entry.request.path.name)
+            is_the_same = bool(after and after.registrations == before.get(entry.file_in_mod))
+            rows.append(_row(entry, outcome, mod, is_registered_as_before=is_the_same))
+        items = (item_name_of(name, mod.name) for name in roster.only_in_mod)
+        return rows + [Row(item, Status.ONLY_IN_MOD, item) for item in items]
+
+    def run(self, context: Context, progress: Progress) -> tuple[str, list[Finding]]:
+        """Write the mod, and return a summary and the findings. After an error, nothing changes."""
+        outline, general = survey(context), Findings()
+        with delivery(lookup_for("")) as batch:
+            mod = batch.mods.open(self.root)
+            roster = roster_of(context, outline, mod, self.origin, self.ticks)
+            removed = self._files_to_remove(mod, general)
+            leaving = [each for each in roster.entries if each.file_in_mod in removed]
+            roster.entries = [each for each in roster.entries if each not in leaving]
+            _check(roster, mod, general)
+            for name in removed:
+                batch.update_of(mod).remove(name)
+            self._rename(batch, mod, roster)
+
+            outcomes = [self._outcome(entry) for entry in roster.written]
+            job = Export(context, batch, outcomes, overwrite=self.overwrite)
+            job.read(progress)
+            job.plan()
+            found = [finding for each in outcomes for finding in each.findings]
+            if any(each.severity is Severity.ERROR for each in found):
+                raise ObjError(found)
+            job.write(outline, general)
+        self._remember(context, mod, roster, leaving)
+        found = [*general, *(finding for each in outcomes for finding in each.findings)]
+        distinct = {(each.code, each.message): each for each in found}
+        return _summary(mod, roster, removed), list(distinct.values())
+
+    def _files_to_remove(self, mod: Mod, findings: Findings) -> list[str]:
+        files = {item_name_of(name, mod.name): name for name in mod.ledger.models}
+        removed = []
+        for given in self.remove:
+            item = identifier(given.removeprefix(f"{mod.name}:"))
+            if item not in files:
+                has = f"it has {listed(sorted(files))}" if files else "it has none"
+                raise OptionError(f"The mod has no model named {quoted(given)} to remove; {has}")
+            record = mod.ledger.models[files[item]]
+            if any(mod.author.mentions(each.file) for each in record.registrations):
+                message = f"The mod's own Lua loads {item}, so it is not removed."
+                findings.add(Code.AUTHORS_OWN, message, topic=item, severity=Severity.WARNING)
+            elif files[item] not in removed:
+                removed.append(files[item])
+        return removed
+
+    def _rename(self, batch: Delivery, mod: Mod, roster: Roster) -> None:
+        written = roster.written
+        renames = {e.file_in_mod: e.request.path.name for e in written if e.file_in_mod}
+        batch.update_of(mod).rename({old: new for old, new in renames.items() if old != new})
+        batch.mods.together = {each.request.path.name.lower() for each in written}
+
+    def _outcome(self, entry: Entry) -> Outcome:
+        outcome = Outcome(entry.request, Findings(entry.request.path.name))
+        if latest_exporter(entry.model) and not entry.request.is_remade:
+            report_move(entry.request.scope, outcome.findings)
+        if key_of(entry.model) in self._baked and not self.overwrite:
+            outcome.snapshot, found = self._baked[key_of(entry.model)]
+            outcome.findings.extend(found)
+        return outcome
+
+    def _remember(self, context: Context, mod: Mod, roster: Roster, removed: list[Entry]) -> None:
+        settings(context.scene.collection).mod = as_stored(self.root)
+        for entry in (each for each in (*roster.entries, *removed) if is_editable(each.model)):
+            stored, tick = settings(entry.model), self.ticks.get(key_of(entry.model))
+            if entry in removed or tick is False:
+                stored.in_mod = "NO"
+            elif tick:
+                stored.in_mod = "YES"
+            if entry not in removed and not entry.why_left_out:
+                stored.named_as = item_of(entry.model, mod.name)
+                protect_from_undo(entry.model)
+
+
+def _check(roster: Roster, mod: Mod, findings: Findings) -> None:
+    """Report what is left out. Raises `ObjError` if two have one name, or there is nothing."""
+    reasons: dict[str, list[str]] = {}
+    for entry in roster.entries:
+        if entry.why_left_out:
+            stays = ", so the mod keeps it as it was" if entry.file_in_mod else ""
+            reasons.setdefault(entry.why_left_out + stays, []).append(quoted(entry.model.name))
+    for reason, names in reasons.items():
+        findings.add(
+            Code.MODEL_LEFT_OUT, f"Left out, since {reason}: {', '.join(names)}.", topic=reason
+        )
+    if roster.loose:
+        message = f"Left out, since it is in no collection: {listed([*map(quoted, roster.loose)])}."
+        findings.add(Code.PART_LEFT_OUT, message, remedy="Select it and press M to give it one.")
+
+    by_name: dict[str, list[str]] = {}
+    for entry in roster.written:
+        by_name.setdefault(entry.request.path.name.lower(), []).append(quoted(entry.model.name))
+    for name, models in by_name.items():
+        if len(models) > 1:
+            findings.refuse(Code.SAME_NAME, f"{listed(models)} would all be {name}.")
+    if not (roster.written or mod.ledger.models):
+        why = (
+            f"every model is left out, since {min(reasons)}"
+            if reasons
+            else "no collection has faces"
+        )
+        findings.refuse(Code.NOTHING_TO_EXPORT, f"There is nothing to export: {why}.")
+
+
+def _row(entry: Entry, outcome: Outcome | None, mod: Mod, *, is_registered_as_before: bool) -> Row:
+    item = item_name_of(entry.file_in_mod, mod.name) if entry.file_in_mod else ""
+    label = item_of(entry.model, mod.name) if entry.model.is_embedded_data else entry.model.name
+    row = Row(label, Status.NEW, item, key_of(entry.model))
+    if entry.why_left_out:
+        return row._replace(status=Status.LEFT_OUT, remark=f"Left out, since {entry.why_left_out}.")
+    if not outcome:
+        question = objection(target_of(entry.request), "", mod, Journal())
+        return row._replace(remark=f"{question[1]} You will be asked." if question else "")
+    errors = [each for each in outcome.findings if each.severity is Severity.ERROR]
+    if errors:
+        asks = " You will be asked." if questions_in(ObjError(errors)) else ""
+        return row._replace(status=Status.CHANGED, remark=errors[0].message + asks)
+    if entry.request.former:
+        return row._replace(status=Status.CHANGED, remark=f"It was {item}. Placed ones follow.")
+    is_the_same = is_registered_as_before and mod.pending.keys().isdisjoint(outcome.files)
+    return row._replace(status=Status.UNCHANGED if is_the_same else Status.CHANGED)
+
+
+def _summary(mod: Mod, roster: Roster, removed: Collection[str]) -> str:
+    summary = f"Exported {plural(len(roster.written), 'model')} as the mod {mod.name}"
+    if kept := len(mod.ledger.models) - len(roster.written):
+        summary += f", which keeps {kept:,} more"
+    if left_out := sum(bool(each.why_left_out and not each.file_in_mod) for each in roster.entries):
+        summary += f"; {left_out:,} left out"
+    if removed:
+        summary += f"; {len(removed):,} removed"
+    return summary

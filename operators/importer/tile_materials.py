@@ -1,0 +1,165 @@
+"""A material for each slot, and those that look like the game's tiles."""
+
+import json
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Image, Material
+
+from ...core.finding_codes import Code
+from ...core.findings import Findings
+from ...core.lua.serializer import to_lua
+from ...core.mod_reader.tile_definitions import as_literal
+from ...core.model import Slot, look_of
+from ...core.slot_appearance import Alpha, Look, Picture, Tile, Tint
+from ...core.text import identifier, printable, quoted, shorten_apart
+from ...core.textures.png import encode_png
+from ..materials.images import packed_image
+from ..materials.node_building import add_before, add_mapping, principled_of
+from ..settings.blend_data import FRAME_NODE, TILE_NODE, settings
+from ..settings.blend_paths import as_stored
+from .mtl_materials import LibraryMaterials
+from .tile_node_group import tile_group
+
+# Blender cuts a long name at its end, and may need room there for ".001".
+_NAME_BYTES = 56 if bpy.app.version < (5, 0) else 248
+
+
+def make_materials(
+    slots: Sequence[Slot], are_tiles: bool, made: list[Any], findings: Findings
+) -> list[Material | None]:
+    """One new material for each slot; None for faces that have no material."""
+    names = shorten_apart([printable(slot.name) for slot in slots], _NAME_BYTES)
+    materials: list[Material | None] = []
+    entries = [slot._entry for slot in slots if slot._entry]
+    library = LibraryMaterials(entries, made, "Closest" if are_tiles else "Linear")
+    tiles = _TileMaterials(made, findings)
+    for name, slot in zip(names, slots, strict=True):
+        if not (slot.name or look_of(slot).tile or slot._entry):
+            materials.append(None)
+            continue
+        if slot._entry:
+            material = library.add(name or "Material", slot._entry)
+        else:
+            material = tiles.add(name or "Material", slot)
+        materials.append(material)
+        if are_tiles:
+            settings(material).tile_number = len(materials)
+    library.finish()
+    return materials
+
+
+class _TileMaterials:
+    def __init__(self, made: list[Any], findings: Findings) -> None:
+        self._made, self._findings = made, findings
+        self._composed: dict[Picture, Image] = {}
+        self._plain: dict[Alpha, Material] = {}
+        """The first that shows a file as it is. To copy nodes is far quicker than to add them."""
+
+    def add(self, name: str, slot: Slot) -> Material:
+        look = look_of(slot)
+        image, is_plain = self._image_of(slot), _is_plain_tile(look)
+        if image and is_plain and look.alpha in self._plain:
+            self._made.append(material := self._plain[look.alpha].copy())
+            texture: Any = material.node_tree.nodes.active
+            material.name, texture.image = name, image
+        else:
+            self._made.append(material := bpy.data.materials.new(name))
+            if image:
+                _build_nodes(material, look, image, self._made)
+            if image and is_plain:
+                self._plain[look.alpha] = material
+        material.use_backface_culling = look.backface_culling
+        if look.tile:
+            _remember_tile(material, look.tile, look, image)
+        return material
+
+    def _image_of(self, slot: Slot) -> Image | None:
+        look, loaded = look_of(slot), _load_image(slot, self._made, self._findings)
+        if not look.picture or look.sources is None:
+            return loaded
+        if look.picture not in self._composed:
+            self._composed[look.picture] = _compose(look.picture, self._made)
+        return self._composed[look.picture]
+
+
+def _is_plain_tile(look: Look) -> bool:
+    is_one_still = look.tile is not None and look.sources is None and not look.tile.animation
+    return is_one_still and not _needs_adjusting(look)
+
+
+def _needs_adjusting(look: Look) -> bool:
+    must_cut = look.alpha is Alpha.CLIP and look.picture and look.picture.alpha is Alpha.BLEND
+    return look.tint != Tint() or bool(must_cut)
+
+
+def _remember_tile(material: Material, tile: Tile, look: Look, image: Image | None) -> None:
+    stored = settings(material)
+    stored.tile, stored.image = to_lua(as_literal(tile, with_overlay=True), depth=1), image
+    stored.alpha, stored.tint = look.alpha.name.lower(), look.tint
+    if image and look.sources is not None:
+        checksum = zlib.crc32(bytes(image.packed_file.data))
+        stored.composed = json.dumps({"crc32": checksum, "from": [*map(as_stored, look.sources)]})
+
+
+def _load_image(slot: Slot, made: list[Any], findings: Findings) -> Image | None:
+    if not slot.image:
+        return None
+    count = len(bpy.data.images)
+    try:
+        image = bpy.data.images.load(str(slot.image), check_existing=True)
+    except (RuntimeError, UnicodeError):
+        message = f"Blender cannot open the image {quoted(slot.image.name)}."
+        findings.add(Code.MISSING_IMAGE, message, topic=slot.image)
+        return None
+    if len(bpy.data.images) > count:
+        made.append(image)
+        # An opaque node shows the colours of clear pixels, which Blender would drop.
+        image.alpha_mode = "CHANNEL_PACKED"
+    if not all(image.size):
+        message = f"The texture {quoted(image.name)} is not an image that Blender can read."
+        findings.add(Code.MISSING_IMAGE, message, topic=image)
+    return image
+
+
+def _compose(picture: Picture, made: list[Any]) -> Image:
+    name = identifier(picture.name.replace(".png", ""))[: _NAME_BYTES - 8] or "tile"
+    made.append(image := packed_image(name, encode_png(picture.pixels)))
+    return image
+
+
+def _build_nodes(material: Material, look: Look, image: Image, made: list[Any]) -> None:
+    shader = principled_of(material)
+    tree: Any = material.node_tree
+    adjusting = _adjusting_node(tree, look, shader, made) if _needs_adjusting(look) else None
+    texture = tree.nodes.active = add_before(tree, "ShaderNodeTexImage", adjusting or shader)
+    texture.image = image
+    for name in ("Color", "Alpha") if adjusting else ():
+        tree.links.new(texture.outputs[name], adjusting.inputs[name])
+    tree.links.new((adjusting or texture).outputs["Color"], shader.inputs["Base Color"])
+    if tile := look.tile:
+        texture.interpolation = "Closest"
+        if look.alpha is not Alpha.OPAQUE:
+            tree.links.new((adjusting or texture).outputs["Alpha"], shader.inputs["Alpha"])
+        # The game has no highlights.
+        shader.inputs["Roughness"].default_value = 1
+        shader.inputs["Specular IOR Level"].default_value = 0
+        if tile.animation and not tile.overlay and all(image.size):
+            _show_first_frame(tree, texture, *tile.frames(*image.size))
+
+
+def _adjusting_node(tree: Any, look: Look, shader: Any, made: list[Any]) -> Any:
+    node = add_before(tree, "ShaderNodeGroup", shader)
+    node.node_tree, node.name = tile_group(made), TILE_NODE
+    node.inputs["Multiply"].default_value = look.tint[:3]
+    node.inputs["Add"].default_value = look.tint[3:]
+    node.inputs["Clip"].default_value = look.alpha is Alpha.CLIP
+    return node
+
+
+def _show_first_frame(tree: Any, texture: Any, columns: int, rows: int) -> None:
+    """UVs address one frame. Mapping them in the material leaves the mesh's own as they are."""
+    mapping = add_mapping(tree, texture, (1 / columns, 1 / rows, 1), (0, 1 - 1 / rows, 0))
+    mapping.name = mapping.label = FRAME_NODE

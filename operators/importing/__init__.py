@@ -1,1 +1,0 @@
-"""From files to Blender's objects, meshes and materials."""

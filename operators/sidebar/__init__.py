@@ -1,1 +1,0 @@
-"""The Luanti tab of the 3D view's sidebar."""

@@ -1,0 +1,1 @@
+"""The dialogs, panels and buttons, and the reports that they show."""

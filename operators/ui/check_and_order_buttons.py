@@ -1,0 +1,150 @@
+"""The buttons that check, export and order a model."""
+
+from collections import Counter
+
+from bpy.props import BoolProperty, IntProperty
+from bpy.types import Collection, Context, Material
+
+from ...core.export.lua_snippets import node_box_of, registration_of
+from ...core.finding_codes import Severity
+from ...core.findings import Findings, faces_at_fault
+from ...core.options import OptionError
+from ...core.text import plural
+from ..export.pipeline import Planner
+from ..export.request import request_for
+from ..export.scene_evaluation import Evaluation
+from ..export.scene_snapshot import choose_pieces
+from ..export.slot_order import expected_order, order_materials, with_replacements
+from ..scene.export_scope import survey
+from ..settings.pinned_order import order_holder, pin
+from .check_results import analyse, last_analysis
+from .reports import report_success
+from .select_faulty_faces import select_culprits
+from .sidebar_base import ModelAction, require_editable
+
+
+class LUANTI_OBJ_OT_check(ModelAction):
+    """List the tiles that the game will ask for, and all that it would refuse or show wrongly"""
+
+    bl_idname = "luanti_obj.check"
+    bl_label = "Check"
+
+    def act(self, context: Context, model: Collection) -> None:
+        counts = Counter(finding.severity for finding in analyse(context, model).findings)
+        self.report({"INFO"}, ", ".join(plural(counts[kind], kind) for kind in Severity))
+
+
+class LUANTI_OBJ_OT_copy_lua(ModelAction):
+    """Copy Lua that registers the model in the game, with its tiles and boxes"""
+
+    bl_idname = "luanti_obj.copy_lua"
+    bl_label = "Copy Lua"
+
+    node_box: BoolProperty(
+        name="As a Node Box",
+        description="Copy only its boxes, as the node_box of a node that needs no mesh",
+        options={"SKIP_SAVE"},
+    )
+
+    def act(self, context: Context, model: Collection) -> None:
+        findings = Findings()
+        context.window_manager.clipboard = lua_for(context, model, findings, node_box=self.node_box)
+        report_success(self, context, "Copied the model's Lua", list(findings))
+
+
+class LUANTI_OBJ_OT_pin_order(ModelAction):
+    """Keep this order of tiles in the game, whatever is renamed or added later"""
+
+    bl_idname = "luanti_obj.pin_order"
+    bl_label = "Pin Order"
+    bl_options = {"UNDO"}
+
+    pinned: BoolProperty(name="Pinned", default=True, options={"SKIP_SAVE"})
+
+    def act(self, context: Context, model: Collection) -> None:
+        require_editable(order_holder(model))
+        pin(model, _orders(context, model)[1] if self.pinned else [])
+        analyse(context, model)
+
+
+class LUANTI_OBJ_OT_move_slot(ModelAction):
+    """Swap this slot's tile number with its neighbour's, and pin the order"""
+
+    bl_idname = "luanti_obj.move_slot"
+    bl_label = "Move Slot"
+    bl_options = {"UNDO"}
+
+    index: IntProperty(name="Slot", description="Counted from 0", min=0)
+    step: IntProperty(name="Step", description="-1 is up, and 1 is down", min=-1, max=1)
+
+    def act(self, context: Context, model: Collection) -> None:
+        require_editable(order_holder(model))
+        written, order = _orders(context, model)
+        if self.index >= len(written) or not 0 <= self.index + self.step < len(written):
+            raise OptionError("The slot cannot move that way")
+        first, second = (order.index(written[self.index + step]) for step in (0, self.step))
+        order[first], order[second] = order[second], order[first]
+        pin(model, order)
+        analyse(context, model)
+
+
+class LUANTI_OBJ_OT_select_finding(ModelAction):
+    """Select the objects at fault, and their faces where modifiers do not make them"""
+
+    bl_idname = "luanti_obj.select_finding"
+    bl_label = "Select"
+    bl_options = {"UNDO"}
+
+    index: IntProperty(name="Finding", description="Counted from 0", min=0)
+
+    def act(self, context: Context, model: Collection) -> None:
+        shown = last_analysis(model)
+        if not shown or self.index >= len(shown.findings):
+            raise OptionError("Check the model first")
+        wanted = shown.findings[self.index]
+        # Edits may have renumbered the faces since the check.
+        current = [found for found in analyse(context, model).findings if found.code == wanted.code]
+        if not current:
+            self.report({"INFO"}, "That has been mended")
+            return
+        faces = faces_at_fault(min(current, key=lambda found: found.message != wanted.message))
+        scope = request_for(survey(context), model).scope
+        culprits = {m: faces.get(m.name) for m in scope.objects if m.name in faces or not faces}
+        select_culprits(context, culprits)
+
+
+def lua_for(
+    context: Context, model: Collection, findings: Findings, *, node_box: bool = False
+) -> str:
+    request = request_for(survey(context), model)
+    planner = Planner(context, [request], overwrite=True)
+    snapshot = planner.read(request, findings, for_lua=True)
+    snippet = node_box_of if node_box else registration_of
+    lua = snippet(snapshot, planner.plan(request, snapshot, findings), findings)
+    findings.stop_on_error()
+    return lua
+
+
+def _orders(
+    context: Context, model: Collection
+) -> tuple[list[Material | None], list[Material | None]]:
+    """The material that leads each slot; and all, with the ones that only its variants use."""
+    request = request_for(survey(context), model)
+    pieces = Evaluation(context, [request]).pieces_of(request)
+    shared = order_materials(with_replacements(expected_order(request.scope), pieces), [])
+    written = list(choose_pieces(request, pieces, Findings()).materials)
+    # An export may move translucent slots to the end, and merge others.
+    materials = {material.session_uid: material for material in filter(None, written)}
+    rows = [materials.get(row.material) for row in analyse(context, model).slots]
+    shown = list(dict.fromkeys(rows)) or written
+    written = shown if len(shown) == len(written) else written
+    return shown, list(dict.fromkeys([*shared, *written]))
+
+
+CLASSES = (
+    LUANTI_OBJ_OT_check,
+    LUANTI_OBJ_OT_copy_lua,
+    LUANTI_OBJ_OT_pin_order,
+    LUANTI_OBJ_OT_move_slot,
+    LUANTI_OBJ_OT_select_finding,
+)

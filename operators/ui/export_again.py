@@ -1,0 +1,119 @@
+"""Export Again and Export All, and the question that they ask before overwriting a file."""
+
+from typing import Any
+
+from bpy.props import BoolProperty
+from bpy.types import Collection, Context, Event, OperatorProperties
+
+from ...core.finding_codes import Code, Severity
+from ...core.findings import Findings, ObjError
+from ...core.options import OptionError
+from ...core.text import printable, quoted
+from ..export.pipeline import Outcome, export
+from ..export.request import request_for, stored_requests
+from ..ownership.file_claims import claims_of, is_model, remembered_path
+from ..ownership.model_ids import is_copy
+from ..ownership.overwrite_rules import lack_of_right
+from ..scene.collection_tree import Outline, model_at_hand
+from ..scene.export_scope import survey
+from ..settings.blend_data import is_editable
+from .check_results import analyse, last_analysis
+from .reports import (
+    FAILURES,
+    draw_wrapped,
+    progress_indicator,
+    questions_in,
+    report_failure,
+    report_success,
+)
+from .sidebar_base import ModelAction
+
+_DIALOG_PIXELS, _DIALOG_LETTERS = 520, 80
+
+
+class LUANTI_OBJ_OT_export_again(ModelAction):
+    """Write the model to the same place, with the same options, as last time"""
+
+    bl_idname = "luanti_obj.export_again"
+    bl_label = "Export Again"
+
+    all_models: BoolProperty(
+        name="All Models", description="Write every model of the scene", options={"SKIP_SAVE"}
+    )
+    overwrite: BoolProperty(
+        name="Overwrite",
+        description="Write even over a file that is not as this model left it",
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def description(cls, _context: Context, properties: OperatorProperties) -> str:
+        every = "Write every model of the scene that has been exported before"
+        return every if properties.all_models else ""
+
+    def invoke(self, context: Context, _event: Event) -> set[Any]:
+        try:
+            self.act(context, model_at_hand(context))
+        except FAILURES as error:
+            self._questions = questions_in(error)
+            if not self._questions:
+                return report_failure(self, error)
+            self.overwrite = True
+            return context.window_manager.invoke_props_dialog(
+                self, width=_DIALOG_PIXELS, title="Overwrite?", confirm_text="Overwrite"
+            )
+        if context.area:
+            context.area.tag_redraw()
+        return {"FINISHED"}
+
+    def draw(self, _context: Context) -> None:
+        for question in self._questions:
+            draw_wrapped(self.layout, question.message, _DIALOG_LETTERS, "ERROR")
+        self.layout.label(text="What is there now would be lost.", icon="BLANK1")
+
+    def act(self, context: Context, model: Collection) -> None:
+        outline, skipped = survey(context), Findings()
+        outcomes = _every(outline, skipped) if self.all_models else _own(outline, model, skipped)
+        if not outcomes and not list(skipped):
+            why = f"{quoted(model.name)} is a copy. " if is_model(model) and is_copy(model) else ""
+            raise OptionError(f"{why}Export the model once first, to choose its file")
+        with progress_indicator(context) as progress:
+            export(context, outline, outcomes, progress, overwrite=self.overwrite)
+        if last_analysis(model):
+            analyse(context, model)
+        found = [*skipped, *(finding for each in outcomes for finding in each.findings)]
+        summaries = [each.summary for each in outcomes if each.summary]
+        if len(summaries) < len(outcomes):
+            for summary in summaries:
+                self.report({"INFO"}, printable(summary))
+            raise ObjError(found)
+        report_success(self, context, "; ".join(summaries) or "Nothing was exported", found)
+
+
+def _own(outline: Outline, model: Collection, skipped: Findings) -> list[Outcome]:
+    requests, claims = [], claims_of(model)
+    for request in stored_requests(outline, model):
+        if request.path in claims and claims[request.path].superseded:
+            message = f"{request.path.name}, the model's earlier name, is left to Export All."
+            skipped.add(Code.OTHER_FILE, message, topic=request.path)
+        else:
+            requests.append(request)
+    # A file that was only imported may be someone else's, and is written only when singled out.
+    if not requests and remembered_path(model):
+        requests = [request_for(outline, model)]
+    return [Outcome(request, Findings(request.path.name)) for request in requests]
+
+
+def _every(outline: Outline, skipped: Findings) -> list[Outcome]:
+    outcomes = []
+    for model in outline.collections:
+        for request in stored_requests(outline, model):
+            if reason := lack_of_right(model, request.path):
+                severity = Severity.WARNING if is_editable(model) else Severity.NOTE
+                remedy = "It is passed over until you export it to a file of its own."
+                skipped.add(
+                    Code.NOT_ITS_FILE, reason, topic=model, severity=severity, remedy=remedy
+                )
+            else:
+                outcomes.append(Outcome(request, Findings(request.path.name)))
+    return outcomes

@@ -1,0 +1,138 @@
+"""File > Export > Luanti OBJ."""
+
+import os
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Collection, Context, UILayout
+from bpy_extras.io_utils import ExportHelper
+
+from ...core.findings import Findings, ObjError
+from ...core.formats.obj.dialects import RULES
+from ...core.mod_writer.open_mod import root_of
+from ...core.options import Dialect, ExportOptions
+from ..export.pipeline import Outcome, export
+from ..export.request import request_from
+from ..ownership.model_ids import is_copy, is_filled_in
+from ..scene.export_scope import find_collection, survey
+from ..settings.blend_paths import model_path_of
+from ..settings.collection_exporters import exporter_at
+from ..settings.option_properties import RELATIVE_PATHS, draw_transform, section, with_options
+from .export_dialog_defaults import keep_after_error, recall
+from .reports import FAILURES, progress_indicator, report_failure, report_success
+
+_PATH: set[Any] = {"SKIP_PRESET", *RELATIVE_PATHS}
+
+
+@with_options(ExportOptions)
+class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ignore[misc]
+    """Save an OBJ model that Luanti shows as Blender does, and optionally a mod around it"""
+
+    bl_idname = "export_scene.luanti_obj"
+    bl_label = "Export Luanti OBJ"
+    bl_options = {"PRESET"}
+
+    filename_ext = ".obj"
+    filepath: StringProperty(
+        name="File Path", description="Where to write the model", subtype="FILE_PATH", options=_PATH
+    )
+    filter_glob: StringProperty(default="*.obj", options={"HIDDEN"})
+    is_stored_path: BoolProperty(
+        description="The path comes from a collection's exporter, and was not given just now",
+        options={"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"},
+    )
+    export_selected_objects: BoolProperty(
+        name="Selection Only", description="Put only the selected objects in the game"
+    )
+    collection: StringProperty(
+        name="Collection",
+        description="Put only this collection's objects in the game",
+        options={"SKIP_SAVE", "SKIP_PRESET"},
+    )
+
+    def invoke(self, context: Context, event: bpy.types.Event) -> Any:
+        recall(context, self.properties)
+        return ExportHelper.invoke(self, context, event)
+
+    def draw(self, context: Context) -> None:
+        layout = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        chosen: Any = self
+        for_the_game = RULES[Dialect(chosen.dialect)].for_the_game
+        # An option that changes the file stays in view, whatever the dialect.
+        if for_the_game or (chosen.target, chosen.origin) != ("NODE", "CENTER"):
+            layout.prop(self, "target")
+            layout.prop(self, "origin")
+        if for_the_game:
+            self._draw_mod(layout, context)
+        else:
+            self._draw_for_other_programs(layout)
+        # As a collection's exporter, the dialog is part of the properties editor.
+        if context.space_data and context.space_data.type == "FILE_BROWSER":
+            self._draw_include(layout)
+        if body := section(layout, "File"):
+            for name in ("dialect", "apply_modifiers", "triangulate", "precision"):
+                body.prop(self, name)
+            if for_the_game:
+                body.prop(self, "groups")
+        # For the game the defaults are right.
+        draw_transform(layout, self, closed=for_the_game)
+
+    def execute(self, context: Context) -> set[Any]:
+        try:
+            outline, collection = survey(context), find_collection(context, self.collection)
+            is_stored = self.is_stored_path or self._is_a_copied_exporter(collection)
+            request = request_from(outline, self.properties, collection, is_stored=is_stored)
+            outcome = Outcome(request, Findings())
+            with progress_indicator(context) as progress:
+                export(context, outline, [outcome], progress)
+            if not outcome.summary:
+                raise ObjError(outcome.findings)
+        except FAILURES as error:
+            if self.options.is_invoke:
+                keep_after_error(context, self.properties)
+            return report_failure(self, error)
+        report_success(self, context, outcome.summary, list(outcome.findings))
+        return {"FINISHED"}
+
+    def _is_a_copied_exporter(self, collection: Collection | None) -> bool:
+        """One that is appended or linked from a file of release 1.0 lacks `is_stored_path`."""
+        if self.options.is_invoke or not (collection and is_copy(collection)):
+            return False
+        has_the_path = collection.library or exporter_at(collection, model_path_of(self.filepath))
+        return bool(has_the_path) and is_filled_in(self.properties)
+
+    def _draw_mod(self, layout: UILayout, context: Context) -> None:
+        chosen: Any = self
+        layout.prop(self, "write_mod")
+        if chosen.write_mod and not _is_in_a_mod(context, self.filepath):
+            layout.label(text="Save it in mymod/models/", icon="ERROR")
+        if chosen.write_mod and chosen.target != "ENTITY":
+            layout.prop(self, "boxes")
+            if chosen.boxes == "FIT":
+                layout.prop(self, "max_boxes")
+        if chosen.write_mod and (body := section(layout, "Textures", closed=True)):
+            body.prop(self, "bake")
+            body.prop(self, "texture_size")
+
+    def _draw_for_other_programs(self, layout: UILayout) -> None:
+        chosen: Any = self
+        if RULES[Dialect(chosen.dialect)].has_library:
+            layout.prop(self, "copy_textures")
+        layout.prop(self, "export_animation")
+        if chosen.export_animation:
+            layout.prop(self, "start_frame")
+            layout.prop(self, "end_frame")
+
+    def _draw_include(self, layout: UILayout) -> None:
+        if body := section(layout, "Include"):
+            body.prop(self, "export_selected_objects")
+            body.prop_search(self, "collection", bpy.data, "collections")
+
+
+def _is_in_a_mod(context: Context, filepath: str) -> bool:
+    """Of the folder that the file browser shows, while it is open."""
+    if browser := getattr(context.space_data, "params", None):
+        filepath = f"{os.fsdecode(browser.directory)}/any.obj"
+    return not filepath or bool(root_of(model_path_of(filepath)))

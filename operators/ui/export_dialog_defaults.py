@@ -1,0 +1,73 @@
+"""What the export dialog opens with."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from bpy.types import Context
+
+from ...core.options import OptionError
+from ...core.text import identifier
+from ..export.request import chosen_before_export, request_for
+from ..ownership.file_claims import is_model, remembered_path
+from ..ownership.model_ids import is_copy, key_of
+from ..scene.collection_tree import model_at_hand
+from ..scene.export_scope import Choice, Scope, find_collection, scope_of, survey
+from ..settings.blend_paths import path_of
+from ..settings.collection_exporters import set_values, values_in
+from ..settings.option_properties import values_for
+
+_after_error: dict[int, dict[str, Any]] = {}
+"""Blender remembers a dialog's options only if its operator succeeds."""
+
+
+def recall(context: Context, properties: Any) -> None:
+    """Fill in the model's own path and options, where the caller gave none."""
+    outline, at_hand = survey(context), model_at_hand(context)
+    is_free = not (_is_given(properties, "collection") or properties.export_selected_objects)
+    if is_free and at_hand != outline.root and at_hand.exporters and is_model(at_hand):
+        properties.collection = at_hand.name
+    with suppress(OptionError):  # `execute` reports it
+        scope = scope_of(outline, _choice(context, properties))
+        values: dict[str, Any] = {"filepath": _new_path(properties.filepath, scope)}
+        if path := remembered_path(scope.model):
+            values |= values_for(properties, request_for(outline, scope.model).options)
+            values["filepath"] = str(path)
+            if is_copy(scope.model):
+                values["filepath"] = _new_path(str(path), scope)
+        elif scope.imports:
+            values |= values_for(properties, scope.imports[0].space)
+        values |= {} if path else chosen_before_export(scope.model)
+        values |= {"start_frame": context.scene.frame_start, "end_frame": context.scene.frame_end}
+        values |= _after_error.pop(key_of(scope.model), {})
+        _after_error.clear()
+        set_values(properties, {n: v for n, v in values.items() if not _is_given(properties, n)})
+
+
+def keep_after_error(context: Context, properties: Any) -> None:
+    with suppress(OptionError):
+        scope = scope_of(survey(context), _choice(context, properties))
+        _after_error[key_of(scope.model)] = values_in(properties)
+
+
+def _is_given(properties: Any, name: str) -> bool:
+    """By the caller, and not merely left over from the operator's last use."""
+    return bool(properties.is_property_set(name, ghost=False))
+
+
+def _choice(context: Context, properties: Any) -> Choice:
+    collection = find_collection(context, properties.collection)
+    return Choice(collection, selected_only=properties.export_selected_objects)
+
+
+def _new_path(previous: str, scope: Scope) -> str:
+    """A name of its own, in the folder of the export before."""
+    if not previous:
+        return ""
+    folder = path_of(previous).parent
+    is_loose = scope.model.is_embedded_data or scope.choice.selected_only
+    name = scope.objects[0].name if is_loose and scope.objects else scope.model.name
+    prefix = f"{identifier(folder.parent.name)}_" if folder.name == "models" else ""
+    stem = prefix + (identifier(name).removeprefix(prefix) or "model")
+    is_taken = Path(folder, f"{stem}.obj") == path_of(previous)
+    return str(folder / f"{stem}{'_2' if is_taken else ''}.obj")

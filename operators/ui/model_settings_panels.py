@@ -1,0 +1,113 @@
+"""The panels for what a model is in the game, and for its variants, with their buttons."""
+
+import bpy
+from bpy.props import IntProperty
+from bpy.types import Collection, Context
+
+from ...core.options import OptionError
+from ...core.text import quoted
+from ..export.request import request_for
+from ..export.scene_evaluation import Evaluation
+from ..ownership.file_claims import latest_exporter
+from ..scene.collection_tree import model_at_hand
+from ..scene.export_scope import survey
+from ..scene.origin import bounds_of, node_under
+from ..settings.blend_data import is_editable, settings
+from .check_results import analyse, last_analysis
+from .sidebar_base import ModelAction, Sidebar, require_editable
+
+
+class LUANTI_OBJ_OT_set_origin(ModelAction):
+    """Put the model's origin, which is its collection's Instance Offset, on the node under its \
+middle. No object moves"""
+
+    bl_idname = "luanti_obj.set_origin"
+    bl_label = "Set Origin"
+    bl_options = {"UNDO"}
+
+    def act(self, context: Context, model: Collection) -> None:
+        require_editable(model)
+        request = request_for(survey(context), model)
+        if (box := bounds_of(Evaluation(context, [request]).pieces_of(request))) is None:
+            raise OptionError(f"{quoted(model.name)} has no faces")
+        model.instance_offset = node_under(box, request.options.space.origin, model).tolist()
+        settings(model).property_unset("ignored_offset")
+        if last_analysis(model):
+            analyse(context, model)
+
+
+class LUANTI_OBJ_OT_add_variant(ModelAction):
+    """Add a node of the same shape in another material"""
+
+    bl_idname = "luanti_obj.add_variant"
+    bl_label = "Add Variant"
+    bl_options = {"UNDO"}
+
+    def act(self, context: Context, model: Collection) -> None:
+        require_editable(model)
+        stored = settings(model)
+        if not stored.varied and context.active_object:
+            stored.varied = context.active_object.active_material
+        stored.variants.add()
+
+
+class LUANTI_OBJ_OT_remove_variant(ModelAction):
+    """Remove this variant. In worlds that have it, it becomes the model itself"""
+
+    bl_idname = "luanti_obj.remove_variant"
+    bl_label = "Remove Variant"
+    bl_options = {"UNDO"}
+
+    index: IntProperty(name="Variant", description="Counted from 0", min=0)
+
+    def act(self, _context: Context, model: Collection) -> None:
+        require_editable(model)
+        if self.index >= len(settings(model).variants):
+            raise OptionError("There is no such variant")
+        settings(model).variants.remove(self.index)
+
+
+class LUANTI_OBJ_PT_traits(Sidebar, bpy.types.Panel):
+    bl_label = "In the Game"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, model = self.layout, model_at_hand(context)
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.enabled = is_editable(model)
+        stored, held = settings(model), latest_exporter(model)
+        for name in ("target", "origin"):
+            layout.prop(held or stored, name if held else f"first_{name}")
+        layout.operator("luanti_obj.set_origin", icon="OBJECT_ORIGIN")
+        layout.prop(stored, "description")
+        if (held.target if held else stored.first_target) != "ENTITY":
+            layout.prop(stored, "placement")
+        layout.prop(stored, "light")
+        layout.prop(stored, "is_solid")
+        layout.prop(stored, "in_mod")
+
+
+class LUANTI_OBJ_PT_variants(Sidebar, bpy.types.Panel):
+    bl_label = "Variants"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, stored = self.layout, settings(model_at_hand(context))
+        if stored.variants:
+            layout.label(text="In place of:")
+            layout.prop(stored, "varied", text="")
+        for index, variant in enumerate(stored.variants):
+            row = layout.row(align=True)
+            row.prop(variant, "material", text="")
+            row.prop(variant, "name", text="", placeholder="Name")
+            row.operator("luanti_obj.remove_variant", text="", icon="X").index = index
+        layout.operator("luanti_obj.add_variant", icon="ADD")
+
+
+CLASSES = (
+    LUANTI_OBJ_OT_set_origin,
+    LUANTI_OBJ_OT_add_variant,
+    LUANTI_OBJ_OT_remove_variant,
+    LUANTI_OBJ_PT_traits,
+    LUANTI_OBJ_PT_variants,
+)

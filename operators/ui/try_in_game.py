@@ -1,0 +1,84 @@
+"""Try in Game."""
+
+import shutil
+import subprocess
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+from bpy.types import Collection, Context
+from mathutils import Vector
+
+from ...core.export import trial_world
+from ...core.export.transaction import delivery
+from ...core.finding_codes import Code
+from ...core.findings import Findings
+from ...core.options import OptionError, Output
+from ..export.pipeline import Planner
+from ..export.request import Request, request_for
+from ..export.scene_evaluation import Evaluation
+from ..export_mod.model_selection import item_of
+from ..ownership.file_claims import remembered_path
+from ..scene.export_scope import survey
+from ..scene.origin import bounds_of, settled
+from ..settings.preferences import EXTENSION, luanti_program
+from .reports import progress_indicator, report_success
+from .sidebar_base import ModelAction
+
+_ABOUT_ITS_MOD = {str(Code.DEPENDS_ON_MOD), str(Code.TILES_SHIFT)}
+_games: dict[Path, subprocess.Popen[bytes]] = {}
+
+
+class LUANTI_OBJ_OT_try_in_game(ModelAction):
+    """Start Luanti in a world of its own, with the model in front of you. Your worlds, your \
+settings and the model's files stay as they are"""
+
+    bl_idname = "luanti_obj.try_in_game"
+    bl_label = "Try in Game"
+
+    def act(self, context: Context, model: Collection) -> None:
+        if not (program := luanti_program()):
+            raise OptionError(
+                "Luanti is not found. Point to its program in Preferences > Add-ons > Luanti OBJ"
+            )
+        findings = Findings()
+        try:
+            folder = _fresh_folder()
+            request = _request(context, model, folder)
+            with progress_indicator(context) as progress, delivery() as batch:
+                planner = Planner(context, [request], mods=batch.mods)
+                snapshot = planner.read(request, findings, baking=progress)
+                plan = planner.plan(request, snapshot, findings)
+                batch.add(plan, findings)
+                batch.commit(findings)
+            trial_world.make_world(folder, plan)
+            _games[folder] = trial_world.start(program, folder)
+        except OSError as error:
+            raise OptionError(f"Luanti could not be started: {error}") from None
+        found = [each for each in findings if each.code not in _ABOUT_ITS_MOD]
+        report_success(self, context, "Luanti is starting", found)
+
+
+def _request(context: Context, model: Collection, folder: Path) -> Request:
+    usual = request_for(survey(context), model)
+    scope = replace(usual.scope, choice=replace(usual.scope.choice, is_stored=False))
+    options = replace(usual.options, write_mod=True, output=Output())
+    request = Request(scope, trial_world.model_path(folder, item_of(model, "trial")), options)
+    if (
+        remembered_path(model)
+        or (box := bounds_of(Evaluation(context, [request]).pieces_of(request))) is None
+    ):
+        return request
+    options, offset = settled(model, box, options, None, model.instance_offset)
+    return Request(replace(scope, offset=Vector(offset.tolist())), request.path, options)
+
+
+def _fresh_folder() -> Path:
+    """Earlier ones go, unless a game that was started from here still runs in them."""
+    parent = Path(bpy.utils.extension_path_user(EXTENSION, path="trials", create=True))
+    for earlier in parent.iterdir():
+        if earlier not in _games or _games[earlier].poll() is not None:
+            _games.pop(earlier, None)
+            shutil.rmtree(earlier, ignore_errors=True)
+    return Path(tempfile.mkdtemp(dir=parent))
