@@ -10,7 +10,7 @@ from ..core.arrays import Floats
 from ..core.atomic_write import replace_files
 from ..core.checks.checklist import check_appearance, targets_of, uses_as
 from ..core.export.plan import Snapshot, plan_export
-from ..core.export.transaction import delivery
+from ..core.export.transaction import transaction
 from ..core.files import same_file
 from ..core.finding_codes import Code
 from ..core.findings import Finding, Findings
@@ -31,7 +31,7 @@ from ..core.mod_writer.texture_files import ImageFiles
 from ..core.model import Model
 from ..core.options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
 from ..core.text import decode, listed, quoted
-from .mtl_appearance import furnished, with_maps_in_the_uvs
+from .mtl_appearance import with_maps_in_the_uvs, with_mtl_appearance
 
 # What exporters call the absence of a material.
 _NO_NAME = (b"", b"none", b"(null)")
@@ -115,7 +115,7 @@ def convert_to_mod(
     dialect = options.source_dialect or Dialect.WAVEFRONT
     model = build(document, source, dialect, findings, options.skip_invalid)
     check_writable(model, options.output, findings)
-    model = furnished(cut_outside_blender(model, options.output))
+    model = with_mtl_appearance(cut_outside_blender(model, options.output))
     before, after = options.spaces
     images = ImageFiles(read=[slot.image for slot in model.slots if slot.image])
     matrix = inverse(to_file(before))
@@ -124,7 +124,7 @@ def convert_to_mod(
     model = transform(model, matrix)
     snapshot = Snapshot(model, comments=opening_comments(document.content), images=images)
     wanted = ExportOptions(after, options.output, write_mod=True)
-    with delivery() as batch:
+    with transaction() as batch:
         plan = plan_export(snapshot, absolute(destination), wanted, batch.mods, findings)
         batch.add(plan, findings)
         batch.commit(findings)

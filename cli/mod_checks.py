@@ -138,14 +138,14 @@ def _check_textures(definition: Definition, mod: Path, lookup: Lookup, findings:
     for number, tile in enumerate(definition.tiles):
         if not (tile and tile.expression):
             continue
-        painter = lookup.painter(near)
+        tile_renderer = lookup.tile_renderer(near)
         try:
-            if not painter.tinted_file(painter.colored(tile, definition)):
-                painter.pixels(tile, definition.alpha)
+            if not tile_renderer.tinted_file(tile_renderer.colored(tile, definition)):
+                tile_renderer.pixels(tile, definition.alpha)
         except TextureError as error:
             if number < _slot_count(definition, mod, lookup):
                 report_texture(tile, error, definition, near, lookup, findings)
-        report_skipped(painter, definition, findings)
+        report_skipped(tile_renderer, definition, findings)
 
 
 def _slot_count(definition: Definition, mod: Path, lookup: Lookup) -> int:

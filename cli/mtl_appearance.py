@@ -9,23 +9,23 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.colors import to_linear
 from ..core.geometry.triangles import cut, fan
-from ..core.library_backend import toolkit
+from ..core.library_backend import backend
 from ..core.memo import memo
 from ..core.mod_reader.mod_folders import absolute
 from ..core.mod_reader.tile_renderer import content_of
-from ..core.model import Model, Slot, color_bytes, corners_of, with_look, with_uvs
+from ..core.model import Model, Slot, color_bytes, corners_of, with_appearance, with_uvs
 from ..core.mtl_entry import Entry
-from ..core.slot_appearance import Alpha, Look, Picture, alpha_of
+from ..core.slot_appearance import Alpha, Appearance, Picture, alpha_of
 from ..core.textures.palette import paint_triangles
 from ..core.textures.png import for_the_game
 
 
-def furnished(model: Model) -> Model:
+def with_mtl_appearance(model: Model) -> Model:
     """Of a model whose faces are cut."""
 
     @memo
     def picture_of(file: Path) -> Picture:
-        if (pixels := toolkit().read_pixels(content := content_of(file))) is None:
+        if (pixels := backend().read_pixels(content := content_of(file))) is None:
             return Picture(file.name)
         encoded = for_the_game(content)
         picture = replace(Picture.of(file.name, pixels), file=absolute(file), changed=False)
@@ -33,8 +33,10 @@ def furnished(model: Model) -> Model:
 
     model = with_maps_in_the_uvs(model)
     for number, slot in enumerate(model.slots):
-        look = _look(slot, picture_of)
-        model = with_look(model, number, look, color=_glowing(slot) if look.light else slot.color)
+        look = _appearance(slot, picture_of)
+        model = with_appearance(
+            model, number, look, color=_glowing(slot) if look.light else slot.color
+        )
         if not look.picture and model.colors is not None:
             model = _with_vertex_colors(model, number)
     return model
@@ -52,7 +54,7 @@ def with_maps_in_the_uvs(model: Model) -> Model:
     return model
 
 
-def _look(slot: Slot, picture_of: Callable[[Path], Picture]) -> Look:
+def _appearance(slot: Slot, picture_of: Callable[[Path], Picture]) -> Appearance:
     entry, color = slot._entry or Entry(), color_bytes(slot)
     picture = picture_of(slot.image) if slot.image else None
     mask = entry.maps.get("map_d")
@@ -63,7 +65,9 @@ def _look(slot: Slot, picture_of: Callable[[Path], Picture]) -> Look:
     if picture and picture.pixels is not None and opacity.min() < 255:
         picture = Picture.of(picture.name, _faded(picture.pixels, opacity))
     light = 0 if "map_Ke" in entry.maps else max(0, *entry.numbers.get("Ke", [0]))
-    return Look(picture=picture, alpha=picture.alpha if picture else alpha_of(opacity), light=light)
+    return Appearance(
+        picture=picture, alpha=picture.alpha if picture else alpha_of(opacity), light=light
+    )
 
 
 def _glowing(slot: Slot) -> tuple[float, ...]:
@@ -90,5 +94,5 @@ def _with_vertex_colors(model: Model, slot: int) -> Model:
         return model
     own = to_linear(color_bytes(model.slots[slot])[:3] / 255)
     name = model.slots[slot].name or "colors"
-    look, uvs = paint_triangles(Look(), name, np.where(np.isnan(colors), own, colors))
-    return with_look(with_uvs(triangles, corners, uvs), slot, look)
+    look, uvs = paint_triangles(Appearance(), name, np.where(np.isnan(colors), own, colors))
+    return with_appearance(with_uvs(triangles, corners, uvs), slot, look)

@@ -7,20 +7,20 @@ from typing import NamedTuple
 from .arrays import Array, Floats, Ints
 
 
-class Toolkit(NamedTuple):
+class Backend(NamedTuple):
     read_pixels: Callable[[bytes], Array | None]
     """Gives the pixels in an image file's content; None if there are none."""
     cut_outline: Callable[[Floats], Ints]
     """Gives the corners of the triangles that fill an (n, 2) outline, wound either way."""
 
 
-_given: Toolkit | None = None
+_given: Backend | None = None
 
 
-def use_toolkit(own: Toolkit | None) -> None:
+def use_backend(own: Backend | None) -> None:
     global _given
     _given = own
 
 
-def toolkit() -> Toolkit:
-    return _given or import_module(".standalone", __package__).TOOLKIT
+def backend() -> Backend:
+    return _given or import_module(".standalone", __package__).BACKEND

@@ -12,7 +12,7 @@ from .arrays import Array, Floats, Ints, group_by, offsets_of, ranges
 from .colors import DEFAULT_GREY, to_bytes
 from .findings import Finding, Place
 from .mtl_entry import Entry
-from .slot_appearance import Look
+from .slot_appearance import Appearance
 from .splines import Spline
 
 Progress: TypeAlias = Callable[[float], None]
@@ -34,15 +34,15 @@ class Slot:
     color: tuple[float, float, float, float] | None = None
     """Linear red, green and blue, and alpha."""
     image: Path | None = None
-    _look: Look | None = field(default=None, compare=False, repr=False)
+    _appearance: Appearance | None = field(default=None, compare=False, repr=False)
     _entry: Entry | None = field(default=None, compare=False, repr=False)
 
 
-_UNKNOWN_LOOK = Look()
+_UNKNOWN_LOOK = Appearance()
 
 
-def look_of(slot: Slot) -> Look:
-    return slot._look or _UNKNOWN_LOOK
+def appearance_of(slot: Slot) -> Appearance:
+    return slot._appearance or _UNKNOWN_LOOK
 
 
 def color_bytes(slot: Slot) -> Array:
@@ -52,7 +52,7 @@ def color_bytes(slot: Slot) -> Array:
 
 def is_plain_color(slot: Slot) -> bool:
     """Whether the slot is known to show one colour, so that its UVs do not matter."""
-    return slot._look is not None and not (slot._look.picture or slot._look.tile)
+    return slot._appearance is not None and not (slot._appearance.picture or slot._appearance.tile)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -184,9 +184,9 @@ def keep_slots(model: Model, kept: Sequence[int]) -> Model:
     return take_faces(model, np.flatnonzero(face_slots >= 0)) if (face_slots < 0).any() else model
 
 
-def with_look(model: Model, slot: int, look: Look, **changes: Any) -> Model:
+def with_appearance(model: Model, slot: int, look: Appearance, **changes: Any) -> Model:
     slots = list(model.slots)
-    slots[slot] = replace(slots[slot], _look=look, **changes)
+    slots[slot] = replace(slots[slot], _appearance=look, **changes)
     return altered(model, slots=tuple(slots))
 
 

@@ -11,7 +11,7 @@ class Placement(StrEnum):
 
 
 @dataclass(frozen=True)
-class Traits:
+class ModelSettings:
     description: str = ""
     """Empty for one that is made from its name."""
     placement: Placement = Placement.FACING

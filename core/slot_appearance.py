@@ -115,7 +115,7 @@ class Picture:
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class Appearance:
     """The parts of a split slot share one look, and no other slots do."""
 
     material: int = 0

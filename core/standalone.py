@@ -6,7 +6,7 @@ import mapbox_earcut
 import numpy as np
 
 from .arrays import Array, Floats, Ints
-from .library_backend import Toolkit
+from .library_backend import Backend
 
 
 def read_pixels(content: bytes) -> Array | None:
@@ -23,4 +23,4 @@ def cut_outline(points: Floats) -> Ints:
     return mapbox_earcut.triangulate_float64(points, np.array([len(points)], np.uint32))
 
 
-TOOLKIT = Toolkit(read_pixels, cut_outline)
+BACKEND = Backend(read_pixels, cut_outline)

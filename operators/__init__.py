@@ -4,9 +4,9 @@ from pathlib import Path
 
 import bpy
 
-from ..core.library_backend import use_toolkit
+from ..core.library_backend import use_backend
 from .export import files_of_release_1_0
-from .library_backend import TOOLKIT
+from .library_backend import BACKEND
 from .ownership import load_save_undo
 from .settings import blend_data
 from .settings.collection_exporters import FILE_HANDLER
@@ -84,7 +84,7 @@ def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     blend_data.attach()
-    use_toolkit(TOOLKIT)
+    use_backend(BACKEND)
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).append(handler)
     bpy.types.TOPBAR_MT_file_import.append(_import_entry)
@@ -100,7 +100,7 @@ def unregister() -> None:
         getattr(bpy.app.handlers, event).remove(handler)
     check_results.forget()
     load_save_undo.forget()
-    use_toolkit(None)
+    use_backend(None)
     blend_data.detach()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -4,7 +4,7 @@ import numpy as np
 from mathutils.geometry import tessellate_polygon
 
 from ..core.arrays import Floats, Ints
-from ..core.library_backend import Toolkit
+from ..core.library_backend import Backend
 from .materials.images import read_pixels
 
 
@@ -12,4 +12,4 @@ def _cut_outline(points: Floats) -> Ints:
     return np.array(tessellate_polygon([points.tolist()]), np.int32)
 
 
-TOOLKIT = Toolkit(read_pixels, _cut_outline)
+BACKEND = Backend(read_pixels, _cut_outline)

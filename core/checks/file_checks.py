@@ -23,7 +23,7 @@ from ..model import Model
 from ..options import Dialect, Space, Target
 from .checklist import check_appearance, check_limits, check_what_writing_mends, targets_of, uses_as
 from .model_checks import used_bounds
-from .visibility import Judge
+from .visibility import VisibilityCheck
 
 # Where a mod's author has placed a model, these are what they meant; elsewhere they are guesses.
 _OF_ITS_SIZE = (Code.WRONG_SCALE, Code.OVERHANG)
@@ -108,12 +108,12 @@ def check_as_read(
     is_loose = not (path and lookup.mod_around(path))
     check_appearance(model, stated, uses, findings, is_loose=is_loose)
     if path and uses:
-        Judge(model, path, uses, lookup, findings).judge()
+        VisibilityCheck(model, path, uses, lookup, findings).judge()
         if not any(map(partial(_is_at_the_wrong_scale, model), uses)):
             for code in _OF_ITS_SIZE:
                 findings.soften(code)
     elif findings.warns_of(Code.FOLDED_FACE):
-        Judge(model, path or Path(), (), lookup, findings).judge_folds()
+        VisibilityCheck(model, path or Path(), (), lookup, findings).judge_folds()
 
 
 def _is_at_the_wrong_scale(model: Model, use: Definition) -> bool:

@@ -42,8 +42,10 @@ def skins_of(
         skins.append(None)
         if definition and tile and tile.expression:
             with suppress(TextureError):
-                painter, culls = lookup.painter(model), tile.backface_culling
-                pixels = painter.pixels(painter.colored(tile, definition), definition.alpha)
+                tile_renderer, culls = lookup.tile_renderer(model), tile.backface_culling
+                pixels = tile_renderer.pixels(
+                    tile_renderer.colored(tile, definition), definition.alpha
+                )
                 culls = definition.backface_culling if culls is None else culls
                 skins[-1] = Skin(
                     pixels if tile.overlay else first_frame(pixels, tile), definition.alpha, culls
@@ -51,7 +53,7 @@ def skins_of(
     return skins
 
 
-class Judge:
+class VisibilityCheck:
     def __init__(
         self,
         model: Model,
@@ -106,7 +108,9 @@ class Judge:
             if use.name and not use.has_chosen_alpha and not use.alpha
         }
         for use in list(careless.values())[: 10 * _DEFINITIONS_TO_DRAW]:
-            if all(map(self._lookup.painter(self._path).is_surely_solid, filter(None, use.tiles))):
+            if all(
+                map(self._lookup.tile_renderer(self._path).is_surely_solid, filter(None, use.tiles))
+            ):
                 continue
             skins = self._skins(use)
             if not any(skin and skin.pixels[..., 3].min() < 128 for skin in skins):

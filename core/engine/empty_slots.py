@@ -6,7 +6,7 @@ import numpy as np
 
 from ..geometry.join_and_split import join
 from ..model import Model, Slot, altered, model_of_faces
-from ..slot_appearance import Look
+from ..slot_appearance import Appearance
 
 
 def with_empty_slots(model: Model, empty: Sequence[tuple[int, str]]) -> Model:
@@ -19,7 +19,7 @@ def with_empty_slots(model: Model, empty: Sequence[tuple[int, str]]) -> Model:
         return model
     slots, face_slots = list(model.slots), model.face_slots
     for place, name in empty:
-        slots.insert(place, Slot(name, _look=Look()))
+        slots.insert(place, Slot(name, _appearance=Appearance()))
         face_slots = np.where(face_slots >= place, face_slots + 1, face_slots)
     corners = np.arange(3, dtype=np.int32)
     point = model_of_faces(

@@ -14,7 +14,7 @@ from ..mod_writer.index_lua import CALL, loading
 from ..mod_writer.open_mod import ModelInMod, OpenMods, root_of
 from ..options import Boxes, Target
 from ..text import listed
-from .mod_contents import Form
+from .mod_contents import Version
 from .plan import Plan, Snapshot, planner_for
 
 
@@ -42,9 +42,9 @@ def registration_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:
         return registration(model.mod.name, model.item, target, loading(model.lua))
     path = mod_folders.absolute(plan.path)
     model = ModelInMod(mods.get(root_of(path) or path.parent), path)
-    planner = planner_for(snapshot, [Form("", plan.model)], plan.options, model, mods, findings)
-    visuals = planner.visuals(plan.model, path.name)
-    if absent := [path.name for path in planner.shelf.files if not is_file(path)]:
+    planner = planner_for(snapshot, [Version("", plan.model)], plan.options, model, mods, findings)
+    definition_fields = planner.definition_fields(plan.model, path.name)
+    if absent := [path.name for path in planner.texture_files.files if not is_file(path)]:
         message = f"The Lua names {listed(absent)}, which the mod does not have yet."
         findings.add(Code.MISSING_IMAGE, message, remedy="Export with Write Mod on.")
-    return registration(model.mod.name, model.item, target, to_lua(visuals.fields()))
+    return registration(model.mod.name, model.item, target, to_lua(definition_fields.fields()))

@@ -17,13 +17,13 @@ from ..geometry.coordinate_spaces import file_to_game, stretched, transform
 from ..geometry.triangles import cut, fan
 from ..lua.serializer import Literal
 from ..memo import memo
-from ..mod_writer.definition_fields import Visuals, generated_file
-from ..mod_writer.hitboxes import Marked, boxes_within, plan_boxes
+from ..mod_writer.definition_fields import DefinitionFields, generated_file
+from ..mod_writer.hitboxes import MarkedBoxes, boxes_within, plan_boxes
 from ..mod_writer.open_mod import ModelInMod, OpenMods
 from ..mod_writer.registrations import Entity, Node, NodeAndEntity, Registration, Structure
-from ..mod_writer.texture_files import ImageFiles, Shelf, plan_textures
-from ..model import Model, look_of
-from ..model_settings import Placement, Traits
+from ..mod_writer.texture_files import ImageFiles, TextureFiles, plan_textures
+from ..model import Model, appearance_of
+from ..model_settings import ModelSettings, Placement
 from ..options import ExportOptions, Space, Target
 from ..render.inventory_icon import icon_of
 from ..slot_appearance import Picture
@@ -36,7 +36,7 @@ _NAMES = re.compile(rb"\n(?:#.*|(g|usemtl) .*)")
 
 
 @dataclass(frozen=True)
-class Form:
+class Version:
     """The model itself, or one of its variants, in a file's space and with its slots fitted."""
 
     variant: str
@@ -60,68 +60,76 @@ class ModPlanner:
         self,
         model: ModelInMod,
         mods: OpenMods,
-        forms: Sequence[Form],
+        versions: Sequence[Version],
         options: ExportOptions,
-        traits: Traits,
-        boxes: Marked,
+        model_settings: ModelSettings,
+        boxes: MarkedBoxes,
         images: ImageFiles,
         findings: Findings,
     ) -> None:
-        self.shelf = Shelf(
-            model, mods, [look_of(slot) for form in forms for slot in form.model.slots], images
+        self.texture_files = TextureFiles(
+            model,
+            mods,
+            [appearance_of(slot) for version in versions for slot in version.model.slots],
+            images,
         )
-        self._model, self._traits, self._boxes, self._findings = model, traits, boxes, findings
+        self._model, self._model_settings, self._boxes, self._findings = (
+            model,
+            model_settings,
+            boxes,
+            findings,
+        )
         self._options = as_nodes(options) if options.space.target is Target.STRUCTURE else options
         self._target = options.space.target
         self._meshes: dict[bytes, Path] = {}
-        self._has_one_mesh = len(forms) == 1 and not forms[0].parts
+        self._has_one_mesh = len(versions) == 1 and not versions[0].parts
         self._written: dict[str, Model] = {}
         self._fitted: dict[str, Floats] = {}
         self._in_game = memo(partial(_in_game, self._options.space))
         self.result = Contribution()
 
-    def add(self, form: Form, text: Iterable[bytes] | None) -> None:
+    def add(self, version: Version, text: Iterable[bytes] | None) -> None:
         """Add the model or a variant. `text` is that of its mesh, if it has been rendered."""
-        stem = self._model.mesh.stem + _suffix(form)
+        stem = self._model.mesh.stem + _suffix(version)
         fields: Literal
-        if form.parts:
-            fields = [self._part(part, stem) for part in form.parts]
+        if version.parts:
+            fields = [self._part(part, stem) for part in version.parts]
         else:
-            form_model, mesh = self._mesh(form.model, stem, text)
-            self._written[form.variant] = form_model
-            fields = self.visuals(form_model, mesh).fields()
+            written, mesh = self._mesh(version.model, stem, text)
+            self._written[version.variant] = written
+            fields = self.definition_fields(written, mesh).fields()
         path = self._model.mod.root / self._model.lua_for(stem)
         self.result.files[path] = generated_file(fields).encode()
 
-    def registration(self, form: Form) -> Registration:
+    def registration(self, version: Version) -> Registration:
         """Return what the index would register for a form, as yet without an icon."""
-        model, placement = self._model, self._traits.placement
-        description = self._traits.description or model.item.replace("_", " ").title()
+        model, placement = self._model, self._model_settings.placement
+        description = self._model_settings.description or model.item.replace("_", " ").title()
         common: dict[str, Any] = {
-            "name": model.name + _suffix(form),
-            "file": model.lua_for(model.mesh.stem + _suffix(form)),
-            "description": f"{description} ({form.variant})" if form.variant else description,
-            "material": form.material,
+            "name": model.name + _suffix(version),
+            "file": model.lua_for(model.mesh.stem + _suffix(version)),
+            "description": f"{description} ({version.variant})" if version.variant else description,
+            "material": version.material,
         }
         if self._target is Target.STRUCTURE:
-            parts = tuple(part.suffix for part in form.parts)
+            parts = tuple(part.suffix for part in version.parts)
             return Structure(**common, parts=parts, is_fixed=placement is Placement.FIXED)
         if self._target is Target.ENTITY:
             return Entity(**common)
         kind = NodeAndEntity if self._target is Target.BOTH else Node
         return kind(**common, on_wall=placement is Placement.WALL)
 
-    def register(self, form: Form, registration: Registration) -> None:
+    def register(self, version: Version, registration: Registration) -> None:
         """Have the index register a form that has been added."""
-        icon = self._icon(self._written.get(form.variant, form.model), _suffix(form))
+        icon = self._icon(self._written.get(version.variant, version.model), _suffix(version))
         self.result.registrations.append(replace(registration, icon=icon))
 
-    def visuals(self, written: Model, mesh: str) -> Visuals:
+    def definition_fields(self, written: Model, mesh: str) -> DefinitionFields:
         textures = plan_textures(
-            written.slots, self.shelf, self._options.space.target, self._findings
+            written.slots, self.texture_files, self._options.space.target, self._findings
         )
         boxes = plan_boxes(self._in_game(written), self._boxes, self._options, self._findings)
-        return Visuals(mesh, self._options.space, textures, *boxes, self._traits)
+        return DefinitionFields(mesh, self._options.space, textures, *boxes, self._model_settings)
 
     def _part(self, part: Part, stem: str) -> Literal:
         written, mesh = self._mesh(part.model, f"{stem}_{part.suffix}", None)
@@ -131,22 +139,22 @@ class ModPlanner:
             boxes_within(part.offset, marked, self._options.space) if marked else self._fitted[mesh]
             for marked in self._boxes
         )
-        textures = plan_textures(written.slots, self.shelf, Target.NODE, self._findings)
-        traits = replace(
-            self._traits,
+        textures = plan_textures(written.slots, self.texture_files, Target.NODE, self._findings)
+        model_settings = replace(
+            self._model_settings,
             placement=Placement.FACING,
-            is_solid=self._traits.is_solid and len(collision) > 0,
+            is_solid=self._model_settings.is_solid and len(collision) > 0,
         )
         selection = selection if len(selection) else self._fitted[mesh]
-        visuals = Visuals(
+        definition_fields = DefinitionFields(
             mesh,
             self._options.space,
             textures,
             collision if len(collision) else selection,
             selection,
-            traits,
+            model_settings,
         )
-        return {"offset": list(part.offset), "node": visuals.fields()}
+        return {"offset": list(part.offset), "node": definition_fields.fields()}
 
     def _mesh(self, model: Model, stem: str, text: Iterable[bytes] | None) -> tuple[Model, str]:
         """The first takes the model's own path, and equal ones share a file."""
@@ -167,13 +175,13 @@ class ModPlanner:
         in_game = self._in_game(written)
         if self._target is Target.NODE and np.abs(in_game.positions).max() <= _UNCROPPED:
             return ""
-        return self.shelf.name_for(
+        return self.texture_files.name_for(
             Picture.of(f"{suffix}_icon".lstrip("_"), icon_of(in_game)), is_common=False
         )
 
 
-def _suffix(form: Form) -> str:
-    return f"_{identifier(form.variant)}" if form.variant else ""
+def _suffix(version: Version) -> str:
+    return f"_{identifier(version.variant)}" if version.variant else ""
 
 
 def _in_game(space: Space, model: Model) -> Model:

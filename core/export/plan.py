@@ -18,7 +18,7 @@ from ..formats.obj.writer import check_writable, render
 from ..geometry.coordinate_spaces import into_file, units_per_node
 from ..mod_reader import mod_folders
 from ..mod_reader.definitions import Definition
-from ..mod_writer.hitboxes import Marked
+from ..mod_writer.hitboxes import MarkedBoxes
 from ..mod_writer.mod_names import name_clash
 from ..mod_writer.model_files import (
     ModelFiles,
@@ -28,11 +28,11 @@ from ..mod_writer.model_files import (
 )
 from ..mod_writer.open_mod import ModelInMod, OpenMods, root_of
 from ..mod_writer.texture_files import ImageFiles, repainted_files
-from ..model import Model, altered, look_of
-from ..model_settings import Placement, Traits
+from ..model import Model, altered, appearance_of
+from ..model_settings import ModelSettings, Placement
 from ..options import ExportOptions, Origin, Space, Target
 from ..text import listed, quoted
-from .mod_contents import Form, ModPlanner
+from .mod_contents import ModPlanner, Version
 from .slot_fitting import fit_slots
 from .structure_parts import cut_into_parts
 
@@ -51,12 +51,12 @@ class Snapshot:
 
     model: Model
     """With its faces cut for the output, and a look on each slot."""
-    boxes: Marked = field(default_factory=Marked)
+    boxes: MarkedBoxes = field(default_factory=MarkedBoxes)
     comments: str = ""
     """The opening comments of the files that it was imported from."""
     images: ImageFiles = field(default_factory=ImageFiles)
     is_pinned: bool = False
-    traits: Traits = field(default_factory=Traits)
+    model_settings: ModelSettings = field(default_factory=ModelSettings)
     variants: Sequence[Variant] = ()
 
 
@@ -101,33 +101,33 @@ def plan_export(
     around = mod_folders.mod_around(path)
     definitions = mods.get(around).author.tables_naming(path) if around else []
     is_fixed = snapshot.is_pinned or bool(definitions)
-    form, text = _form("", model, options, is_fixed, findings), None
+    version, text = _version("", model, options, is_fixed, findings), None
     files: dict[Path, Iterable[bytes]] = {path: ()}
-    if form.parts:
-        check_uvs(form.model, findings)
-        check_winding(form.model, findings)
+    if version.parts:
+        check_uvs(version.model, findings)
+        check_winding(version.model, findings)
     else:
         rendering = render(
-            form.model, path, output, {space.target}, findings, comments=snapshot.comments
+            version.model, path, output, {space.target}, findings, comments=snapshot.comments
         )
-        form, text = Form("", rendering.model), rendering.files[path]
+        version, text = Version("", rendering.model), rendering.files[path]
         files[path] = text
-        check_appearance(form.model, space, uses_as(space, definitions), findings)
+        check_appearance(version.model, space, uses_as(space, definitions), findings)
         _check_target(space, definitions, findings)
-        _check_tiles_by_hand(form.model, definitions, findings)
-    _check_footing(form.model, space, snapshot.traits, findings)
-    repainted = repainted_files(form.model.slots, snapshot.images.own)
+        _check_tiles_by_hand(version.model, definitions, findings)
+    _check_footing(version.model, space, snapshot.model_settings, findings)
+    repainted = repainted_files(version.model.slots, snapshot.images.own)
     files |= {file: [content] for file, content in repainted.items()}
     mod_files = ModelFiles()
     if in_mod:
-        forms = [form]
+        versions = [version]
         for variant in snapshot.variants:
-            other = _form(
+            other = _version(
                 variant.name, into_file(variant.model, space), options, is_fixed, findings
             )
-            forms.append(replace(other, material=variant.material))
-        mod_files = _plan_mod(snapshot, forms, text, options, in_mod, mods, findings)
-    return Plan(path, options, form.model, files, repainted, in_mod, mod_files, tuple(findings))
+            versions.append(replace(other, material=variant.material))
+        mod_files = _plan_mod(snapshot, versions, text, options, in_mod, mods, findings)
+    return Plan(path, options, version.model, files, repainted, in_mod, mod_files, tuple(findings))
 
 
 def _plan_for_other_programs(
@@ -139,17 +139,17 @@ def _plan_for_other_programs(
     return Plan(path, options, rendering.model, files, findings=tuple(findings))
 
 
-def _form(
+def _version(
     name: str, model: Model, options: ExportOptions, is_fixed: bool, findings: Findings
-) -> Form:
+) -> Version:
     if options.space.target is Target.STRUCTURE:
-        return Form(name, *cut_into_parts(model, options, findings))
-    return Form(name, fit_slots(model, options, is_fixed, findings))
+        return Version(name, *cut_into_parts(model, options, findings))
+    return Version(name, fit_slots(model, options, is_fixed, findings))
 
 
 def _plan_mod(
     snapshot: Snapshot,
-    forms: Sequence[Form],
+    versions: Sequence[Version],
     text: Iterable[bytes] | None,
     options: ExportOptions,
     model: ModelInMod,
@@ -157,33 +157,42 @@ def _plan_mod(
     findings: Findings,
 ) -> ModelFiles:
     """`text` is that of the first form's mesh, unless it is a structure."""
-    planner = planner_for(snapshot, forms, options, model, mods, findings)
-    wanted = [planner.registration(form) for form in forms]
-    is_plain = len(forms) == 1 and not forms[0].parts and snapshot.traits == Traits()
+    planner = planner_for(snapshot, versions, options, model, mods, findings)
+    wanted = [planner.registration(version) for version in versions]
+    is_plain = (
+        len(versions) == 1 and not versions[0].parts and snapshot.model_settings == ModelSettings()
+    )
     ours = ours_to_register(
         model, wanted, findings, is_plain=is_plain, needs_index=bool(mods.together)
     )
-    for form, registration in zip(forms, wanted, strict=True):
-        planner.add(form, None if form.variant else text)
+    for version, registration in zip(versions, wanted, strict=True):
+        planner.add(version, None if version.variant else text)
         if registration in ours:
-            planner.register(form, registration)
+            planner.register(version, registration)
     check_authors_target(model, options.space.target, findings)
     own, registrations = planner.result.files, planner.result.registrations
     return plan_model_files(
-        model, own, registrations, planner.shelf, findings, overwrite=mods.overwrite
+        model, own, registrations, planner.texture_files, findings, overwrite=mods.overwrite
     )
 
 
 def planner_for(
     snapshot: Snapshot,
-    forms: Sequence[Form],
+    versions: Sequence[Version],
     options: ExportOptions,
     model: ModelInMod,
     mods: OpenMods,
     findings: Findings,
 ) -> ModPlanner:
     return ModPlanner(
-        model, mods, forms, options, snapshot.traits, snapshot.boxes, snapshot.images, findings
+        model,
+        mods,
+        versions,
+        options,
+        snapshot.model_settings,
+        snapshot.boxes,
+        snapshot.images,
+        findings,
     )
 
 
@@ -220,7 +229,7 @@ def _check_target(space: Space, definitions: Sequence[Definition], findings: Fin
 def _check_tiles_by_hand(
     model: Model, definitions: Sequence[Definition], findings: Findings
 ) -> None:
-    moved = [quoted(slot.name) for slot in model.slots if look_of(slot).has_new_uvs]
+    moved = [quoted(slot.name) for slot in model.slots if appearance_of(slot).has_new_uvs]
     if moved and definitions:
         message = f"The UVs of {listed(moved)} now fit a new texture, which this Lua does not name."
         remedy = "Give it the tiles of the model's file in generated/."
@@ -228,14 +237,16 @@ def _check_tiles_by_hand(
         findings.add(Code.TILES_SHIFT, message, line, file=file, remedy=remedy)
 
 
-def _check_footing(model: Model, space: Space, traits: Traits, findings: Findings) -> None:
+def _check_footing(
+    model: Model, space: Space, model_settings: ModelSettings, findings: Findings
+) -> None:
     """Of a model in its file's space."""
     if space.target is Target.ENTITY or space.stretch != (1, 1, 1):
         return
     low, high = used_bounds(model) / units_per_node(space)
     if (low[::2] > 0.5).any() or (high[::2] < -0.5).any():
         findings.add(Code.OFF_NODE, "The model stands beside its origin, and so beside its node.")
-    elif traits.placement is Placement.WALL:
+    elif model_settings.placement is Placement.WALL:
         return
     elif abs(low[1]) < 1e-3 and high[1] > 0.501 and space.origin is Origin.CENTER:
         message = "The model stands on Z = 0, the node's centre, so it floats half a node."

@@ -9,7 +9,7 @@ from ..engine.limits import MAX_NODE_SLOTS
 from ..finding_codes import Code
 from ..findings import Findings
 from ..geometry.back_faces import backed_faces, faces_of_open_surfaces, faces_of_solids, with_backs
-from ..model import Model, Slot, altered, keep_slots, locate, look_of
+from ..model import Model, Slot, altered, appearance_of, keep_slots, locate
 from ..options import Bake, ExportOptions, Target
 from ..slot_appearance import Alpha
 from ..text import listed, quoted
@@ -39,7 +39,7 @@ def fit_slots(
         _report_merges(model.slots, is_fixed, findings)
     if is_entity:
         model = _with_translucent_last(model, options.bakes and not is_fixed, is_fixed, findings)
-    animated = [quoted(slot.name) for slot in model.slots if look_of(slot).is_own_animation]
+    animated = [quoted(slot.name) for slot in model.slots if appearance_of(slot).is_own_animation]
     if animated and is_entity:
         message = f"An entity's textures cannot move, so {listed(animated)} shows its first frame."
         findings.add(Code.MATERIAL_DIFFERS, message, remedy="Export it as a node.", topic="still")
@@ -48,7 +48,7 @@ def fit_slots(
 
 def _with_own_sides(model: Model, options: ExportOptions, findings: Findings) -> Model:
     """Of two faces back to back the game shows either, unless it culls. Blender shows the front."""
-    draws_backs = np.array([not look_of(slot).backface_culling for slot in model.slots])
+    draws_backs = np.array([not appearance_of(slot).backface_culling for slot in model.slots])
     if not draws_backs.any() or not (backed := backed_faces(model)).any():
         return model
     # Where two solids touch, their faces are back to back too, but out of sight.
@@ -62,12 +62,14 @@ def _with_own_sides(model: Model, options: ExportOptions, findings: Findings) ->
         message = "Faces stand back to back, and the game may show the same one from both sides."
         findings.add(Code.MATERIAL_DIFFERS, message, locate(model, pairs), topic="sides")
         return model
-    is_see_through = np.array([look_of(slot).alpha > Alpha.OPAQUE for slot in model.slots])
+    is_see_through = np.array([appearance_of(slot).alpha > Alpha.OPAQUE for slot in model.slots])
     shows_its_back = is_see_through[model.face_slots] & ~backed
     shows_its_back[faces_of_open_surfaces(model, np.flatnonzero(~backed))] = True
     model = with_backs(model, np.flatnonzero(shows_its_back & to_cull[model.face_slots]))
     slots = (
-        replace(slot, _look=replace(look_of(slot), backface_culling=True)) if culled else slot
+        replace(slot, _appearance=replace(appearance_of(slot), backface_culling=True))
+        if culled
+        else slot
         for slot, culled in zip(model.slots, to_cull, strict=True)
     )
     return altered(model, slots=tuple(slots))
@@ -75,9 +77,9 @@ def _with_own_sides(model: Model, options: ExportOptions, findings: Findings) ->
 
 def _report_merges(slots: Sequence[Slot], is_fixed: bool, findings: Findings) -> None:
     merges = [
-        f"tile {number} is {listed([quoted(name) for name in look_of(slot).members])}"
+        f"tile {number} is {listed([quoted(name) for name in appearance_of(slot).members])}"
         for number, slot in enumerate(slots, 1)
-        if look_of(slot).members
+        if appearance_of(slot).members
     ]
     message = f"Materials were merged into fewer tiles: {'; '.join(merges)}."
     if is_fixed:
@@ -91,7 +93,7 @@ def _with_translucent_last(
     model: Model, may_move: bool, is_fixed: bool, findings: Findings
 ) -> Model:
     """An entity's slots are drawn in order, and a translucent one hides those drawn after it."""
-    is_translucent = [look_of(slot).alpha is Alpha.BLEND for slot in model.slots]
+    is_translucent = [appearance_of(slot).alpha is Alpha.BLEND for slot in model.slots]
     if is_translucent == sorted(is_translucent):
         return model
     if may_move:

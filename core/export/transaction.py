@@ -12,7 +12,7 @@ from ..mod_writer.open_mod import Mod, OpenMods
 from .plan import Plan
 
 
-class Delivery:
+class Transaction:
     """Collects plans, and changes no file until `commit`."""
 
     def __init__(self, stack: ExitStack, mods: OpenMods) -> None:
@@ -54,7 +54,7 @@ class Delivery:
 
 
 @contextmanager
-def delivery(lookup: Lookup | None = None, *, dry_run: bool = False) -> Iterator[Delivery]:
+def transaction(lookup: Lookup | None = None, *, dry_run: bool = False) -> Iterator[Transaction]:
     """Hold the mods' locks, unless nothing will be written. An error puts every file back."""
     with ExitStack() as stack:
-        yield Delivery(stack, OpenMods(lookup, None if dry_run else stack))
+        yield Transaction(stack, OpenMods(lookup, None if dry_run else stack))

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..library_backend import toolkit
+from ..library_backend import backend
 from ..model import Model
 from .triangles import Triangles, fan, folded_faces
 from .vectors import cross
@@ -36,7 +36,7 @@ def _clip_ears(outline: Floats) -> Ints:
     normal = cross(outline[:-1], outline[1:]).sum(axis=0)
     axis = int(np.abs(normal).argmax())
     flat = np.ascontiguousarray(outline[:, [(axis + 1) % 3, (axis + 2) % 3]], np.float64)
-    ears = toolkit().cut_outline(flat).reshape(-1, 3).astype(np.int32)
+    ears = backend().cut_outline(flat).reshape(-1, 3).astype(np.int32)
     a, b, c = outline[ears.T]
     areas = cross(b - a, c - a)[:, axis]
     if not len(ears) or not np.isclose(np.abs(areas).sum(), abs(normal[axis]), 1e-3, 0):

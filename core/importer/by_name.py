@@ -16,7 +16,7 @@ from ..model import Progress, altered, no_progress
 from ..options import Dialect, OptionError, Target
 from ..text import listed, quoted
 from .from_file import Imported, ImportOptions, boxes_of, prepare_import
-from .tile_images import repeated, tiles_for, wearing
+from .tile_images import repeated, tiles_for, with_tile_images
 
 _CUBES = ("normal", "allfaces", "allfaces_optional", "liquid")
 _SCALED = ("nodebox", "allfaces", "allfaces_optional")
@@ -98,7 +98,9 @@ def prepare_node(
         message = "A tile is spread over several nodes in the game, and is shown whole here."
         findings.add(Code.COMPUTED_IN_LUA, message, topic="spread")
     near = mod / "models" / f"{definition.name.replace(':', '_')}.obj"
-    model = altered(model, slots=wearing(model.slots, tiles, definition, near, lookup, findings))
+    model = altered(
+        model, slots=with_tile_images(model.slots, tiles, definition, near, lookup, findings)
+    )
     space = options.space
     return Imported(
         near,

@@ -27,12 +27,12 @@ from ..mod_reader import mod_folders
 from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
 from ..mod_reader.tile_definitions import parse_tiles
-from ..mod_writer.hitboxes import Marked
+from ..mod_writer.hitboxes import MarkedBoxes
 from ..model import Model, Progress, altered, no_progress
 from ..options import FROM_LUA, Dialect, OptionError, Space
 from ..slot_appearance import Tile
 from ..text import listed, plural, quoted, unique_names
-from .tile_images import repeated, tiles_for, wearing
+from .tile_images import repeated, tiles_for, with_tile_images
 
 _MAX_BOXES = 256
 
@@ -63,7 +63,7 @@ class Imported:
     definition: Definition | None = None
     choices: Sequence[str] = ()
     """The names of all the definitions that use the file."""
-    boxes: Marked = field(default_factory=Marked)
+    boxes: MarkedBoxes = field(default_factory=MarkedBoxes)
     has_file: bool = True
     """If not, `path` only gives it a name."""
     digest: str = ""
@@ -128,7 +128,7 @@ def prepare_import(
     if len(given_tiles) > len(model.slots):
         message = f"Tiles names {len(given_tiles)} textures for {plural(len(model.slots), 'slot')}."
         findings.add(Code.TILE_COUNT, message)
-    model = altered(model, slots=wearing(model.slots, tiles, worn, path, lookup, findings))
+    model = altered(model, slots=with_tile_images(model.slots, tiles, worn, path, lookup, findings))
 
     for slot in model.slots:
         if slot._entry:
@@ -140,7 +140,7 @@ def prepare_import(
     ):
         findings.refuse(Code.NOT_FINITE, "At this scale, a position is too large for Blender.")
     choices = list(dict.fromkeys(each.name for each in definitions if each.name))
-    boxes = boxes_of(worn, space) if worn and worn.space and options.follow_lua else Marked()
+    boxes = boxes_of(worn, space) if worn and worn.space and options.follow_lua else MarkedBoxes()
     location = (0, 0, 0) if middle is None else _location(middle, space, findings)
     return Imported(
         path,
@@ -207,11 +207,11 @@ def _location(middle: Floats, space: Space, findings: Findings) -> tuple[float, 
     return tuple((to_blender(space)[:3, :3] * middle).sum(axis=1).tolist())
 
 
-def boxes_of(definition: Definition, space: Space) -> Marked:
+def boxes_of(definition: Definition, space: Space) -> MarkedBoxes:
     """Each box's two corners, in Blender's space."""
     matrix = inverse(to_game(space))[:3]
     kinds = definition.collision_boxes, definition.selection_boxes
-    return Marked(
+    return MarkedBoxes(
         *([apply(matrix, np.reshape(box, (2, 3))) for box in each[:_MAX_BOXES]] for each in kinds)
     )
 

@@ -11,9 +11,9 @@ from ..memo import memo
 from ..mod_reader import mod_folders
 from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
-from ..mod_reader.tile_renderer import MissingTextureError, Painter
+from ..mod_reader.tile_renderer import MissingTextureError, TileRenderer
 from ..model import Slot
-from ..slot_appearance import Alpha, Look, Picture, Tile, alpha_of
+from ..slot_appearance import Alpha, Appearance, Picture, Tile, alpha_of
 from ..text import listed, quoted
 from ..textures.png import may_have_alpha
 from ..textures.texture_modifiers import TextureError
@@ -39,7 +39,7 @@ def repeated(tiles: Sequence[Tile | None], count: int) -> list[Tile | None]:
     return [*tiles, *[tiles[-1] if tiles else None] * count][:count]
 
 
-def wearing(
+def with_tile_images(
     slots: Sequence[Slot],
     tiles: Sequence[Tile | None],
     definition: Definition | None,
@@ -55,43 +55,49 @@ def wearing(
     by_text = {repr(tile): tile for tile in tiles if tile}
 
     @memo
-    def shown(text: str) -> tuple[Path | None, Look]:
-        tile, painter = by_text[text], lookup.painter(near)
+    def shown(text: str) -> tuple[Path | None, Appearance]:
+        tile, tile_renderer = by_text[text], lookup.tile_renderer(near)
         try:
-            tile = painter.colored(tile, definition) if definition else tile
+            tile = tile_renderer.colored(tile, definition) if definition else tile
             return (
-                _shown(tile, alpha, painter, lookup) if tile.expression else (None, Look(tile=tile))
+                _shown(tile, alpha, tile_renderer, lookup)
+                if tile.expression
+                else (None, Appearance(tile=tile))
             )
         except TextureError as error:
             report_texture(tile, error, definition, near, lookup, findings)
-            return None, Look(tile=tile)
+            return None, Appearance(tile=tile)
         finally:
-            report_skipped(painter, definition, findings)
+            report_skipped(tile_renderer, definition, findings)
 
     result = []
     for slot, tile in zip(slots, tiles, strict=True):
-        image, look = shown(repr(tile)) if tile else (None, Look())
+        image, look = shown(repr(tile)) if tile else (None, Appearance())
         culling = bool(definition and definition.backface_culling)
         if tile and tile.backface_culling is not None:
             culling = tile.backface_culling
         look = replace(look, backface_culling=culling, alpha=alpha)
         own = Slot(slot.name, slot.material, image=image) if tile else slot
-        result.append(replace(own, _look=look))
+        result.append(replace(own, _appearance=look))
     if findings.has(Code.MISSING_IMAGE) and (mod := lookup.mod_around(near)):
         report_links_under(mod, findings)
     return tuple(result)
 
 
-def _shown(tile: Tile, alpha: Alpha, painter: Painter, lookup: Lookup) -> tuple[Path | None, Look]:
-    if not (tinted := painter.tinted_file(tile)):
-        picture = Picture.of(tile.expression, painter.pixels(tile, alpha))
-        return None, Look(picture=picture, tile=tile, sources=tuple(painter.sources))
+def _shown(
+    tile: Tile, alpha: Alpha, tile_renderer: TileRenderer, lookup: Lookup
+) -> tuple[Path | None, Appearance]:
+    if not (tinted := tile_renderer.tinted_file(tile)):
+        picture = Picture.of(tile.expression, tile_renderer.pixels(tile, alpha))
+        return None, Appearance(picture=picture, tile=tile, sources=tuple(tile_renderer.sources))
     file, tint = tinted
     # Only a cut-out needs to know whether any pixel is partly clear.
     must_look = alpha is Alpha.CLIP and may_have_alpha(lookup.images.content(file))
     pixels = lookup.images.pixels(file) if must_look else None
     own_alpha = Alpha.OPAQUE if pixels is None else alpha_of(pixels[..., 3])
-    return file, Look(picture=Picture(file.name, alpha=own_alpha, file=file), tile=tile, tint=tint)
+    return file, Appearance(
+        picture=Picture(file.name, alpha=own_alpha, file=file), tile=tile, tint=tint
+    )
 
 
 def report_texture(
@@ -135,8 +141,10 @@ def report_texture(
     )
 
 
-def report_skipped(painter: Painter, definition: Definition | None, findings: Findings) -> None:
+def report_skipped(
+    tile_renderer: TileRenderer, definition: Definition | None, findings: Findings
+) -> None:
     line, file = (definition.line, str(definition.file)) if definition else (None, None)
-    for part in painter.skipped:
+    for part in tile_renderer.skipped:
         message = f"The game cannot apply the modifier {quoted(part)}, and goes on without it."
         findings.add(Code.BAD_TEXTURE, message, line, file=file, topic=part)

@@ -23,7 +23,7 @@ UNKNOWN = "\x1a"
 
 # A mod that is stuck inside one of Lua's own functions cannot be stopped from within.
 _SILENT_SECONDS = 2 * MAX_MOD_SECONDS
-_CHILD = Path(__file__).with_name("child.py")
+_CHILD = Path(__file__).with_name("child_process.py")
 _MAX_KEPT = 8
 
 

@@ -38,7 +38,7 @@ _SETTINGS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Surroundings:
+class ModSet:
     mods: Mapping[str, ModInfo]
     """In the order in which they load."""
     game: Path | None = None
@@ -54,7 +54,7 @@ class Surroundings:
         }
 
 
-class Survey:
+class DependencyResolver:
     """Finds mods' surroundings, and reads each folder once."""
 
     def __init__(self, game: Path | None = None, usual_game: Path | None = None) -> None:
@@ -67,7 +67,7 @@ class Survey:
         self._siblings = memo(self._find_siblings)
         self.games_near = memo(_games_near)
 
-    def around(self, folder: Path) -> Surroundings:
+    def around(self, folder: Path) -> ModSet:
         """`folder` is a mod, a modpack, a folder of mods or a game."""
         top = folder / "mods" if mod_folders.is_game(folder) else mod_folders.top_of(folder)
         near = self._mods_in(top)
@@ -90,7 +90,7 @@ class Survey:
             ]
         return self._made(top, game, tuple(extra))
 
-    def _make(self, top: Path, game: Path | None, extra: tuple[ModInfo, ...]) -> Surroundings:
+    def _make(self, top: Path, game: Path | None, extra: tuple[ModInfo, ...]) -> ModSet:
         of_game = self._game_mods(game)
         mods = of_game | self._mods_in(top) | {mod.name: mod for mod in extra}
         conf = mod_folders.read_conf(game / "game.conf") if game else {}
@@ -99,7 +99,7 @@ class Survey:
         order.sort(
             key=lambda mod: (mod.name == conf.get("last_mod")) - (mod.name == conf.get("first_mod"))
         )
-        return Surroundings({mod.name: mod for mod in order}, game)
+        return ModSet({mod.name: mod for mod in order}, game)
 
     def _read_mods(self, top: Path) -> dict[str, ModInfo]:
         # Of two with one name, that which is less deep in modpacks counts.

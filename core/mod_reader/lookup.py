@@ -18,10 +18,10 @@ from ..mod_boundary import enclosing_mod, leaves
 from ..options import OptionError, Target
 from . import mod_folders
 from .definitions import Definition
-from .dependencies import Surroundings, Survey
+from .dependencies import DependencyResolver, ModSet
 from .registry import Registry
 from .static_definitions import read_definitions
-from .tile_renderer import Images, Painter
+from .tile_renderer import Images, TileRenderer
 
 _MODEL_NAME = re.compile(rb"""["'\[]([\w.-]+\.obj)""")
 _NOT_FOUND_BY_THE_GAME = ".jpeg"
@@ -40,13 +40,13 @@ class Lookup:
         if game and not mod_folders.is_game(game):
             raise OptionError(f"{game} is not a game's folder, since it has no game.conf")
         self.images = Images()
-        self.survey = Survey(game and mod_folders.absolute(game), usual_game)
+        self.survey = DependencyResolver(game and mod_folders.absolute(game), usual_game)
         self.mod_around = memo(mod_folders.mod_around)
         self.around = memo(self.survey.around)
         self.media = memo(mod_folders.media_of)
         self._may_run = run
         self._all_media = memo(self._media_around)
-        self._registries: dict[tuple[Surroundings, bool], Registry] = {}
+        self._registries: dict[tuple[ModSet, bool], Registry] = {}
         self._sources = memo(_sources_with_meshes)
         self._naming = memo(self._index_names)
         self._definitions = memo(_definitions_or_problem)
@@ -122,8 +122,8 @@ class Lookup:
         """Those around a mod whose Lua holds a model's name."""
         return self._naming(self.around(mod)).get(name.encode(errors="replace"), [])
 
-    def painter(self, model: Path) -> Painter:
-        return Painter(partial(self.texture, model=model), self.images)
+    def tile_renderer(self, model: Path) -> TileRenderer:
+        return TileRenderer(partial(self.texture, model=model), self.images)
 
     def absent_dependencies(self, mod: Path) -> set[str]:
         return self.around(mod).absent_for(self.survey.info(mod))
@@ -134,7 +134,7 @@ class Lookup:
         mod = next(filter(mod_folders.is_mod, definition.file.parents), usual)
         return mod if name in self.media(mod) else usual
 
-    def _index_names(self, around: Surroundings) -> dict[bytes, list[Path]]:
+    def _index_names(self, around: ModSet) -> dict[bytes, list[Path]]:
         index: dict[bytes, list[Path]] = {}
         for mod in sorted(each.folder for each in around.mods.values()):
             sources = (source for _, source in self._sources(mod) if isinstance(source, bytes))
@@ -142,7 +142,7 @@ class Lookup:
                 index.setdefault(name, []).append(mod)
         return index
 
-    def _media_around(self, around: Surroundings) -> mod_folders.Media:
+    def _media_around(self, around: ModSet) -> mod_folders.Media:
         """A mod that loads later overrides an earlier one's."""
         owners = filter(None, [*(mod.folder for mod in around.mods.values()), around.game])
         every = (self.media(owner).folders.items() for owner in owners)

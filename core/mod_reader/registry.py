@@ -15,7 +15,7 @@ from ..memo import memo
 from ..options import Target
 from ..text import quoted
 from .definitions import Definition, definition_of
-from .dependencies import Surroundings
+from .dependencies import ModSet
 
 _MESH_KEY, _FILE_KEY = b'"mesh":"', b'"file":"/mods/'
 _STOPS = {
@@ -26,11 +26,11 @@ _STOPS = {
 
 
 class Registry:
-    def __init__(self, surroundings: Surroundings, only_meshes: bool) -> None:
+    def __init__(self, mod_set: ModSet, only_meshes: bool) -> None:
         """Most nodes have no mesh, and describing them takes as long as running the mods."""
-        self._mods = {name: mod.folder for name, mod in surroundings.mods.items()}
-        game = surroundings.game.name if surroundings.game else ""
-        self._run = run_mods(self._mods, surroundings.settings, game, only_meshes)
+        self._mods = {name: mod.folder for name, mod in mod_set.mods.items()}
+        game = mod_set.game.name if mod_set.game else ""
+        self._run = run_mods(self._mods, mod_set.settings, game, only_meshes)
         self._parsed = memo(self._parse)
         self._index = memo(self._lines_by)
         self._failed = {problem.mod for problem in self._run.problems if problem.kind != "outside"}

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..files import read_limited
-from ..library_backend import toolkit
+from ..library_backend import backend
 from ..limits import MAX_FILE_BYTES
 from ..memo import memo
 from ..slot_appearance import Alpha, Tile, Tint, alpha_of
@@ -47,13 +47,13 @@ class Images:
         self.pixels = memo(self._pixels)
 
     def _pixels(self, file: Path) -> Array | None:
-        pixels = toolkit().read_pixels(content) if (content := self.content(file)) else None
+        pixels = backend().read_pixels(content) if (content := self.content(file)) else None
         if pixels is None or not (power := png.correction_of(content)):
             return pixels
         return modifier_pixel_math.with_rgb(pixels, (pixels[..., :3] / 255) ** power * 255 + 0.5)
 
 
-class Painter:
+class TileRenderer:
     """Its methods raise `TextureError`."""
 
     def __init__(self, find: Callable[[str], Path | None], images: Images) -> None:

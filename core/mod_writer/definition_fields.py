@@ -8,21 +8,21 @@ from ..arrays import Floats
 from ..geometry.coordinate_spaces import units_per_node
 from ..lua.serializer import Literal, to_lua
 from ..mod_reader.tile_definitions import as_literal
-from ..model_settings import Placement, Traits
+from ..model_settings import ModelSettings, Placement
 from ..options import Space, Target
 from ..slot_appearance import Alpha, Tile
 from .texture_files import Textures
 
 
 @dataclass(frozen=True, eq=False)
-class Visuals:
+class DefinitionFields:
     mesh: str
     space: Space
     textures: Textures
     """In the engine's order, split slots included."""
     collision_boxes: Floats
     selection_boxes: Floats
-    traits: Traits
+    model_settings: ModelSettings
 
     def fields(self) -> dict[str, Literal]:
         """A node's fields or an entity's; for both, those two as `node` and `entity`."""
@@ -44,11 +44,15 @@ class Visuals:
             ),
             "use_texture_alpha": self.textures.alpha.name.lower(),
             "paramtype": "light",
-            **({} if self.traits.placement is Placement.FIXED else {"paramtype2": "facedir"}),
-            **({} if self.traits.is_solid else {"walkable": False}),
+            **(
+                {}
+                if self.model_settings.placement is Placement.FIXED
+                else {"paramtype2": "facedir"}
+            ),
+            **({} if self.model_settings.is_solid else {"walkable": False}),
             **(
                 {"light_source": light}
-                if (light := self.traits.light or self.textures.light_level)
+                if (light := self.model_settings.light or self.textures.light_level)
                 else {}
             ),
             **({"visual_scale": scale} if scale != 1 else {}),
@@ -67,10 +71,12 @@ class Visuals:
             # It has one setting for all its slots, and drawing a back face too many hides nothing.
             "backface_culling": all(slot.tile.backface_culling for slot in self.textures.slots),
             **(
-                {"glow": light} if (light := self.traits.light or self.textures.light_level) else {}
+                {"glow": light}
+                if (light := self.model_settings.light or self.textures.light_level)
+                else {}
             ),
             **({"visual_size": dict(zip("xyz", size, strict=True))} if size != [1, 1, 1] else {}),
-            **({} if self.traits.is_solid else {"physical": False}),
+            **({} if self.model_settings.is_solid else {"physical": False}),
             "collisionbox": _one_box(self.collision_boxes),
             "selectionbox": _one_box(self.selection_boxes),
         }

@@ -16,7 +16,7 @@ from ..model import Model
 from ..options import Boxes, ExportOptions, Space, Target
 
 
-class Marked(NamedTuple):
+class MarkedBoxes(NamedTuple):
     """The corners of each object that is marked as a box, in Blender's space."""
 
     collision: Sequence[Floats] = ()
@@ -24,7 +24,7 @@ class Marked(NamedTuple):
 
 
 def plan_boxes(
-    in_game: Model, marked: Marked, options: ExportOptions, findings: Findings
+    in_game: Model, marked: MarkedBoxes, options: ExportOptions, findings: Findings
 ) -> tuple[Floats, Floats]:
     """The collision boxes and the selection boxes, in nodes."""
     matrix = to_game(options.space)[:3]

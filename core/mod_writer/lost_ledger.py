@@ -58,7 +58,7 @@ def rebuild(ledger: Ledger, read: Callable[[str], bytes]) -> None:
         index_lua.INDEX, FileRecord(_digest(source, index_lua.INDEX) if is_unedited else "")
     )
     for name, digest in _RELEASED.items():
-        ledger.record(f"{index.GENERATED}/lib/{name}.lua", FileRecord(digest))
+        ledger.record(f"{index_lua.GENERATED}/lib/{name}.lua", FileRecord(digest))
 
 
 def _take_models(ledger: Ledger, text: str, read: Callable[[str], bytes]) -> None:
@@ -66,7 +66,7 @@ def _take_models(ledger: Ledger, text: str, read: Callable[[str], bytes]) -> Non
     model, record = "", ModelRecord()
     for kind, name, file, about in _REGISTERS.findall(text):
         entry: dict[str, Any] = {"kind": kind or "structure", "name": name}
-        entry["file"] = f"{index.GENERATED}/{file}"
+        entry["file"] = f"{index_lua.GENERATED}/{file}"
         entry["former_parts"] = _suffixes(_OFFSET, former_parts.get(name, ""))
         with suppress(ValueError, LookupError):  # a line that is not ours marks the index as edited
             source = read(registration_from(entry).file)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..mod_reader import mod_folders
-from ..mod_reader.dependencies import Survey
+from ..mod_reader.dependencies import DependencyResolver
 
 # Players may have these games even if the author has not.
 _MINETEST_GAME = """beds binoculars boats bones bucket butterflies carts creative default doors
@@ -19,7 +19,7 @@ def name_clash(root: Path, name: str) -> str:
     if not mod_folders.is_game(top.parent):
         if name in _MINETEST_GAME:
             return f"Minetest Game has a mod named {name}, and yours would replace it"
-        games = Survey().games_near(top)
+        games = DependencyResolver().games_near(top)
     for game in games:
         if name in map(mod_folders.name_of, mod_folders.mods_under(game / "mods")):
             return f"The game {game.name} has a mod named {name}, and yours would replace it"

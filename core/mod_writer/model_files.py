@@ -17,7 +17,7 @@ from .definition_fields import registration as statements_for
 from .edited_lua import still_fits
 from .open_mod import MOD_NAME, Mod, ModelInMod
 from .registrations import Registration
-from .texture_files import Shelf
+from .texture_files import TextureFiles
 
 _KEEP_OR_REPLACE = (
     "Change the file to fit, or delete it, or confirm that it may be overwritten; a script passes "
@@ -44,14 +44,14 @@ def plan_model_files(
     model: ModelInMod,
     own: Mapping[Path, bytes],
     registrations: Sequence[Registration],
-    shelf: Shelf,
+    texture_files: TextureFiles,
     findings: Findings,
     *,
     overwrite: bool,
 ) -> ModelFiles:
     """Plan a model's files, of which `own` are its meshes and its Lua."""
     mod = model.mod
-    wanted = {**shelf.files, **own}
+    wanted = {**texture_files.files, **own}
     changed = {}
     digests = {path: digest_of([content], path) for path, content in wanted.items()}
     is_reshaped = mod.digest(model.mesh) != digests[model.mesh]
@@ -63,21 +63,21 @@ def plan_model_files(
             if is_inside(mod, path, findings) and is_reshaped:
                 changed[path] = content
         else:
-            follows_uvs = is_reshaped and path in shelf.laid_out
-            fits = path in shelf.files and not follows_uvs
+            follows_uvs = is_reshaped and path in texture_files.laid_out
+            fits = path in texture_files.files and not follows_uvs
             if must_write(mod, path, content, findings, fits_anyway=fits, overwrite=overwrite):
                 changed[path] = content
 
     _check_names(model, registrations, findings)
-    changed |= _new_conf(mod, shelf.borrowed, findings)
+    changed |= _new_conf(mod, texture_files.borrowed, findings)
     init = mod.root / "init.lua"
     if _is_absent(mod, init):
         changed[init] = index_lua.starting_lua(model.name).encode()
     elif registrations and not (mod.old_init or _calls_for(model) or init in mod.pending):
         message = "To register this model and all later ones, init.lua needs one more line."
-        findings.add(Code.ADD_TO_INIT, message, command=f"It is: {index.CALL}")
-    uses = {path: shelf.labels.get(path, "") for path in wanted}
-    return ModelFiles(changed, uses, digests, shelf.sources, registrations)
+        findings.add(Code.ADD_TO_INIT, message, command=f"It is: {index_lua.CALL}")
+    uses = {path: texture_files.labels.get(path, "") for path in wanted}
+    return ModelFiles(changed, uses, digests, texture_files.sources, registrations)
 
 
 def ours_to_register(

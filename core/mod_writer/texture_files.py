@@ -14,9 +14,9 @@ from ..finding_codes import Code
 from ..findings import Findings
 from ..mod_reader import mod_folders
 from ..mod_reader.tile_definitions import as_expression
-from ..model import Slot, color_bytes, look_of
+from ..model import Slot, appearance_of, color_bytes
 from ..options import Target
-from ..slot_appearance import Alpha, Look, Picture, Tile
+from ..slot_appearance import Alpha, Appearance, Picture, Tile
 from ..text import identifier, quoted
 from ..textures.png import SIGNATURE, encode_png, one_color
 from .open_mod import ModelInMod, OpenMods
@@ -36,7 +36,7 @@ class ImageFiles(NamedTuple):
 @dataclass(frozen=True)
 class SlotTexture:
     tile: Tile
-    look: Look
+    look: Appearance
 
     @property
     def still(self) -> str:
@@ -60,7 +60,7 @@ class Textures:
 
 def repainted_files(slots: Sequence[Slot], own_textures: Sequence[Path]) -> dict[Path, bytes]:
     """The new content of each of a model's own textures that has been painted on."""
-    pictures = filter(None, (look_of(slot).picture for slot in slots))
+    pictures = filter(None, (appearance_of(slot).picture for slot in slots))
     return {
         picture.file: _content(picture)
         for picture in pictures
@@ -69,36 +69,38 @@ def repainted_files(slots: Sequence[Slot], own_textures: Sequence[Path]) -> dict
 
 
 def plan_textures(
-    slots: Sequence[Slot], shelf: "Shelf", target: Target, findings: Findings
+    slots: Sequence[Slot], texture_files: "TextureFiles", target: Target, findings: Findings
 ) -> Textures:
-    looks = [look_of(slot) for slot in slots]
+    looks = [appearance_of(slot) for slot in slots]
     # Alpha is set for a whole node, and an entity always has it.
     shows_alpha = target is not Target.NODE or any(look.alpha for look in looks)
-    by_look: dict[Look, SlotTexture] = {}
+    by_look: dict[Appearance, SlotTexture] = {}
     for slot, look in zip(slots, looks, strict=True):
         if look not in by_look:
-            tile = _tile_of(slot, shelf, shows_alpha, findings)
+            tile = _tile_of(slot, texture_files, shows_alpha, findings)
             tile = replace(tile, backface_culling=look.backface_culling)
             by_look[look] = SlotTexture(tile, look)
     return Textures([by_look[look] for look in looks])
 
 
-def _tile_of(slot: Slot, shelf: "Shelf", shows_alpha: bool, findings: Findings) -> Tile:
-    look = look_of(slot)
+def _tile_of(
+    slot: Slot, texture_files: "TextureFiles", shows_alpha: bool, findings: Findings
+) -> Tile:
+    look = appearance_of(slot)
     picture = look.picture
     if look.tile and look.sources is not None:
-        if shelf.has_sources_of(look):
+        if texture_files.has_sources_of(look):
             return look.tile
         look = replace(look, tile=Tile("", {} if look.tile.overlay else look.tile.animation))
     if picture and all(picture.size):
         must_be_solid = shows_alpha and picture.alpha and not look.alpha
         name = (
-            shelf.solid_name_for(picture)
+            texture_files.solid_name_for(picture)
             if must_be_solid
-            else shelf.name_for(picture, is_common=not look.has_new_uvs)
+            else texture_files.name_for(picture, is_common=not look.has_new_uvs)
         )
         if look.has_new_uvs:
-            shelf.laid_out.update(path for path in shelf.files if path.name == name)
+            texture_files.laid_out.update(path for path in texture_files.files if path.name == name)
         return _renamed(look.tile, name)
     if picture:
         message = f"The image {quoted(picture.name)} has no pixels, so it is not written."
@@ -107,15 +109,15 @@ def _tile_of(slot: Slot, shelf: "Shelf", shows_alpha: bool, findings: Findings) 
         return look.tile
     pixels = one_color(color_bytes(slot))
     if picture:
-        return Tile(shelf.stand_in(Picture.of(picture.name, pixels)))
-    return Tile(shelf.name_for(Picture.of(slot.name or "plain", pixels)))
+        return Tile(texture_files.stand_in(Picture.of(picture.name, pixels)))
+    return Tile(texture_files.name_for(Picture.of(slot.name or "plain", pixels)))
 
 
-class Shelf:
+class TextureFiles:
     """Gives each picture a name in the mod, and never one that means another picture."""
 
     def __init__(
-        self, model: ModelInMod, mods: OpenMods, looks: Sequence[Look], files: ImageFiles
+        self, model: ModelInMod, mods: OpenMods, looks: Sequence[Appearance], files: ImageFiles
     ) -> None:
         self.files: dict[Path, bytes] = {}
         self.labels: dict[Path, str] = {}
@@ -148,7 +150,7 @@ class Shelf:
         self._taken = {name.lower() for name in in_use}
         self._sources = files.read
 
-    def has_sources_of(self, look: Look) -> bool:
+    def has_sources_of(self, look: Appearance) -> bool:
         return look in self._composed
 
     def name_for(self, picture: Picture, *, is_common: bool = True) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Array, rows_or
 from ..engine.limits import MISSING_UV
 from ..geometry.triangles import fan
-from ..model import Model, Slot, color_bytes, look_of
+from ..model import Model, Slot, appearance_of, color_bytes
 from ..slot_appearance import Alpha
 from ..textures.modifier_pixel_math import with_rgb
 from .rasterizer import Figure, Skin, View, draw, shrunk
@@ -29,7 +29,7 @@ def icon_of(in_game: Model) -> Array:
 
 
 def _skin(slot: Slot) -> Skin:
-    look = look_of(slot)
+    look = appearance_of(slot)
     picture = look.picture
     pixels = picture and (picture.thumbnail if picture.pixels is None else picture.pixels)
     if pixels is None:

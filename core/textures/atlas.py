@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array, Floats, Ints, offsets_of, rows_or
 from ..engine.limits import MAX_MEDIA_BYTES, MAX_TEXTURE_SIDE, MISSING_UV
-from ..model import Model, color_bytes, corners_of, look_of
+from ..model import Model, appearance_of, color_bytes, corners_of
 from ..slot_appearance import Alpha, Picture
 from .png import encode_png
 from .rectangle_packing import as_uvs, pack
@@ -55,7 +55,7 @@ def patch_of(model: Model, slot: int, *, animated: bool = True) -> Patch:
     faces = np.flatnonzero(model.face_slots == slot)
     corners, sizes = corners_of(model, faces), model.face_sizes[faces]
     frames = _frames(model, slot)[: None if animated else 1]
-    if not look_of(model.slots[slot]).picture:
+    if not appearance_of(model.slots[slot]).picture:
         return Patch(slot, frames, corners, np.full((len(corners), 2), 0.5), np.zeros(2))
     u, v = MISSING_UV
     uvs = rows_or(model.uvs, model.corner_uvs[corners], (u, v - _ROUNDING)).astype(np.float64)
@@ -101,7 +101,7 @@ def _drawn(patches: Sequence[Patch], corners: Ints, width: int, height: int) -> 
 
 
 def _frames(model: Model, slot: int) -> Array:
-    look = look_of(model.slots[slot])
+    look = appearance_of(model.slots[slot])
     if not look.picture or look.picture.pixels is None:
         return color_bytes(model.slots[slot]).reshape(1, 1, 1, 4)
     pixels = look.picture.solid() if look.alpha is Alpha.OPAQUE else look.picture.pixels

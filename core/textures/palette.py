@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array, Floats, Ints
 from ..colors import to_bytes
 from ..geometry.unique_rows import merge_rows
-from ..slot_appearance import Look, Picture
+from ..slot_appearance import Appearance, Picture
 from .rectangle_packing import as_uvs
 
 _PALETTE_CELL = 4
@@ -26,7 +26,7 @@ def palette(colors: Array) -> tuple[Array, Floats]:
     return pixels, as_uvs(corners[numbers] + side / 2, pixels.shape[1::-1])
 
 
-def paint_triangles(look: Look, name: str, colors: Floats) -> tuple[Look, Floats]:
+def paint_triangles(look: Appearance, name: str, colors: Floats) -> tuple[Appearance, Floats]:
     """A texture for triangles' (3n, 3) linear colours, and the UV for each of those corners."""
     opaque = np.hstack([colors, np.ones((len(colors), 1))], dtype=np.float32)
     triples = to_bytes(opaque, linear=True).reshape(-1, 3, 4)

@@ -13,15 +13,15 @@ from ..model import (
     Model,
     Slot,
     altered,
+    appearance_of,
     color_bytes,
     corners_of,
     keep_slots,
-    look_of,
     take_faces,
-    with_look,
+    with_appearance,
     with_uvs,
 )
-from ..slot_appearance import Look, Picture, Tile, strip_of
+from ..slot_appearance import Appearance, Picture, Tile, strip_of
 from ..text import listed, quoted
 from .atlas import make_atlas, patch_of
 from .palette import palette
@@ -32,7 +32,7 @@ def merge_slots(model: Model, limit: int, findings: Findings) -> Model:
     if _excess(model, limit) <= 0:
         return model
     # Within a slot the game draws faces in order, and what is translucent must come last.
-    alphas = np.array([look_of(slot).alpha for slot in model.slots])
+    alphas = np.array([appearance_of(slot).alpha for slot in model.slots])
     model = take_faces(model, np.argsort(alphas[model.face_slots], kind="stable"))
     while members := _largest_group(model, _appearance):
         model = _combined(model, members, model.slots[members[0]].name)
@@ -63,30 +63,30 @@ def _largest_group(model: Model, kind_of: Callable[[Slot], Hashable]) -> list[in
 
 
 def _appearance(slot: Slot) -> Hashable:
-    look = look_of(slot)
+    look = appearance_of(slot)
     shown = look.picture.identity if look.picture else color_bytes(slot).tobytes()
     return shown, repr(look.tile), look.alpha, look.backface_culling
 
 
 def _palette_kind(slot: Slot) -> Hashable:
-    look = look_of(slot)
+    look = appearance_of(slot)
     return None if look.picture or look.tile else look.backface_culling
 
 
 def _still_kind(slot: Slot) -> Hashable:
     """What only the game can make of an imported tile cannot go into an atlas."""
-    look = look_of(slot)
+    look = appearance_of(slot)
     has_pixels = look.picture.pixels is not None if look.picture else not look.tile
     is_bare = not look.tile or look.tile.is_bare or look.sources is not None
     return look.backface_culling if has_pixels and is_bare else None
 
 
 def _atlas_kind(slot: Slot) -> Hashable:
-    look, culling = look_of(slot), _still_kind(slot)
+    look, culling = appearance_of(slot), _still_kind(slot)
     return None if culling is None else (culling, _timing(look))
 
 
-def _timing(look: Look) -> tuple[int, float]:
+def _timing(look: Appearance) -> tuple[int, float]:
     """The number of frames, and the seconds that all of them take."""
     count = look.frames[0] * look.frames[1]
     return (count, look.tile.seconds(count)) if look.tile and count > 1 else (1, 0)
@@ -109,13 +109,13 @@ def _with_atlas(
     patches = [patch for patch in patches if patch in cheapest]
     members = [patch.slot for patch in patches]
     picture, uvs, coarsened = make_atlas("atlas", patches)
-    stilled = [s for s in members if not animated and _timing(look_of(model.slots[s]))[0] > 1]
+    stilled = [s for s in members if not animated and _timing(appearance_of(model.slots[s]))[0] > 1]
     for slots, loss in ((coarsened, "fewer pixels"), (stilled, "the first frame alone")):
         if names := [quoted(model.slots[slot].name) for slot in slots]:
             message = f"To fit into an atlas, {listed(names)} is shown with {loss}."
             remedy = "Use fewer materials, or smaller textures that repeat less often."
             findings.add(Code.MATERIAL_DIFFERS, message, topic=names[0], remedy=remedy)
-    count, seconds = _timing(look_of(model.slots[members[0]])) if animated else (1, 0)
+    count, seconds = _timing(appearance_of(model.slots[members[0]])) if animated else (1, 0)
     model = with_uvs(model, np.concatenate([patch.corners for patch in patches]), uvs)
     tile = strip_of(picture, count, seconds) if count > 1 else None
     return _combined(model, members, "Atlas", picture, tile)
@@ -129,8 +129,8 @@ def _combined(
     tile: Tile | None = None,
 ) -> Model:
     first, slots = members[0], [model.slots[slot] for slot in members]
-    looks = [look_of(slot) for slot in slots]
-    names = tuple(name for slot in slots for name in look_of(slot).members or [slot.name])
+    looks = [appearance_of(slot) for slot in slots]
+    names = tuple(name for slot in slots for name in appearance_of(slot).members or [slot.name])
     look = replace(
         looks[0],
         alpha=max(look.alpha for look in looks),
@@ -141,5 +141,5 @@ def _combined(
     if picture:
         look = replace(look, picture=picture, tile=tile, sources=None, has_new_uvs=True)
     face_slots = np.where(np.isin(model.face_slots, members), np.int32(first), model.face_slots)
-    model = with_look(altered(model, face_slots=face_slots), first, look, name=name)
+    model = with_appearance(altered(model, face_slots=face_slots), first, look, name=name)
     return keep_slots(model, sorted(set(range(len(model.slots))) - set(members[1:])))

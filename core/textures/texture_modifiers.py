@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Array
-from ..library_backend import toolkit
+from ..library_backend import backend
 from ..limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH, MAX_EXPRESSION_PIXELS
 from . import modifier_pixel_math as math
 from .color_strings import Rgba, parse_color
@@ -123,7 +123,7 @@ class Composer:
 
     def _decoded(self, text: str) -> Array:
         try:
-            pixels = toolkit().read_pixels(base64.b64decode(text + "=" * (-len(text) % 4)))
+            pixels = backend().read_pixels(base64.b64decode(text + "=" * (-len(text) % 4)))
         except (binascii.Error, ValueError):
             pixels = None
         if pixels is None:

@@ -15,10 +15,10 @@ from ...core.model import Progress
 from ...core.textures.rectangle_packing import as_uvs, pack
 from ...core.textures.uv_unwrapping import spread_edges
 from ..materials.color_spaces import to_game_primaries
-from ..materials.material_analysis import Recipe
-from .bake_targets import Canvas, Patch
+from ..materials.material_analysis import MaterialAnalysis
+from .bake_targets import BakeTarget, Patch
 from .emission_materials import Emitter, Rewired
-from .proxy_objects import BAKE_UVS, make_double, random_of, undeform
+from .proxy_objects import BAKE_UVS, make_proxy, random_of, undeform
 
 _INVISIBLE = 1 / 512
 
@@ -26,14 +26,14 @@ _INVISIBLE = 1 / 512
 @dataclass(frozen=True, eq=False)
 class Job:
     material: Material
-    recipe: Recipe
-    canvas: Canvas
+    analysis: MaterialAnalysis
+    bake_target: BakeTarget
     frames: range
 
 
 class Baked:
     def __init__(self, job: Job) -> None:
-        width, height = job.canvas.size
+        width, height = job.bake_target.size
         self.frames = np.zeros((len(job.frames), height, width, 4), np.uint8)
         """Their rows go up."""
         self.covered = np.zeros((height, width), bool)
@@ -54,9 +54,9 @@ def has_cycles() -> bool:
 
 def placeholder(job: Job) -> Baked:
     """Of the real size, and unlike any other, so that slots are merged as they will be."""
-    baked, alpha = Baked(job), 128 if job.recipe.shows_alpha else 255
+    baked, alpha = Baked(job), 128 if job.analysis.shows_alpha else 255
     baked.frames[:] = (*(job.material.session_uid % 2**24).to_bytes(3), alpha)
-    baked.covered[:], baked.light = True, job.recipe.light
+    baked.covered[:], baked.light = True, job.analysis.light
     return baked
 
 
@@ -65,26 +65,28 @@ def bake(jobs: Sequence[Job], progress: Progress) -> dict[Job, Baked]:
     # Cycles is slow to start, so all the materials of a piece are baked in one go.
     sittings: dict[object, dict[Job, Patch]] = {}
     for job in jobs:
-        for patch in job.canvas.patches:
-            sittings.setdefault((patch.piece, job.frames), {})[job] = patch
+        for patch in job.bake_target.patches:
+            sittings.setdefault((patch.instance, job.frames), {})[job] = patch
     with _scratch() as made:
-        studio = _Studio(jobs, made)
+        studio = _BakeScene(jobs, made)
         for number, patches in enumerate(sittings.values()):
-            for done in studio.sit(patches):
+            for done in studio.bake_batch(patches):
                 progress((number + done) / len(sittings))
     return studio.results
 
 
-class _Studio:
+class _BakeScene:
     def __init__(self, jobs: Sequence[Job], made: list[Any]) -> None:
         self.results = {job: Baked(job) for job in jobs}
         self._scene, self._emitter = _scene(made), Emitter(made)
         self._rewired = {
-            job: Rewired(job.material, job.recipe.needs, self._emitter, made, job.canvas.is_flat)
+            job: Rewired(
+                job.material, job.analysis.inputs, self._emitter, made, job.bake_target.is_flat
+            )
             for job in jobs
         }
 
-    def sit(self, patches: dict[Job, Patch]) -> Iterator[float]:
+    def bake_batch(self, patches: dict[Job, Patch]) -> Iterator[float]:
         """Bake one piece's patches, side by side on a sheet. Yields how much is done."""
         jobs = list(patches)
         corners, size = pack(np.array([patch.size for patch in patches.values()]))
@@ -95,7 +97,7 @@ class _Studio:
                 yield step / len(jobs[0].frames)
                 self._scene.frame_current = frame
                 colors = self._run(double, patches, size, colors=True)
-                has_more = any(job.recipe.shows_alpha or job.recipe.light for job in jobs)
+                has_more = any(job.analysis.shows_alpha or job.analysis.light for job in jobs)
                 amounts = self._run(double, patches, size, colors=False) if has_more else None
                 for job, patch in patches.items():
                     on_sheet, result = _area(places[job], patch), self.results[job]
@@ -103,25 +105,25 @@ class _Studio:
                     result.covered[_area(patch.corner, patch)] = values[..., 3] > 0
                     if amounts is not None:
                         _set_opacity(values, 1 - amounts[on_sheet][..., 0])
-                        glow = float(amounts[on_sheet][..., 1].max()) if job.recipe.light else 0
+                        glow = float(amounts[on_sheet][..., 1].max()) if job.analysis.light else 0
                         result.light = max(result.light, glow)
                     result.frames[step][_area(patch.corner, patch)] = _as_bytes(values)
 
     def _double(
         self, patches: dict[Job, Patch], places: dict[Job, Any], size: Any, made: list[Any]
     ) -> Object:
-        piece = next(iter(patches.values())).piece
+        instance = next(iter(patches.values())).instance
         # The faces of other materials get no area, and so no pixels.
-        uvs = np.zeros((len(piece.shape.model.corner_positions), 2), np.float32)
-        slots = np.zeros(piece.shape.model.face_count, np.int32)
+        uvs = np.zeros((len(instance.shape.model.corner_positions), 2), np.float32)
+        slots = np.zeros(instance.shape.model.face_count, np.int32)
         for number, (job, patch) in enumerate(patches.items()):
             on_sheet = patch.uvs.astype(np.float64) * patch.size + places[job]
-            uvs[piece.shape.corners_with(job.material)] = as_uvs(on_sheet, size)
-            slots[piece.shape.faces_with(job.material)] = number
-        names = {name for job in patches for name in job.recipe.needs.object_properties}
-        double: Any = make_double(piece, slots, uvs, names, made)
-        generated = [job for job in patches if job.recipe.needs.generated]
-        if generated and not undeform(double, piece, self._scene, made):
+            uvs[instance.shape.corners_with(job.material)] = as_uvs(on_sheet, size)
+            slots[instance.shape.faces_with(job.material)] = number
+        names = {name for job in patches for name in job.analysis.inputs.object_properties}
+        double: Any = make_proxy(instance, slots, uvs, names, made)
+        generated = [job for job in patches if job.analysis.inputs.generated]
+        if generated and not undeform(double, instance, self._scene, made):
             for job in generated:
                 self.results[job].is_sure = False
         for job in patches:
@@ -138,7 +140,7 @@ class _Studio:
             made.append(sheet)
             sheet.generated_color = (0, 0, 0, 0)
             for job, patch in patches.items():
-                self._rewired[job].prepare(sheet, random_of(patch.piece))
+                self._rewired[job].prepare(sheet, random_of(patch.instance))
             self._emitter.show(colors=colors)
             _bake(self._scene, double)
             values = np.empty((height, width, 4), np.float32)

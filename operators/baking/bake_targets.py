@@ -17,10 +17,10 @@ from ...core.model import Model, altered, model_of_faces, take_faces
 from ...core.textures.rectangle_packing import as_uvs, pack
 from ...core.textures.uv_regions import Sampling, Size, region_for
 from ...core.textures.uv_unwrapping import unwrap
-from ..materials.bake_inputs import Needs, Reach
+from ..materials.bake_inputs import BakeInputs, Reach
 from ..materials.image_sequences import size_of
-from ..scene.mesh_data import Shape
-from ..scene.mesh_instances import Piece
+from ..scene.mesh_data import MeshData
+from ..scene.mesh_instances import Instance
 from ..scene.mesh_layers import Layer, Layers
 
 # Pixels to a node: four times as fine as most games' own textures.
@@ -37,7 +37,7 @@ _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 class Patch(NamedTuple):
     """A rectangle of the texture, and the mesh that is baked into it."""
 
-    piece: Piece
+    instance: Instance
     uvs: Floats
     """For the corners of the faces that have the material, within the rectangle."""
     size: Size
@@ -45,10 +45,10 @@ class Patch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Canvas:
+class BakeTarget:
     size: Size
     patches: Sequence[Patch]
-    uvs: dict[Shape, Floats | None]
+    uvs: dict[MeshData, Floats | None]
     """For the corners of each shape's faces that have the material. None where it has no UVs."""
     is_flat: bool
     moves_uvs: bool = True
@@ -56,29 +56,34 @@ class Canvas:
     """Than its images, or than the user asked for."""
 
 
-def canvas_for(material: Material, needs: Needs, pieces: Sequence[Piece], density: float) -> Canvas:
+def bake_target_for(
+    material: Material, inputs: BakeInputs, instances: Sequence[Instance], density: float
+) -> BakeTarget:
     """`pieces` each have a shape of their own. `density` is pixels to a unit; 0 chooses."""
-    samplings = [Sampling(size_of(each.node), each.matrix, each.repeats) for each in needs.textures]
-    worn = [_placed(piece, material) for piece in pieces]
+    samplings = [
+        Sampling(size_of(each.node), each.matrix, each.repeats) for each in inputs.textures
+    ]
+    worn = [_placed(instance, material) for instance in instances]
     area = sum(float(lengths(face_area_vectors(model)).sum()) / 2 for model in worn)
-    uvs = {piece.shape: _source_uvs(piece.shape, material, needs) for piece in pieces}
+    uvs = {instance.shape: _source_uvs(instance.shape, material, inputs) for instance in instances}
     known = zip(worn, uvs.values(), strict=True)
     uv_area = sum(_area_of(model, own) for model, own in known if own is not None)
     uvs_to_a_unit = math.sqrt(uv_area / area) if area else 0
 
     has_one_map = all(
-        len({name or piece.shape.layers.uv_name for name in needs.uv_maps}) <= 1 for piece in pieces
+        len({name or instance.shape.layers.uv_name for name in inputs.uv_maps}) <= 1
+        for instance in instances
     )
     max_side = _MAX_SIDE_ON_REQUEST if density or samplings else _MAX_SIDE
     wanted = density or _suitable_density(area)
-    if needs.reach <= Reach.UVS and has_one_map:
-        detail = wanted / uvs_to_a_unit if needs.reach is Reach.UVS and uvs_to_a_unit else 0
-        return _flat(material, needs, pieces[0], uvs, samplings, detail, max_side)
+    if inputs.reach <= Reach.UVS and has_one_map:
+        detail = wanted / uvs_to_a_unit if inputs.reach is Reach.UVS and uvs_to_a_unit else 0
+        return _flat(material, inputs, instances[0], uvs, samplings, detail, max_side)
     of_images = max((each.pixels_to_a_uv for each in samplings), default=0) * uvs_to_a_unit
     while not density and wanted < min(0.99 * of_images, _MAX_DENSITY):
         wanted *= 2
-    canvas, reached = _unwrapped(material, pieces, worn, wanted, max_side, area)
-    return replace(canvas, is_coarser=reached < (density or min(of_images, _MAX_DENSITY) / 2))
+    bake_target, reached = _unwrapped(material, instances, worn, wanted, max_side, area)
+    return replace(bake_target, is_coarser=reached < (density or min(of_images, _MAX_DENSITY) / 2))
 
 
 def _suitable_density(area: float) -> float:
@@ -89,14 +94,14 @@ def _suitable_density(area: float) -> float:
     return density
 
 
-def _placed(piece: Piece, material: Material) -> Model:
+def _placed(instance: Instance, material: Material) -> Model:
     """The faces that have the material, where they stand. Mirroring leaves their corners' order."""
-    model = drop_unused(take_faces(piece.shape.model, piece.shape.faces_with(material)))
-    return altered(model, positions=apply(piece.matrix[:3], model.positions))
+    model = drop_unused(take_faces(instance.shape.model, instance.shape.faces_with(material)))
+    return altered(model, positions=apply(instance.matrix[:3], model.positions))
 
 
-def _source_uvs(shape: Shape, material: Material, needs: Needs) -> Floats | None:
-    return shape.uvs_of(material, min(needs.uv_maps)) if needs.uv_maps else None
+def _source_uvs(shape: MeshData, material: Material, inputs: BakeInputs) -> Floats | None:
+    return shape.uvs_of(material, min(inputs.uv_maps)) if inputs.uv_maps else None
 
 
 def _area_of(model: Model, uvs: Floats) -> float:
@@ -108,65 +113,65 @@ def _area_of(model: Model, uvs: Floats) -> float:
 
 def _flat(
     material: Material,
-    needs: Needs,
-    piece: Piece,
-    uvs: dict[Shape, Floats | None],
+    inputs: BakeInputs,
+    instance: Instance,
+    uvs: dict[MeshData, Floats | None],
     samplings: Sequence[Sampling],
     detail: float,
     max_side: int,
-) -> Canvas:
+) -> BakeTarget:
     used = np.vstack([np.empty((0, 2)), *(own for own in uvs.values() if own is not None)])
-    region = region_for(samplings, used, detail, max_side, is_pattern=needs.reach is Reach.UVS)
+    region = region_for(samplings, used, detail, max_side, is_pattern=inputs.reach is Reach.UVS)
     width, height = region.size
     patches = []
     for bottom in range(0, height, band := max(_PIXELS_AT_ONCE // width, 1)):
         rows = min(band, height - bottom)
         corners = region.from_canvas((_SQUARE * (1, rows) + (0, bottom)) / (1, height))
-        square = replace(piece, shape=_square(corners, material, needs), matrix=np.identity(4))
+        square = replace(instance, shape=_square(corners, material, inputs), matrix=np.identity(4))
         patches.append(Patch(square, _SQUARE, (width, rows), (0, bottom)))
     moved = {shape: own if own is None else region.to_canvas(own) for shape, own in uvs.items()}
-    return Canvas(region.size, patches, moved, True, region.moves_uvs, region.is_coarser)
+    return BakeTarget(region.size, patches, moved, True, region.moves_uvs, region.is_coarser)
 
 
-def _square(uvs: Floats, material: Material, needs: Needs) -> Shape:
+def _square(uvs: Floats, material: Material, inputs: BakeInputs) -> MeshData:
     """One face, on which every UV map has these UVs."""
     model = model_of_faces(
         tables=(np.pad(_SQUARE, ((0, 0), (0, 1))), uvs[:0], np.array([[0, 0, 1]], np.float32)),
         corners=(np.arange(4, dtype=np.int32), np.full(4, -1, np.int32), np.zeros(4, np.int32)),
         offsets=np.array([0, 4], np.int32),
     )
-    names = {name or "UVMap" for name in ("", *needs.uv_maps)}
+    names = {name or "UVMap" for name in ("", *inputs.uv_maps)}
     layers = Layers("UVMap", named=dict.fromkeys(names, Layer("FLOAT2", "CORNER", uvs)))
-    return Shape(model, None, (material,), layers)
+    return MeshData(model, None, (material,), layers)
 
 
 def _unwrapped(
     material: Material,
-    pieces: Sequence[Piece],
+    instances: Sequence[Instance],
     worn: Sequence[Model],
     density: float,
     max_side: int,
     area: float,
-) -> tuple[Canvas, float]:
+) -> tuple[BakeTarget, float]:
     while area * density**2 > max_side**2:
         density /= 2
     while True:
         parts = [
-            unwrap(model, _triangles(piece.shape, material), density, max_side)
-            for piece, model in zip(pieces, worn, strict=True)
+            unwrap(model, _triangles(instance.shape, material), density, max_side)
+            for instance, model in zip(instances, worn, strict=True)
         ]
         corners, size = pack(np.array([part.size for part in parts]))
-        if max(size) <= max_side or area * density**2 < len(pieces):
+        if max(size) <= max_side or area * density**2 < len(instances):
             break
         density /= 2
     patches, uvs = [], {}
-    for piece, part, corner in zip(pieces, parts, corners.tolist(), strict=True):
-        patches.append(Patch(piece, part.uvs, part.size, tuple(corner)))
-        uvs[piece.shape] = as_uvs(part.uvs.astype(np.float64) * part.size + corner, size)
-    return Canvas(size, patches, dict(uvs), is_flat=False), min(part.density for part in parts)
+    for instance, part, corner in zip(instances, parts, corners.tolist(), strict=True):
+        patches.append(Patch(instance, part.uvs, part.size, tuple(corner)))
+        uvs[instance.shape] = as_uvs(part.uvs.astype(np.float64) * part.size + corner, size)
+    return BakeTarget(size, patches, dict(uvs), is_flat=False), min(part.density for part in parts)
 
 
-def _triangles(shape: Shape, material: Material) -> Triangles:
+def _triangles(shape: MeshData, material: Material) -> Triangles:
     """Those of the faces that have the material, numbered as if there were no others."""
     faces, corners = shape.faces_with(material), shape.corners_with(material)
     triangles = shape.all_triangles()

@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 from bpy.types import Image, Material
 
-from ..materials.bake_inputs import Needs
+from ..materials.bake_inputs import BakeInputs
 from ..materials.node_building import add_node
 from ..materials.node_graph import output_of
 from ..materials.shader_colors import GLASS_OPACITY, NEUTRAL, is_shader, parts_of
@@ -19,7 +19,12 @@ from ..materials.shader_colors import GLASS_OPACITY, NEUTRAL, is_shader, parts_o
 
 class Rewired:
     def __init__(
-        self, original: Material, needs: Needs, emitter: "Emitter", made: list[Any], is_flat: bool
+        self,
+        original: Material,
+        inputs: BakeInputs,
+        emitter: "Emitter",
+        made: list[Any],
+        is_flat: bool,
     ) -> None:
         """All that it makes is added to `made`, for the caller to remove."""
         material: Any = original.copy()
@@ -30,7 +35,7 @@ class Rewired:
         top: Any = material.node_tree
         _keep_only_surface(top, output_of(material))
         for tree in _with_own_groups(top, made):
-            self._rewire(tree, needs.masks(), exact_pixels=is_flat)
+            self._rewire(tree, inputs.masks(), exact_pixels=is_flat)
         self._target = top.nodes.active = top.nodes.new("ShaderNodeTexImage")
 
     def prepare(self, target: Image, random: float) -> None:

@@ -12,7 +12,7 @@ from ...core.arrays import Floats, Ints
 from ...core.model import altered
 from ..importer.mesh_builder import fill_mesh
 from ..mesh_attributes import read_attribute, write_attribute
-from ..scene.mesh_instances import Piece
+from ..scene.mesh_instances import Instance
 
 BAKE_UVS = "luanti_obj_bake"
 _DEFORMING = {
@@ -23,29 +23,33 @@ _DEFORMING = {
 _WORD = 0xFFFFFFFF
 
 
-def make_double(
-    piece: Piece, slots: Ints, uvs: Floats, properties: Iterable[str], made: list[Any]
+def make_proxy(
+    instance: Instance, slots: Ints, uvs: Floats, properties: Iterable[str], made: list[Any]
 ) -> Object:
     """With these material indices, `uvs` as the map `BAKE_UVS`, and these custom properties."""
     made.append(mesh := bpy.data.meshes.new("Luanti OBJ bake"))
     made.append(double := bpy.data.objects.new("Luanti OBJ bake", mesh))
-    _fill(mesh, piece, slots, uvs)
+    _fill(mesh, instance, slots, uvs)
     # An object's own matrix cannot hold a shear, but that to its parent can.
     made.append(parent := bpy.data.objects.new("Luanti OBJ bake", None))
-    double.parent, double.matrix_parent_inverse = parent, Matrix(piece.matrix.tolist())
+    double.parent, double.matrix_parent_inverse = parent, Matrix(instance.matrix.tolist())
     double.visible_diffuse = double.visible_glossy = double.visible_shadow = False
-    double.color, double.pass_index = piece.shown.color, piece.shown.pass_index
+    double.color, double.pass_index = instance.shown.color, instance.shown.pass_index
     for name in properties:
-        if (value := _property(piece.shown, name)) is not None:
+        if (value := _property(instance.shown, name)) is not None:
             double[name] = value
     return double
 
 
-def undeform(double: Object, piece: Piece, scene: Scene, made: list[Any]) -> bool:
+def undeform(double: Object, instance: Instance, scene: Scene, made: list[Any]) -> bool:
     """Generated coordinates stick to a mesh as it was before it was bent. Says if they do here."""
-    source: Any = piece.shown
+    source: Any = instance.shown
     is_bent = any(each.type in _DEFORMING and each.show_viewport for each in source.modifiers)
-    if source.type != "MESH" or not piece.is_evaluated or not (is_bent or source.data.shape_keys):
+    if (
+        source.type != "MESH"
+        or not instance.is_evaluated
+        or not (is_bent or source.data.shape_keys)
+    ):
         return True
     made.append(straight := source.copy())
     for modifier in [each for each in straight.modifiers if each.type in _DEFORMING]:
@@ -57,24 +61,24 @@ def undeform(double: Object, piece: Piece, scene: Scene, made: list[Any]) -> boo
     evaluated = straight.evaluated_get(scene.view_layers[0].depsgraph)
     positions = read_attribute(evaluated.data, "position", kind="FLOAT_VECTOR")
     scene.collection.objects.unlink(straight)
-    if positions.shape != piece.shape.model.positions.shape:
+    if positions.shape != instance.shape.model.positions.shape:
         return False
     # They are taken from a mesh's first shape key.
     basis: Any = double.shape_key_add()
     double.shape_key_add(from_mix=False).value = 1
     keys: Any = double.data
-    keys.shape_keys.key_blocks[1].data.foreach_set("co", piece.shape.model.positions.ravel())
+    keys.shape_keys.key_blocks[1].data.foreach_set("co", instance.shape.model.positions.ravel())
     basis.data.foreach_set("co", positions.ravel())
     write_attribute(keys, "position", "FLOAT_VECTOR", "POINT", positions)
     return True
 
 
-def random_of(piece: Piece) -> float:
+def random_of(instance: Instance) -> float:
     """What Cycles gives as Object Info's Random: for an object, Jenkins' hash of its name's."""
-    if piece.random_id is not None:
-        return (piece.random_id & _WORD) / _WORD
+    if instance.random_id is not None:
+        return (instance.random_id & _WORD) / _WORD
     of_name = 0
-    for letter in piece.shown.name.encode():
+    for letter in instance.shown.name.encode():
         of_name = (of_name * 37 + letter) & _WORD
     start = 0xDEADBEEF + (2 << 2) + 13
     a, b, c = (start + of_name) & _WORD, start, start
@@ -84,8 +88,8 @@ def random_of(piece: Piece) -> float:
     return b / _WORD
 
 
-def _fill(mesh: Mesh, piece: Piece, slots: Ints, uvs: Floats) -> None:
-    model, layers = piece.shape.model, piece.shape.layers
+def _fill(mesh: Mesh, instance: Instance, slots: Ints, uvs: Floats) -> None:
+    model, layers = instance.shape.model, instance.shape.layers
     bare = altered(model, uvs=model.uvs[:0], face_slots=slots)
     fill_mesh(mesh, bare, (0, 0))
     for name, layer in layers.named.items():

@@ -18,7 +18,7 @@ from ...core.mod_reader.mod_folders import owner_of_media
 from ..ownership.file_claims import UNKNOWN, claims_of, part_names, store_claims
 from ..ownership.load_save_undo import protect_from_undo
 from ..ownership.model_ids import is_copy
-from ..scene.collection_tree import Outline
+from ..scene.collection_tree import CollectionTree
 from ..settings.blend_paths import mod_holding
 from ..ui.reports import FAILURES
 from .pipeline import Planner
@@ -27,13 +27,13 @@ from .request import request_for, stored_requests
 
 @persistent
 def _recognise_files(*_arguments: Any) -> None:
-    outline = Outline(bpy.context)
-    for model in outline.collections:
+    tree = CollectionTree(bpy.context)
+    for model in tree.collections:
         claims = claims_of(model)
         if is_copy(model) or all(claim.digest != UNKNOWN for claim in claims.values()):
             continue
         with suppress(*FAILURES):
-            for request in stored_requests(outline, model) or [request_for(outline, model)]:
+            for request in stored_requests(tree, model) or [request_for(tree, model)]:
                 claim = claims.get(request.path)
                 if not claim or claim.digest != UNKNOWN or request.options.frames is not None:
                     continue

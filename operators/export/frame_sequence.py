@@ -12,7 +12,7 @@ from ...core.findings import Findings
 from ...core.limits import MAX_FRAMES
 from ...core.options import OptionError
 from ...core.text import listed, quoted
-from ..scene.collection_tree import Outline
+from ..scene.collection_tree import CollectionTree
 from ..scene.export_scope import scope_of
 from .request import Request
 
@@ -30,7 +30,7 @@ def frame_by_frame(context: Context, request: Request) -> Iterator[Iterator[Requ
         for frame in frames:
             scene.frame_set(frame)
             # What is hidden can change from frame to frame.
-            scope = scope_of(Outline(context), request.scope.choice)
+            scope = scope_of(CollectionTree(context), request.scope.choice)
             yield replace(request, scope=scope, path=path.with_stem(f"{path.stem}{frame:04}"))
 
     before = scene.frame_current, scene.frame_subframe

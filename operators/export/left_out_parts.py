@@ -7,15 +7,15 @@ from bpy.types import Object
 from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.text import listed, quoted
-from ..scene.collection_tree import Outline
+from ..scene.collection_tree import CollectionTree
 from ..scene.export_scope import Scope
-from ..scene.mesh_instances import Piece
+from ..scene.mesh_instances import Instance
 
 # Armatures and lattices are not meant to be seen, and one metaball gives the faces of all.
 _NEVER_DRAWN = {"ARMATURE", "EMPTY", "LATTICE", "LIGHT_PROBE", "META", "SPEAKER"}
 
 
-def report_omissions(scope: Scope, pieces: Sequence[Piece], findings: Findings) -> None:
+def report_omissions(scope: Scope, instances: Sequence[Instance], findings: Findings) -> None:
     def report(names: Iterable[str], reason: str, remedy: str | None = None) -> None:
         if shown := [quoted(name) for name in dict.fromkeys(names)]:
             message = f"Left out, {reason}: {listed(shown)}."
@@ -29,7 +29,7 @@ def report_omissions(scope: Scope, pieces: Sequence[Piece], findings: Findings) 
         remedy="To export a cutter too, set its Display As to Solid.",
     )
     unrendered = [part.name for part in members.unrendered]
-    unrendered += [piece.unrendered for piece in pieces if piece.unrendered]
+    unrendered += [instance.unrendered for instance in instances if instance.unrendered]
     report(unrendered, "because it is disabled in renders")
     report(
         (inner.name for inner in members.other_models),
@@ -37,21 +37,21 @@ def report_omissions(scope: Scope, pieces: Sequence[Piece], findings: Findings) 
         remedy="To make it a part of this one, move its objects out of its collection.",
     )
     report(
-        _without_faces(scope.objects, pieces),
+        _without_faces(scope.objects, instances),
         "because it has no faces",
         remedy="If it should show in the game, convert it to a mesh with faces.",
     )
 
 
-def report_selected_helpers(outline: Outline, scope: Scope, findings: Findings) -> None:
+def report_selected_helpers(tree: CollectionTree, scope: Scope, findings: Findings) -> None:
     """Warn of a cutter in a selection, which is exported whatever it holds."""
-    for helper in filter(outline.is_helper, scope.objects):
+    for helper in filter(tree.is_helper, scope.objects):
         message = f"{quoted(helper.name)} is a cutter or a bone's shape, and is exported as a part."
         findings.add(Code.CUTTER_EXPORTED, message, topic=helper)
 
 
-def _without_faces(objects: Sequence[Object], pieces: Sequence[Piece]) -> Iterable[str]:
-    with_faces = {piece.owner for piece in pieces if piece.shape.model.face_count}
+def _without_faces(objects: Sequence[Object], instances: Sequence[Instance]) -> Iterable[str]:
+    with_faces = {instance.owner for instance in instances if instance.shape.model.face_count}
     for member in objects:
         if member not in with_faces and member.type not in _NEVER_DRAWN:
             yield member.name

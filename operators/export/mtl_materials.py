@@ -20,7 +20,7 @@ from ...core.text import listed, quoted
 from ...core.textures.png import encode_png
 from ..materials.color_spaces import to_game_primaries
 from ..materials.images import pixels_to_store
-from ..materials.material_analysis import Recipe, Way, is_default_grey
+from ..materials.material_analysis import MaterialAnalysis, Method, is_default_grey
 from ..materials.node_graph import Feed, Graph, output_of, uses_nodes
 from ..materials.texture_mapping import Texture, texture_of
 from ..settings.blend_paths import path_of
@@ -35,20 +35,20 @@ _RELIEFS = {
 _BESIDE_A_MAP = {"Base Color": (1, 1, 1, 1), "Emission Color": (1, 1, 1, 1), "Alpha": 1}
 
 
-class Librarian:
+class MtlBuilder:
     def __init__(self, copies: bool, unwritten_uv_maps: Container[str], findings: Findings) -> None:
         self._copies, self._findings = copies, findings
         self._unwritten_uv_maps = unwritten_uv_maps
         self._files: dict[Image, Map | None] = {}
 
-    def described(self, slot: Slot, material: Material, recipe: Recipe) -> Slot:
+    def described(self, slot: Slot, material: Material, analysis: MaterialAnalysis) -> Slot:
         graph, lacks = Graph(), list[str]()
         output = output_of(material) if uses_nodes(material) else None
         surface = graph.feed(output.inputs["Surface"]) if output else None
         if surface and surface.kind == "BSDF_PRINCIPLED":
             entry = self._principled(graph, surface, output, material, lacks)
         else:
-            entry = self._plain(slot, recipe, lacks)
+            entry = self._plain(slot, analysis, lacks)
         if lacks:
             message = f"A library cannot hold {listed(lacks)} of {quoted(material.name)}."
             remedy = "Bake that to an image, and plug the image straight into the Principled BSDF."
@@ -57,16 +57,16 @@ class Librarian:
         image = diffuse.file if diffuse and diffuse.is_found else None
         return replace(slot, color=entry.color, image=image, _entry=entry)
 
-    def _plain(self, slot: Slot, recipe: Recipe, lacks: list[str]) -> Entry:
+    def _plain(self, slot: Slot, analysis: MaterialAnalysis, lacks: list[str]) -> Entry:
         assert slot.color
         entry = Entry({"Kd": slot.color[:3], "d": slot.color[3:]})
-        if recipe.way is Way.BAKE:
-            lacks.append(recipe.difference.replace("its ", "the "))
-        if recipe.texture and (own := self._map(recipe.texture, lacks)):
+        if analysis.method is Method.BAKE:
+            lacks.append(analysis.difference.replace("its ", "the "))
+        if analysis.texture and (own := self._map(analysis.texture, lacks)):
             entry.numbers["Kd"], entry.maps["map_Kd"] = (1, 1, 1), own
-            entry.maps.update({"map_d": own} if recipe.shows_alpha else {})
-            entry.maps.update({"map_Ke": own} if recipe.light else {})
-        if recipe.light:
+            entry.maps.update({"map_d": own} if analysis.shows_alpha else {})
+            entry.maps.update({"map_Ke": own} if analysis.light else {})
+        if analysis.light:
             entry.numbers["Ke"] = entry.numbers["Kd"]
         return entry
 

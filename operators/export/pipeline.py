@@ -9,14 +9,14 @@ from bpy.types import Context
 
 from ...core.atomic_write import Replacement
 from ...core.export.plan import Plan, Snapshot, Variant, plan_export
-from ...core.export.transaction import Delivery, delivery
+from ...core.export.transaction import Transaction, transaction
 from ...core.files import digest_on_disk
 from ...core.finding_codes import Code, Severity
 from ...core.findings import Findings, ObjError
 from ...core.formats.obj.dialects import RULES
 from ...core.mod_writer.open_mod import OpenMods
 from ...core.mod_writer.registrations import Structure
-from ...core.model import Progress, look_of, no_progress, triangles_per_slot
+from ...core.model import Progress, appearance_of, no_progress, triangles_per_slot
 from ...core.text import listed, plural, quoted
 from ..materials.images import is_open
 from ..ownership.overwrite_rules import (
@@ -28,7 +28,7 @@ from ..ownership.overwrite_rules import (
     own_textures,
 )
 from ..ownership.unsaved_exports import Journal
-from ..scene.collection_tree import Outline
+from ..scene.collection_tree import CollectionTree
 from ..scene.export_scope import Scope
 from ..settings.blend_data import FORMAT, settings
 from ..settings.preferences import lookup_for
@@ -36,10 +36,10 @@ from ..ui.reports import stage
 from .frame_sequence import frame_by_frame, report_still_pose
 from .import_mismatch import compare_with_import
 from .left_out_parts import report_selected_helpers
-from .material_slots import Effort
+from .material_slots import MaterialOptions
 from .request import Request
 from .scene_evaluation import Evaluation
-from .scene_snapshot import choose_pieces, take_snapshot
+from .scene_snapshot import choose_contents, take_snapshot
 from .store_results import Written, give_up_former_file, is_remembered, remember
 from .variants import swapped, swaps_of
 
@@ -86,18 +86,24 @@ class Planner:
             message = f"{quoted(model.name)} has settings from a later Luanti OBJ."
             findings.refuse(Code.NEWER_FORMAT, message)
         textures = own_textures(model, request.path, self.journal)
-        reading = choose_pieces(request, self._evaluation.pieces_of(request), findings)
+        reading = choose_contents(request, self._evaluation.instances_of(request), findings)
         if request.options.frames is None:
             report_still_pose(request.scope.objects, findings)
         reads_images = request.scope.choice.for_the_game and (for_lua or request.options.write_mod)
-        effort = Effort(reads_images, own_textures=textures.keys(), baking=baking)
-        snapshot = take_snapshot(request, reading, self._evaluation.recipe_for, effort, findings)
+        material_options = MaterialOptions(
+            reads_images, own_textures=textures.keys(), baking=baking
+        )
+        snapshot = take_snapshot(
+            request, reading, self._evaluation.analyse_material, material_options, findings
+        )
         variants = {}
         for name, old, new in swaps_of(model) if request.options.write_mod else ():
             if name in variants:
                 findings.refuse(Code.SAME_NAME, f"Two variants are named {quoted(name)}.")
             other = swapped(reading, name, old, new, findings)
-            look = take_snapshot(request, other, self._evaluation.recipe_for, effort, findings)
+            look = take_snapshot(
+                request, other, self._evaluation.analyse_material, material_options, findings
+            )
             variants[name] = Variant(name, new.name, look.model)
         writable = [file for file, is_as_left in textures.items() if is_as_left or self._overwrite]
         _check_paint(request, snapshot, textures.keys() - writable, writable, findings)
@@ -132,7 +138,7 @@ class Export:
     """Carries out requests. Nothing is written until all of them are planned."""
 
     def __init__(
-        self, context: Context, batch: Delivery, outcomes: Sequence[Outcome], *, overwrite: bool
+        self, context: Context, batch: Transaction, outcomes: Sequence[Outcome], *, overwrite: bool
     ) -> None:
         self._context, self._batch, self._outcomes = context, batch, outcomes
         requests = [each.request for each in outcomes]
@@ -167,7 +173,7 @@ class Export:
                 outcome.files = [*plan.mod_files.uses, *plan.repainted]
                 self._planned.append((outcome, written, _summary(plan)))
 
-    def write(self, outline: Outline, findings: Findings) -> None:
+    def write(self, tree: CollectionTree, findings: Findings) -> None:
         """Write all that was planned, and remember it. Raises `ObjError`, and then writes none."""
         journal = self._planner.journal
         for outcome, written, _ in self._planned:
@@ -182,13 +188,13 @@ class Export:
             if not written.digests[path := outcome.request.path]:
                 written.digests[path] = digest_on_disk(path) or ""
                 note_in_journal(target_of(outcome.request), written.digests, journal)
-            remember(outline, outcome.request, written, outcome.findings)
+            remember(tree, outcome.request, written, outcome.findings)
         journal.save()
 
 
 def export(
     context: Context,
-    outline: Outline,
+    tree: CollectionTree,
     outcomes: Sequence[Outcome],
     progress: Progress = no_progress,
     *,
@@ -198,14 +204,14 @@ def export(
     for outcome in outcomes:
         scope = outcome.request.scope
         if scope.choice.selected_only and scope.choice.for_the_game:
-            report_selected_helpers(outline, scope, outcome.findings)
+            report_selected_helpers(tree, scope, outcome.findings)
         report_move(scope, outcome.findings)
-    with delivery(lookup_for("")) as batch:
+    with transaction(lookup_for("")) as batch:
         job = Export(context, batch, outcomes, overwrite=overwrite)
         job.read(progress)
         job.plan()
         if outcomes:
-            job.write(outline, outcomes[-1].findings)
+            job.write(tree, outcomes[-1].findings)
 
 
 def report_move(scope: Scope, findings: Findings) -> None:
@@ -253,7 +259,7 @@ def _check_paint(
     findings: Findings,
 ) -> None:
     """Paint on a mod's texture must reach the game, or be said not to."""
-    for look in map(look_of, snapshot.model.slots):
+    for look in map(appearance_of, snapshot.model.slots):
         picture = look.picture
         if not (picture and picture.changed and picture.file) or picture.file in writable:
             continue

@@ -21,7 +21,7 @@ from ...core.options import (
 )
 from ...core.text import identifier
 from ..ownership.file_claims import latest_exporter, source_of
-from ..scene.collection_tree import Outline
+from ..scene.collection_tree import CollectionTree
 from ..scene.export_scope import Choice, Scope, scope_of
 from ..settings.blend_data import settings
 from ..settings.blend_paths import model_path_of
@@ -46,7 +46,7 @@ class Request:
 
 
 def request_from(
-    outline: Outline, properties: Any, collection: Collection | None, *, is_stored: bool
+    tree: CollectionTree, properties: Any, collection: Collection | None, *, is_stored: bool
 ) -> Request:
     """`properties` are the export operator's, as it is called or as an exporter holds them."""
     if properties.filepath.replace("\\", "/").rpartition("/")[2] in ("", "."):
@@ -60,7 +60,7 @@ def request_from(
         selected_only=properties.export_selected_objects and not is_stored,
         for_the_game=RULES[Dialect(properties.dialect)].for_the_game,
     )
-    scope = scope_of(outline, choice)
+    scope = scope_of(tree, choice)
     return Request(scope, path, options_for(properties, scope))
 
 
@@ -81,12 +81,12 @@ def options_for(properties: Any, scope: Scope) -> ExportOptions:
     return options_from(ExportOptions, properties, **unset)
 
 
-def request_for(outline: Outline, model: Collection) -> Request:
+def request_for(tree: CollectionTree, model: Collection) -> Request:
     """As the model was last exported; else as it was imported; else with the defaults."""
     if held := latest_exporter(model):
-        return request_from(outline, held, model, is_stored=True)
+        return request_from(tree, held, model, is_stored=True)
     source = source_of(model)
-    scope = scope_of(outline, Choice(model, source, is_stored=bool(source)))
+    scope = scope_of(tree, Choice(model, source, is_stored=bool(source)))
     unnamed = Path("mymod", "models", f"mymod_{identifier(model.name) or 'model'}.obj")
     space = scope.imports[0].space if scope.imports else Space()
     space = assemble(Space, flatten(space) | chosen_before_export(model))
@@ -101,9 +101,9 @@ def chosen_before_export(model: Collection) -> dict[str, str]:
     return {name: value for name, value in chosen.items() if value != "AUTO"}
 
 
-def stored_requests(outline: Outline, model: Collection) -> list[Request]:
+def stored_requests(tree: CollectionTree, model: Collection) -> list[Request]:
     by_file = {file_of(model, held): held for held in exporters(model)}
-    return [request_from(outline, held, model, is_stored=True) for held in by_file.values()]
+    return [request_from(tree, held, model, is_stored=True) for held in by_file.values()]
 
 
 def _as_imported(scope: Scope) -> dict[str, Any]:

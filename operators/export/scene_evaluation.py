@@ -9,8 +9,8 @@ from bpy.types import Context, Depsgraph, Material, Object
 
 from ...core.memo import memo
 from ...core.options import Output
-from ..materials.material_analysis import Recipe, recipe_for
-from ..scene.mesh_instances import Piece, collect_pieces
+from ..materials.material_analysis import MaterialAnalysis, analyse_material
+from ..scene.mesh_instances import Instance, collect_instances
 from ..settings.blend_data import settings
 from .request import Request
 
@@ -27,29 +27,35 @@ class _Way(NamedTuple):
 class Evaluation:
     def __init__(self, context: Context, requests: Sequence[Request]) -> None:
         self._context = context
-        self.recipe_for = memo(recipe_for)
+        self.analyse_material = memo(analyse_material)
         variants = (row for request in requests for row in settings(request.scope.model).variants)
         self._stand_ins = list(dict.fromkeys(row.material for row in variants if row.material))
         self._objects: dict[_Way, dict[Object, None]] = {}
-        self._pieces: dict[_Way, dict[Object, list[Piece]]] = {}
+        self._instances: dict[_Way, dict[Object, list[Instance]]] = {}
         for request in requests:
             self._objects.setdefault(_way(request), {}).update(dict.fromkeys(request.scope.objects))
 
-    def pieces_of(self, request: Request) -> list[Piece]:
+    def instances_of(self, request: Request) -> list[Instance]:
         """In the order of its objects, each one's own mesh before its instances."""
         way = _way(request)
-        if way not in self._pieces:
+        if way not in self._instances:
             objects = list(self._objects[way])
             with _evaluated(self._context, objects, way.out_of_view) as depsgraph:
-                recipes = self._recipes_for if way.bakes else None
-                self._pieces[way] = collect_pieces(
-                    depsgraph, objects, way.output, way.apply_modifiers, recipes
+                analyses = self._analyses_for if way.bakes else None
+                self._instances[way] = collect_instances(
+                    depsgraph, objects, way.output, way.apply_modifiers, analyses
                 )
-        return [piece for member in request.scope.objects for piece in self._pieces[way][member]]
+        return [
+            instance
+            for member in request.scope.objects
+            for instance in self._instances[way][member]
+        ]
 
-    def _recipes_for(self, materials: Sequence[Material | None]) -> list[Recipe | None]:
+    def _analyses_for(self, materials: Sequence[Material | None]) -> list[MaterialAnalysis | None]:
         """Of all that a mesh may wear, in its variants too."""
-        return [self.recipe_for(each) if each else None for each in (*materials, *self._stand_ins)]
+        return [
+            self.analyse_material(each) if each else None for each in (*materials, *self._stand_ins)
+        ]
 
 
 def _way(request: Request) -> _Way:

@@ -8,7 +8,7 @@ from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.text import quoted
 from ..scene.export_scope import Scope
-from ..scene.mesh_instances import Piece
+from ..scene.mesh_instances import Instance
 from ..settings.blend_data import settings
 from ..settings.pinned_order import Pinned, name_of, order_holder, pins_of
 
@@ -20,10 +20,12 @@ def expected_order(scope: Scope) -> list[Pinned]:
     return list(dict.fromkeys(pinned or _followed_materials(scope)))
 
 
-def with_replacements(expected: Sequence[Pinned], pieces: Sequence[Piece]) -> list[Pinned]:
+def with_replacements(expected: Sequence[Pinned], instances: Sequence[Instance]) -> list[Pinned]:
     """A material that has taken an imported one's slot in its object takes its tile too."""
-    listed = {material for piece in pieces for material in piece.shape.materials}
-    imported = [piece.shape.materials for piece in pieces if settings(piece.owner).source]
+    listed = {material for instance in instances for material in instance.shape.materials}
+    imported = [
+        instance.shape.materials for instance in instances if settings(instance.owner).source
+    ]
     order = list(expected)
     for tile, material in enumerate(expected):
         if material not in listed:
@@ -32,8 +34,12 @@ def with_replacements(expected: Sequence[Pinned], pieces: Sequence[Piece]) -> li
     return order
 
 
-def order_materials(expected: Sequence[Pinned], pieces: Sequence[Piece]) -> list[Material | None]:
-    listed = dict.fromkeys(material for piece in pieces for material in piece.shape.materials)
+def order_materials(
+    expected: Sequence[Pinned], instances: Sequence[Instance]
+) -> list[Material | None]:
+    listed = dict.fromkeys(
+        material for instance in instances for material in instance.shape.materials
+    )
     fixed = [material for material in expected if not isinstance(material, str)]
     return list(dict.fromkeys([*fixed, *listed]))
 

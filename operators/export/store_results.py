@@ -26,7 +26,7 @@ from ..ownership.load_save_undo import protect_from_undo
 from ..ownership.model_ids import is_copy, make_owner
 from ..ownership.overwrite_rules import is_inherited, lack_of_right, texture_digests
 from ..ownership.part_positions import record_layout
-from ..scene.collection_tree import Outline
+from ..scene.collection_tree import CollectionTree
 from ..settings.blend_data import is_editable, settings
 from ..settings.blend_paths import as_stored
 from ..settings.collection_exporters import (
@@ -74,7 +74,7 @@ def give_up_former_file(request: Request) -> None:
         store_claims(model, (c for path, c in claims_of(model).items() if path != request.former))
 
 
-def remember(outline: Outline, request: Request, written: Written, findings: Findings) -> None:
+def remember(tree: CollectionTree, request: Request, written: Written, findings: Findings) -> None:
     """Store an export's path, options and result with its model."""
     scope, path, model = request.scope, request.path, request.scope.model
     if not (is_remembered(request) and is_editable(model)):
@@ -87,7 +87,7 @@ def remember(outline: Outline, request: Request, written: Written, findings: Fin
     claims = claims_of(model)
     before = claims.get(path)
     if not is_routine:
-        _take_from_others(outline, request, findings)
+        _take_from_others(tree, request, findings)
         if scope.choice.is_a_model:
             _review_other_files(request, written.shape, claims, findings)
         claims.pop(path, None)
@@ -129,10 +129,10 @@ def _drop_inherited_files(model: Collection, keep: Path) -> None:
     settings(model).model_id = ""
 
 
-def _take_from_others(outline: Outline, request: Request, findings: Findings) -> None:
+def _take_from_others(tree: CollectionTree, request: Request, findings: Findings) -> None:
     """A file has one model. An earlier one would otherwise overwrite what the new one wrote."""
     heir, path = request.scope.model, request.path
-    for model in outline.collections:
+    for model in tree.collections:
         held, was_imported = exporter_at(model, path), source_of(model) == path
         if model == heir or not (held or was_imported) or lack_of_right(model, path):
             continue

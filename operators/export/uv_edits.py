@@ -14,39 +14,45 @@ from ...core.geometry.triangles import cut
 from ...core.memo import memo
 from ...core.model import Model, altered, corners_of, with_uvs
 from ...core.options import Output
-from ..scene.mesh_data import Shape
-from ..scene.mesh_instances import Piece
+from ..scene.mesh_data import MeshData
+from ..scene.mesh_instances import Instance
 
 
-class Refitting:
+class UvEdits:
     """Shapes are shared, between models too, so they are never changed in place."""
 
-    def __init__(self, pieces: Sequence[Piece]) -> None:
-        self._pieces = list(pieces)
-        self._models: dict[Shape, Model] = {}
-        self._by_triangle: dict[Shape, list[tuple[Material | None, Floats]]] = {}
+    def __init__(self, instances: Sequence[Instance]) -> None:
+        self._instances = list(instances)
+        self._models: dict[MeshData, Model] = {}
+        self._by_triangle: dict[MeshData, list[tuple[Material | None, Floats]]] = {}
 
-    def shapes_with(self, material: Material | None) -> list[Shape]:
-        return list(dict.fromkeys(self._pieces[n].shape for n in self._wearers.get(material, ())))
+    def shapes_with(self, material: Material | None) -> list[MeshData]:
+        return list(
+            dict.fromkeys(self._instances[n].shape for n in self._wearers.get(material, ()))
+        )
 
-    def pieces_with(self, material: Material, *, each: bool) -> list[Piece]:
+    def instances_with(self, material: Material, *, each: bool) -> list[Instance]:
         """The largest piece of each shape. With `each`, every piece gets a shape of its own."""
-        largest: dict[Shape, Piece] = {}
+        largest: dict[MeshData, Instance] = {}
         for number in self._wearers[material]:
-            piece = self._pieces[number]
-            if each and piece.shape in largest:
-                piece = self._pieces[number] = replace(piece, shape=self._copy(piece.shape))
-            largest[piece.shape] = max(largest.get(piece.shape, piece), piece, key=_size)
+            instance = self._instances[number]
+            if each and instance.shape in largest:
+                instance = self._instances[number] = replace(
+                    instance, shape=self._copy(instance.shape)
+                )
+            largest[instance.shape] = max(
+                largest.get(instance.shape, instance), instance, key=_size
+            )
         return list(largest.values())
 
     def place_of(self, material: Material | None) -> Place:
         faces: dict[str, Ints] = {}
-        for piece in (self._pieces[number] for number in self._wearers.get(material, ())):
-            own = piece.shape.faces_with(material) if piece.own_faces else np.array([-1])
-            faces.setdefault(piece.owner.name, own)
+        for instance in (self._instances[number] for number in self._wearers.get(material, ())):
+            own = instance.shape.faces_with(material) if instance.own_faces else np.array([-1])
+            faces.setdefault(instance.owner.name, own)
         return Place(faces=faces)
 
-    def set_uvs(self, shape: Shape, material: Material | None, uvs: Floats | None) -> None:
+    def set_uvs(self, shape: MeshData, material: Material | None, uvs: Floats | None) -> None:
         """For the corners of the faces that have the material. None leaves them without."""
         model, corners = self._models.get(shape, shape.model), shape.corners_with(material)
         if uvs is None:
@@ -56,15 +62,15 @@ class Refitting:
         else:
             self._models[shape] = with_uvs(model, corners, uvs)
 
-    def set_triangle_uvs(self, shape: Shape, material: Material | None, uvs: Floats) -> None:
+    def set_triangle_uvs(self, shape: MeshData, material: Material | None, uvs: Floats) -> None:
         """For the corners of those faces' triangles."""
         self._by_triangle.setdefault(shape, []).append((material, uvs))
 
-    def finished(self, output: Output) -> list[tuple[Piece, Model]]:
+    def finished(self, output: Output) -> list[tuple[Instance, Model]]:
         """Each piece with its model, whose faces are cut as the viewport shows them."""
 
         @memo
-        def model_of(shape: Shape) -> Model:
+        def model_of(shape: MeshData) -> Model:
             model = self._models.get(shape, shape.model)
             if shape not in self._by_triangle:
                 return cut_for(model, shape.triangles, output) if shape.triangles else model
@@ -74,17 +80,17 @@ class Refitting:
                 model = with_uvs(model, corners_of(model, faces), uvs)
             return model
 
-        return [(piece, model_of(piece.shape)) for piece in self._pieces]
+        return [(instance, model_of(instance.shape)) for instance in self._instances]
 
     @cached_property
     def _wearers(self) -> dict[Material | None, list[int]]:
         wearers: dict[Material | None, list[int]] = {}
-        for number, piece in enumerate(self._pieces):
-            for material in piece.shape.materials_in_use:
+        for number, instance in enumerate(self._instances):
+            for material in instance.shape.materials_in_use:
                 wearers.setdefault(material, []).append(number)
         return wearers
 
-    def _copy(self, shape: Shape) -> Shape:
+    def _copy(self, shape: MeshData) -> MeshData:
         copy = replace(shape)
         self._models[copy] = self._models.get(shape, shape.model)
         if shape in self._by_triangle:
@@ -92,5 +98,5 @@ class Refitting:
         return copy
 
 
-def _size(piece: Piece) -> float:
-    return float(np.square(piece.matrix[:3, :3]).sum())
+def _size(instance: Instance) -> float:
+    return float(np.square(instance.matrix[:3, :3]).sum())

@@ -8,9 +8,9 @@ from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.memo import memo
 from ...core.text import identifier, quoted
-from ..scene.mesh_data import Shape
+from ..scene.mesh_data import MeshData
 from ..settings.blend_data import settings
-from .scene_snapshot import Reading
+from .scene_snapshot import Contents
 
 
 def swaps_of(model: Collection) -> list[tuple[str, Material | None, Material]]:
@@ -21,8 +21,8 @@ def swaps_of(model: Collection) -> list[tuple[str, Material | None, Material]]:
 
 
 def swapped(
-    reading: Reading, name: str, old: Material | None, new: Material, findings: Findings
-) -> Reading:
+    reading: Contents, name: str, old: Material | None, new: Material, findings: Findings
+) -> Contents:
     if not identifier(name):
         findings.refuse(Code.SAME_NAME, f"The variant {quoted(name)} needs a letter in its name.")
     swaps: dict[Material | None, Material] = {old or reading.materials[0]: new}
@@ -33,9 +33,11 @@ def swapped(
         )
 
     @memo
-    def shape_for(shape: Shape) -> Shape:
+    def shape_for(shape: MeshData) -> MeshData:
         return replace(shape, materials=tuple(swaps.get(each, each) for each in shape.materials))
 
-    pieces = [replace(piece, shape=shape_for(piece.shape)) for piece in reading.pieces]
+    instances = [
+        replace(instance, shape=shape_for(instance.shape)) for instance in reading.instances
+    ]
     materials = dict.fromkeys(swaps.get(each, each) for each in reading.materials)
-    return reading._replace(pieces=pieces, materials=list(materials))
+    return reading._replace(instances=instances, materials=list(materials))

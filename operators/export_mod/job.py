@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bpy.types import Context
 
 from ...core.export.plan import Snapshot
-from ...core.export.transaction import Delivery, delivery
+from ...core.export.transaction import Transaction, transaction
 from ...core.finding_codes import Code, Severity
 from ...core.findings import Finding, Findings, ObjError
 from ...core.mod_writer.open_mod import Mod, item_name_of
@@ -22,12 +22,12 @@ from ..ownership.load_save_undo import protect_from_undo
 from ..ownership.model_ids import key_of
 from ..ownership.overwrite_rules import objection
 from ..ownership.unsaved_exports import Journal
-from ..scene.export_scope import survey
+from ..scene.export_scope import read_tree
 from ..settings.blend_data import is_editable, settings
 from ..settings.blend_paths import as_stored
 from ..settings.preferences import lookup_for
 from ..ui.reports import questions_in
-from .model_selection import Entry, Roster, item_of, roster_of
+from .model_selection import Entry, ModelSelection, item_of, select_models
 
 
 class Status(StrEnum):
@@ -64,12 +64,12 @@ class ModExport:
 
     def preview(self, context: Context, progress: Progress) -> list[Row]:
         """Return what `run` would do to each model. Raises `ObjError`."""
-        with delivery(lookup_for(""), dry_run=True) as batch:
+        with transaction(lookup_for(""), dry_run=True) as batch:
             mod = batch.mods.open(self.root)
-            roster = roster_of(context, survey(context), mod, self.origin, {})
+            selection = select_models(context, read_tree(context), mod, self.origin, {})
             before = {name: each.registrations for name, each in mod.ledger.models.items()}
-            self._rename(batch, mod, roster)
-            known = [each for each in roster.written if each.file_in_mod]
+            self._rename(batch, mod, selection)
+            known = [each for each in selection.written if each.file_in_mod]
             outcomes = {key_of(each.model): Outcome(each.request, Findings()) for each in known}
             job = Export(context, batch, list(outcomes.values()), overwrite=False)
             job.read(progress)
@@ -80,40 +80,40 @@ class ModExport:
             }
             job.plan()
         rows = []
-        for entry in roster.entries:
+        for entry in selection.entries:
             outcome = outcomes.get(key_of(entry.model))
             after = mod.ledger.models.get(entry.request.path.name)
             is_the_same = bool(after and after.registrations == before.get(entry.file_in_mod))
             rows.append(_row(entry, outcome, mod, is_registered_as_before=is_the_same))
-        items = (item_name_of(name, mod.name) for name in roster.only_in_mod)
+        items = (item_name_of(name, mod.name) for name in selection.only_in_mod)
         return rows + [Row(item, Status.ONLY_IN_MOD, item) for item in items]
 
     def run(self, context: Context, progress: Progress) -> tuple[str, list[Finding]]:
         """Write the mod, and return a summary and the findings. After an error, nothing changes."""
-        outline, general = survey(context), Findings()
-        with delivery(lookup_for("")) as batch:
+        tree, general = read_tree(context), Findings()
+        with transaction(lookup_for("")) as batch:
             mod = batch.mods.open(self.root)
-            roster = roster_of(context, outline, mod, self.origin, self.ticks)
+            selection = select_models(context, tree, mod, self.origin, self.ticks)
             removed = self._files_to_remove(mod, general)
-            leaving = [each for each in roster.entries if each.file_in_mod in removed]
-            roster.entries = [each for each in roster.entries if each not in leaving]
-            _check(roster, mod, general)
+            leaving = [each for each in selection.entries if each.file_in_mod in removed]
+            selection.entries = [each for each in selection.entries if each not in leaving]
+            _check(selection, mod, general)
             for name in removed:
                 batch.update_of(mod).remove(name)
-            self._rename(batch, mod, roster)
+            self._rename(batch, mod, selection)
 
-            outcomes = [self._outcome(entry) for entry in roster.written]
+            outcomes = [self._outcome(entry) for entry in selection.written]
             job = Export(context, batch, outcomes, overwrite=self.overwrite)
             job.read(progress)
             job.plan()
             found = [finding for each in outcomes for finding in each.findings]
             if any(each.severity is Severity.ERROR for each in found):
                 raise ObjError(found)
-            job.write(outline, general)
-        self._remember(context, mod, roster, leaving)
+            job.write(tree, general)
+        self._remember(context, mod, selection, leaving)
         found = [*general, *(finding for each in outcomes for finding in each.findings)]
         distinct = {(each.code, each.message): each for each in found}
-        return _summary(mod, roster, removed), list(distinct.values())
+        return _summary(mod, selection, removed), list(distinct.values())
 
     def _files_to_remove(self, mod: Mod, findings: Findings) -> list[str]:
         files = {item_name_of(name, mod.name): name for name in mod.ledger.models}
@@ -131,8 +131,8 @@ class ModExport:
                 removed.append(files[item])
         return removed
 
-    def _rename(self, batch: Delivery, mod: Mod, roster: Roster) -> None:
-        written = roster.written
+    def _rename(self, batch: Transaction, mod: Mod, selection: ModelSelection) -> None:
+        written = selection.written
         renames = {e.file_in_mod: e.request.path.name for e in written if e.file_in_mod}
         batch.update_of(mod).rename({old: new for old, new in renames.items() if old != new})
         batch.mods.together = {each.request.path.name.lower() for each in written}
@@ -146,9 +146,11 @@ class ModExport:
             outcome.findings.extend(found)
         return outcome
 
-    def _remember(self, context: Context, mod: Mod, roster: Roster, removed: list[Entry]) -> None:
+    def _remember(
+        self, context: Context, mod: Mod, selection: ModelSelection, removed: list[Entry]
+    ) -> None:
         settings(context.scene.collection).mod = as_stored(self.root)
-        for entry in (each for each in (*roster.entries, *removed) if is_editable(each.model)):
+        for entry in (each for each in (*selection.entries, *removed) if is_editable(each.model)):
             stored, tick = settings(entry.model), self.ticks.get(key_of(entry.model))
             if entry in removed or tick is False:
                 stored.in_mod = "NO"
@@ -159,10 +161,10 @@ class ModExport:
                 protect_from_undo(entry.model)
 
 
-def _check(roster: Roster, mod: Mod, findings: Findings) -> None:
+def _check(selection: ModelSelection, mod: Mod, findings: Findings) -> None:
     """Report what is left out. Raises `ObjError` if two have one name, or there is nothing."""
     reasons: dict[str, list[str]] = {}
-    for entry in roster.entries:
+    for entry in selection.entries:
         if entry.why_left_out:
             stays = ", so the mod keeps it as it was" if entry.file_in_mod else ""
             reasons.setdefault(entry.why_left_out + stays, []).append(quoted(entry.model.name))
@@ -170,17 +172,19 @@ def _check(roster: Roster, mod: Mod, findings: Findings) -> None:
         findings.add(
             Code.MODEL_LEFT_OUT, f"Left out, since {reason}: {', '.join(names)}.", topic=reason
         )
-    if roster.loose:
-        message = f"Left out, since it is in no collection: {listed([*map(quoted, roster.loose)])}."
+    if selection.loose:
+        message = (
+            f"Left out, since it is in no collection: {listed([*map(quoted, selection.loose)])}."
+        )
         findings.add(Code.PART_LEFT_OUT, message, remedy="Select it and press M to give it one.")
 
     by_name: dict[str, list[str]] = {}
-    for entry in roster.written:
+    for entry in selection.written:
         by_name.setdefault(entry.request.path.name.lower(), []).append(quoted(entry.model.name))
     for name, models in by_name.items():
         if len(models) > 1:
             findings.refuse(Code.SAME_NAME, f"{listed(models)} would all be {name}.")
-    if not (roster.written or mod.ledger.models):
+    if not (selection.written or mod.ledger.models):
         why = (
             f"every model is left out, since {min(reasons)}"
             if reasons
@@ -208,11 +212,13 @@ def _row(entry: Entry, outcome: Outcome | None, mod: Mod, *, is_registered_as_be
     return row._replace(status=Status.UNCHANGED if is_the_same else Status.CHANGED)
 
 
-def _summary(mod: Mod, roster: Roster, removed: Collection[str]) -> str:
-    summary = f"Exported {plural(len(roster.written), 'model')} as the mod {mod.name}"
-    if kept := len(mod.ledger.models) - len(roster.written):
+def _summary(mod: Mod, selection: ModelSelection, removed: Collection[str]) -> str:
+    summary = f"Exported {plural(len(selection.written), 'model')} as the mod {mod.name}"
+    if kept := len(mod.ledger.models) - len(selection.written):
         summary += f", which keeps {kept:,} more"
-    if left_out := sum(bool(each.why_left_out and not each.file_in_mod) for each in roster.entries):
+    if left_out := sum(
+        bool(each.why_left_out and not each.file_in_mod) for each in selection.entries
+    ):
         summary += f"; {left_out:,} left out"
     if removed:
         summary += f"; {len(removed):,} removed"

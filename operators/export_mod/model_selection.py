@@ -18,9 +18,9 @@ from ..ownership.file_claims import is_model, latest_exporter, source_of
 from ..ownership.model_ids import id_of, key_of
 from ..ownership.overwrite_rules import lack_of_right
 from ..ownership.part_positions import is_remade
-from ..scene.collection_tree import Outline
+from ..scene.collection_tree import CollectionTree
 from ..scene.export_scope import Choice, Scope, is_hidden, is_part, scope_of
-from ..scene.origin import bounds_of, settled
+from ..scene.origin import bounds_of, first_placement
 from ..settings.blend_data import settings
 from ..settings.collection_exporters import file_of, game_exporters
 from .model_collections import candidate_models
@@ -40,7 +40,7 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class Roster:
+class ModelSelection:
     entries: list[Entry]
     only_in_mod: list[str] = field(default_factory=list)
     """The files of the models that the mod has and the scene lacks."""
@@ -52,22 +52,26 @@ class Roster:
         return [each for each in self.entries if not each.why_left_out]
 
 
-def roster_of(
-    context: Context, outline: Outline, mod: Mod, origin: Origin | None, ticks: Mapping[int, bool]
-) -> Roster:
+def select_models(
+    context: Context,
+    tree: CollectionTree,
+    mod: Mod,
+    origin: Origin | None,
+    ticks: Mapping[int, bool],
+) -> ModelSelection:
     """Return what Export Mod would do. `ticks` overrule the models' In Mod settings."""
-    models = candidate_models(context, outline)
-    roster = Roster([*filter(None, (_entry(outline, each, mod, ticks) for each in models))])
-    if loose := _entry(outline, outline.root, mod, ticks):
-        has_others = any(each.file_in_mod or not each.why_left_out for each in roster.entries)
-        if is_model(outline.root) or settings(outline.root).in_mod != "AUTO" or not has_others:
-            roster.entries.append(loose)
+    models = candidate_models(context, tree)
+    selection = ModelSelection([*filter(None, (_entry(tree, each, mod, ticks) for each in models))])
+    if loose := _entry(tree, tree.root, mod, ticks):
+        has_others = any(each.file_in_mod or not each.why_left_out for each in selection.entries)
+        if is_model(tree.root) or settings(tree.root).in_mod != "AUTO" or not has_others:
+            selection.entries.append(loose)
         else:
-            roster.loose = [each.name for each in loose.request.scope.objects]
-    roster.entries = _with_origins(context, roster.entries, origin)
-    in_scene = {each.file_in_mod for each in roster.entries}
-    roster.only_in_mod = sorted(mod.ledger.models.keys() - in_scene)
-    return roster
+            selection.loose = [each.name for each in loose.request.scope.objects]
+    selection.entries = _with_origins(context, selection.entries, origin)
+    in_scene = {each.file_in_mod for each in selection.entries}
+    selection.only_in_mod = sorted(mod.ledger.models.keys() - in_scene)
+    return selection
 
 
 def item_of(model: Collection, mod: str) -> str:
@@ -78,7 +82,7 @@ def item_of(model: Collection, mod: str) -> str:
 
 
 def _entry(
-    outline: Outline, model: Collection, mod: Mod, ticks: Mapping[int, bool]
+    tree: CollectionTree, model: Collection, mod: Mod, ticks: Mapping[int, bool]
 ) -> Entry | None:
     """Return a collection's entry, or None if it has nothing that could be a part."""
     exporters = {
@@ -96,14 +100,14 @@ def _entry(
     path = by_name if is_renamed or not own else own
 
     is_stored = path == own and (own in exporters or own == source_of(model))
-    scope = scope_of(outline, Choice(model, path, is_stored=is_stored, is_one_of_many=True))
+    scope = scope_of(tree, Choice(model, path, is_stored=is_stored, is_one_of_many=True))
     members = scope.members
     if not (present or members.taken or members.unrendered or members.helpers):
         return None
     if own in exporters:
         options = options_for(exporters[own], scope)
     else:
-        options = request_for(outline, model).options
+        options = request_for(tree, model).options
     request = Request(scope, path, replace(options, write_mod=True))
     if present and scope.objects and is_remade(model, scope.objects, is_renamed=is_renamed):
         scope = replace(scope, choice=replace(scope.choice, is_stored=False))
@@ -113,7 +117,7 @@ def _entry(
 
     setting = {None: settings(model).in_mod, True: "YES", False: "NO"}[ticks.get(key_of(model))]
     is_new = not (exporters or present) or request.is_remade
-    why = _why_left_out(outline, scope, mod, setting, is_new=is_new)
+    why = _why_left_out(tree, scope, mod, setting, is_new=is_new)
     in_ledger = present and present.name in mod.ledger.models
     return Entry(request, present.name if present and in_ledger else "", why)
 
@@ -150,7 +154,9 @@ def _is_authors(mod: Mod, mesh: Path) -> bool:
     )
 
 
-def _why_left_out(outline: Outline, scope: Scope, mod: Mod, setting: str, *, is_new: bool) -> str:
+def _why_left_out(
+    tree: CollectionTree, scope: Scope, mod: Mod, setting: str, *, is_new: bool
+) -> str:
     members = scope.members
     if setting == "NO":
         return "its In Mod setting is No"
@@ -160,9 +166,9 @@ def _why_left_out(outline: Outline, scope: Scope, mod: Mod, setting: str, *, is_
         return "it only cuts or shapes others" if members.helpers else "it has no faces"
     if setting == "YES" or not is_new:
         return ""
-    if not any(part in outline.in_view and not is_hidden(part) for part in members.taken):
+    if not any(part in tree.in_view and not is_hidden(part) for part in members.taken):
         return "it is hidden"
-    if outline.rendered.isdisjoint(members.taken):
+    if tree.rendered.isdisjoint(members.taken):
         return "it is disabled in renders"
     if lender := _imported_from(scope.model, mod):
         return f"it was imported from the mod {lender}"
@@ -186,13 +192,13 @@ def _with_origins(context: Context, entries: list[Entry], origin: Origin | None)
         request, model = entry.request, entry.model
         if entry.why_left_out:
             result.append(entry)
-        elif (box := bounds_of(evaluation.pieces_of(request))) is None:
+        elif (box := bounds_of(evaluation.instances_of(request))) is None:
             result.append(entry._replace(why_left_out="it has no faces"))
         elif request.is_remade or not (latest_exporter(model) or request.path == source_of(model)):
             # An imported model keeps the origin that it came with.
             chosen = request.options.space.origin if request.scope.imports else origin
             start = Vector() if request.is_remade else model.instance_offset
-            options, offset = settled(model, box, request.options, chosen, start)
+            options, offset = first_placement(model, box, request.options, chosen, start)
             scope = replace(request.scope, offset=Vector(offset.tolist()))
             result.append(entry._replace(request=replace(request, scope=scope, options=options)))
         else:

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Collection, Object
 
 from ...core.arrays import Floats
-from ...core.mod_writer.hitboxes import Marked
+from ...core.mod_writer.hitboxes import MarkedBoxes
 from ..settings.blend_data import settings
 
 _NAMES = {"BOX": "Box", "COLLISION": "Collision Box", "SELECTION": "Selection Box"}
@@ -23,7 +23,7 @@ def add_box(model: Collection, corners: Floats, role: str) -> Object:
     return box
 
 
-def add_boxes(model: Collection, boxes: Marked, parent: Object, made: list[Any]) -> None:
+def add_boxes(model: Collection, boxes: MarkedBoxes, parent: Object, made: list[Any]) -> None:
     """They go wherever their parent is moved."""
     roles = {"COLLISION": boxes.collision, "SELECTION": boxes.selection}
     if np.array_equal(boxes.collision, boxes.selection):

@@ -12,8 +12,8 @@ from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.lua.serializer import to_lua
 from ...core.mod_reader.tile_definitions import as_literal
-from ...core.model import Slot, look_of
-from ...core.slot_appearance import Alpha, Look, Picture, Tile, Tint
+from ...core.model import Slot, appearance_of
+from ...core.slot_appearance import Alpha, Appearance, Picture, Tile, Tint
 from ...core.text import identifier, printable, quoted, shorten_apart
 from ...core.textures.png import encode_png
 from ..materials.images import packed_image
@@ -37,7 +37,7 @@ def make_materials(
     library = LibraryMaterials(entries, made, "Closest" if are_tiles else "Linear")
     tiles = _TileMaterials(made, findings)
     for name, slot in zip(names, slots, strict=True):
-        if not (slot.name or look_of(slot).tile or slot._entry):
+        if not (slot.name or appearance_of(slot).tile or slot._entry):
             materials.append(None)
             continue
         if slot._entry:
@@ -59,7 +59,7 @@ class _TileMaterials:
         """The first that shows a file as it is. To copy nodes is far quicker than to add them."""
 
     def add(self, name: str, slot: Slot) -> Material:
-        look = look_of(slot)
+        look = appearance_of(slot)
         image, is_plain = self._image_of(slot), _is_plain_tile(look)
         if image and is_plain and look.alpha in self._plain:
             self._made.append(material := self._plain[look.alpha].copy())
@@ -77,7 +77,7 @@ class _TileMaterials:
         return material
 
     def _image_of(self, slot: Slot) -> Image | None:
-        look, loaded = look_of(slot), _load_image(slot, self._made, self._findings)
+        look, loaded = appearance_of(slot), _load_image(slot, self._made, self._findings)
         if not look.picture or look.sources is None:
             return loaded
         if look.picture not in self._composed:
@@ -85,17 +85,17 @@ class _TileMaterials:
         return self._composed[look.picture]
 
 
-def _is_plain_tile(look: Look) -> bool:
+def _is_plain_tile(look: Appearance) -> bool:
     is_one_still = look.tile is not None and look.sources is None and not look.tile.animation
     return is_one_still and not _needs_adjusting(look)
 
 
-def _needs_adjusting(look: Look) -> bool:
+def _needs_adjusting(look: Appearance) -> bool:
     must_cut = look.alpha is Alpha.CLIP and look.picture and look.picture.alpha is Alpha.BLEND
     return look.tint != Tint() or bool(must_cut)
 
 
-def _remember_tile(material: Material, tile: Tile, look: Look, image: Image | None) -> None:
+def _remember_tile(material: Material, tile: Tile, look: Appearance, image: Image | None) -> None:
     stored = settings(material)
     stored.tile, stored.image = to_lua(as_literal(tile, with_overlay=True), depth=1), image
     stored.alpha, stored.tint = look.alpha.name.lower(), look.tint
@@ -130,7 +130,7 @@ def _compose(picture: Picture, made: list[Any]) -> Image:
     return image
 
 
-def _build_nodes(material: Material, look: Look, image: Image, made: list[Any]) -> None:
+def _build_nodes(material: Material, look: Appearance, image: Image, made: list[Any]) -> None:
     shader = principled_of(material)
     tree: Any = material.node_tree
     adjusting = _adjusting_node(tree, look, shader, made) if _needs_adjusting(look) else None
@@ -150,7 +150,7 @@ def _build_nodes(material: Material, look: Look, image: Image, made: list[Any]) 
             _show_first_frame(tree, texture, *tile.frames(*image.size))
 
 
-def _adjusting_node(tree: Any, look: Look, shader: Any, made: list[Any]) -> Any:
+def _adjusting_node(tree: Any, look: Appearance, shader: Any, made: list[Any]) -> Any:
     node = add_before(tree, "ShaderNodeGroup", shader)
     node.node_tree, node.name = tile_group(made), TILE_NODE
     node.inputs["Multiply"].default_value = look.tint[:3]

@@ -41,7 +41,7 @@ _OF_THE_SCENE = {"AMBIENT_OCCLUSION", "BEVEL", "PARTICLE_INFO", "SCRIPT", "RAYCA
 
 
 @dataclass
-class Needs:
+class BakeInputs:
     reach: Reach = Reach.NOTHING
     nodes: list[Feed] = field(default_factory=list)
     """All that count, those nearest to the output first."""
@@ -71,70 +71,70 @@ class Needs:
         }
 
 
-def needs_of(graph: Graph, surface: Feed) -> Needs:
-    needs, seen = Needs(), set()
+def bake_inputs_of(graph: Graph, surface: Feed) -> BakeInputs:
+    inputs, seen = BakeInputs(), set()
     waiting = [surface]
     for feed in waiting:
         if feed.node and (key := (feed.socket, feed.groups)) not in seen:
             seen.add(key)
-            needs.nodes.append(feed)
-            waiting += [graph.feed(socket, feed.groups) for socket in _visit(graph, feed, needs)]
-    if needs.has("ADD_SHADER") and needs.has("BSDF_TRANSPARENT"):
-        needs.doubts.append("adds its colour to what is behind it")
-    return needs
+            inputs.nodes.append(feed)
+            waiting += [graph.feed(socket, feed.groups) for socket in _visit(graph, feed, inputs)]
+    if inputs.has("ADD_SHADER") and inputs.has("BSDF_TRANSPARENT"):
+        inputs.doubts.append("adds its colour to what is behind it")
+    return inputs
 
 
-def _visit(graph: Graph, feed: Feed, needs: Needs) -> list[Any]:
+def _visit(graph: Graph, feed: Feed, inputs: BakeInputs) -> list[Any]:
     """Note what the node needs itself, and return those of its inputs that count."""
     node = feed.node
     if is_shader(node):
-        needs.unshown |= unshown_in(node)
+        inputs.unshown |= unshown_in(node)
         if feed.kind == "BSDF_TRANSPARENT":
             tint = graph.input(feed, "Color").constant
             if tint is None or min(tint[:3]) < 0.99:
-                needs.doubts.append("tints what is behind it")
+                inputs.doubts.append("tints what is behind it")
         shown = (node.inputs[part] for part in parts_of(node).values() if isinstance(part, str))
         return [socket for socket in shown if socket.is_linked]
     if feed.kind == "TEX_IMAGE" and node.image:
         texture = texture_of(graph, feed)
-        needs.textures.append(texture)
+        inputs.textures.append(texture)
         if texture.matrix is not None:
-            needs.uv_maps.add(texture.uv_map)
-            needs.reach = max(needs.reach, Reach.IMAGES)
+            inputs.uv_maps.add(texture.uv_map)
+            inputs.reach = max(inputs.reach, Reach.IMAGES)
             return []
-    needs.reach = max(needs.reach, _reach_of(graph, feed, needs))
+    inputs.reach = max(inputs.reach, _reach_of(graph, feed, inputs))
     # A mix's factor comes first among its inputs, but is the last place to look for colour.
     linked = (socket for socket in node.inputs if socket.is_linked and socket.enabled)
     return sorted(linked, key=lambda socket: socket.type == "VALUE")
 
 
-def _reach_of(graph: Graph, feed: Feed, needs: Needs) -> Reach:
+def _reach_of(graph: Graph, feed: Feed, inputs: BakeInputs) -> Reach:
     node, kind, output = feed.node, feed.kind, feed.socket.name
     if kind in _PURE:
         return Reach.NOTHING
     if kind == "TEX_IMAGE":
-        return _reach_of_image(graph, feed, needs)
+        return _reach_of_image(graph, feed, inputs)
     if kind in _PATTERNS:
         is_implicit = node.inputs[0].enabled and not graph.feed(node.inputs[0], feed.groups).node
-        needs.generated |= is_implicit
+        inputs.generated |= is_implicit
         return Reach.MESH if is_implicit else Reach.NOTHING
     if kind != "ATTRIBUTE" and (uv_map := uv_map_of(feed)) is not None:
-        needs.uv_maps.add(uv_map)
+        inputs.uv_maps.add(uv_map)
         return Reach.UVS
     if kind == "VERTEX_COLOR" or (kind == "ATTRIBUTE" and node.attribute_type == "GEOMETRY"):
-        needs.attributes.add(attribute_name(node))
+        inputs.attributes.add(attribute_name(node))
         return Reach.MESH
     if kind == "ATTRIBUTE" and node.attribute_type == "OBJECT":
-        needs.object_properties.add(node.attribute_name)
+        inputs.object_properties.add(node.attribute_name)
     elif kind == "ATTRIBUTE" or kind in _OF_THE_SCENE or getattr(node, "from_instancer", False):
-        needs.doubts.append(f"takes something from the scene with its {node.bl_label} node")
+        inputs.doubts.append(f"takes something from the scene with its {node.bl_label} node")
     elif kind in _OF_THE_VIEW or (kind, output) in _OF_THE_VIEW or _looks_through_camera(node):
-        needs.doubts.append(f"changes with the view or the light, by its {node.bl_label} node")
+        inputs.doubts.append(f"changes with the view or the light, by its {node.bl_label} node")
     elif kind == "TEX_COORD":
-        needs.generated |= output == "Generated"
+        inputs.generated |= output == "Generated"
         return Reach.OBJECT if node.object else Reach.MESH
     elif kind in ("NORMAL_MAP", "TANGENT"):
-        needs.uv_maps.add(node.uv_map)
+        inputs.uv_maps.add(node.uv_map)
     return Reach.OBJECT
 
 
@@ -142,11 +142,11 @@ def attribute_name(node: Any) -> str:
     return node.layer_name if node.type == "VERTEX_COLOR" else node.attribute_name
 
 
-def _reach_of_image(graph: Graph, feed: Feed, needs: Needs) -> Reach:
+def _reach_of_image(graph: Graph, feed: Feed, inputs: BakeInputs) -> Reach:
     if not feed.node.image:
-        needs.doubts.append("has an Image Texture node without an image")
+        inputs.doubts.append("has an Image Texture node without an image")
     if not graph.input(feed, "Vector").node:
-        needs.uv_maps.add("")
+        inputs.uv_maps.add("")
     return Reach.UVS if feed.node.projection == "FLAT" else Reach.MESH
 
 

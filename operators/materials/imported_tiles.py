@@ -11,7 +11,7 @@ from ...core.mod_reader.tile_definitions import parse_tiles
 from ...core.slot_appearance import Alpha, Tile
 from ..settings.blend_data import settings
 from ..settings.blend_paths import path_of
-from .material_analysis import Recipe, Way, is_default_grey
+from .material_analysis import MaterialAnalysis, Method, is_default_grey
 
 
 class ImportedTile(NamedTuple):
@@ -23,20 +23,20 @@ class ImportedTile(NamedTuple):
     """Whether it was made of several things, and has now become an image of its own."""
 
 
-def imported_tile(material: Material, recipe: Recipe) -> ImportedTile:
+def imported_tile(material: Material, analysis: MaterialAnalysis) -> ImportedTile:
     stored = settings(material)
     if not stored.tile:
         return ImportedTile()
     [tile] = parse_tiles(stored.tile)
-    texture, alpha = recipe.texture, Alpha.__members__.get(stored.alpha.upper())
+    texture, alpha = analysis.texture, Alpha.__members__.get(stored.alpha.upper())
     # Another strip in the same material still shows one frame at a time.
     frames = Tile("", tile.animation) if texture and texture.is_framed else None
     if stored.image != (texture.node.image if texture else None):
         return ImportedTile(frames)
     if not texture:
-        is_blank = recipe.way is Way.COLOR and is_default_grey(recipe.color)
+        is_blank = analysis.method is Method.COLOR and is_default_grey(analysis.color)
         return ImportedTile(tile, alpha=alpha) if is_blank else ImportedTile()
-    has_lost_its_tint = stored.tint[:] != (1, 1, 1, 0, 0, 0) and not recipe.is_tinted
+    has_lost_its_tint = stored.tint[:] != (1, 1, 1, 0, 0, 0) and not analysis.is_tinted
     if has_lost_its_tint:
         return ImportedTile(frames)
     if not stored.composed:

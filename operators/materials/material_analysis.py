@@ -8,7 +8,7 @@ from bpy.types import Material
 
 from ...core.colors import DEFAULT_GREY
 from ..settings.blend_data import TILE_NODE, settings
-from .bake_inputs import Needs, attribute_name, needs_of
+from .bake_inputs import BakeInputs, attribute_name, bake_inputs_of
 from .images import is_readable
 from .node_graph import Feed, Graph, output_of, uses_nodes
 from .shader_colors import GLASS_OPACITY, NEUTRAL, is_shader, parts_of
@@ -17,7 +17,7 @@ from .texture_mapping import Texture
 Color: TypeAlias = tuple[float, float, float, float]
 
 
-class Way(Enum):
+class Method(Enum):
     COLOR = auto()
     IMAGE = auto()
     VERTEX_COLORS = auto()
@@ -25,10 +25,10 @@ class Way(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe:
+class MaterialAnalysis:
     """Where the way cannot be taken, `color` and `texture` are the nearest plain things."""
 
-    way: Way
+    method: Method
     color: Color
     """In Blender's working space."""
     texture: Texture | None = None
@@ -40,21 +40,24 @@ class Recipe:
     """The brightest channel of what it emits; for a bake, above 0 if it may emit."""
     difference: str = ""
     """What the nearest plain thing lacks."""
-    needs: Needs = field(default_factory=Needs)
+    inputs: BakeInputs = field(default_factory=BakeInputs)
     is_tinted: bool = False
     """Whether its image is shown through the tint of the tile that it was imported from."""
 
 
-def recipe_for(material: Material) -> Recipe:
+def analyse_material(material: Material) -> MaterialAnalysis:
     red, green, blue, alpha = material.diffuse_color
     in_viewport = red, green, blue, alpha
     if not (uses_nodes(material) and (output := output_of(material))):
-        return Recipe(Way.COLOR, in_viewport)
+        return MaterialAnalysis(Method.COLOR, in_viewport)
     # An imported tile's tint goes back into the game as a part of that tile, and not as pixels.
     if tint := _untouched_tint(material):
-        recipe = _recipe(material, output, Graph(passed_over=tint), in_viewport)
-        if recipe.way is Way.IMAGE and recipe.texture.node.image == settings(material).image:
-            return replace(recipe, is_tinted=tint.outputs[0].is_linked)
+        analysis = _recipe(material, output, Graph(passed_over=tint), in_viewport)
+        if (
+            analysis.method is Method.IMAGE
+            and analysis.texture.node.image == settings(material).image
+        ):
+            return replace(analysis, is_tinted=tint.outputs[0].is_linked)
     return _recipe(material, output, Graph(), in_viewport)
 
 
@@ -71,20 +74,20 @@ def _untouched_tint(material: Material) -> Any:
     return node if values == settings(material).tint[:] else None
 
 
-def _recipe(material: Material, output: Any, graph: Graph, in_viewport: Color) -> Recipe:
+def _recipe(material: Material, output: Any, graph: Graph, in_viewport: Color) -> MaterialAnalysis:
     surface = graph.feed(output.inputs["Surface"])
-    needs = needs_of(graph, surface)
-    _note_the_rest(material, output, needs)
+    inputs = bake_inputs_of(graph, surface)
+    _note_the_rest(material, output, inputs)
     if not surface.node:
-        return Recipe(Way.COLOR, (0, 0, 0, 1), needs=needs)
-    shaders = [_inputs(graph, feed) for feed in needs.nodes if is_shader(feed.node)]
+        return MaterialAnalysis(Method.COLOR, (0, 0, 0, 1), inputs=inputs)
+    shaders = [_inputs(graph, feed) for feed in inputs.nodes if is_shader(feed.node)]
     plain = None
     if is_shader(surface.node):
-        plain = _plain(shaders[0], needs, in_viewport)
+        plain = _plain(shaders[0], inputs, in_viewport)
     elif surface.socket.type == "RGBA":  # Blender shows a colour as it is, unlit
         unlit = surface._replace(is_exact=output.inputs[0].links[0].from_node == surface.node)
-        plain = _plain(NEUTRAL | {"color": _value_of(unlit)}, needs, (*DEFAULT_GREY, 1))
-    return plain or _to_bake(shaders, needs, in_viewport)
+        plain = _plain(NEUTRAL | {"color": _value_of(unlit)}, inputs, (*DEFAULT_GREY, 1))
+    return plain or _to_bake(shaders, inputs, in_viewport)
 
 
 def is_default_grey(color: Any) -> bool:
@@ -115,19 +118,21 @@ def _is_black(value: Any) -> bool:
     return not isinstance(value, Feed) and not any(value[:3])
 
 
-def _plain(parts: dict[str, Any], needs: Needs, in_viewport: Color) -> Recipe | None:
+def _plain(
+    parts: dict[str, Any], inputs: BakeInputs, in_viewport: Color
+) -> MaterialAnalysis | None:
     if not any(isinstance(value, Feed) for value in parts.values()):
-        return _plain_color(parts, needs, in_viewport)
+        return _plain_color(parts, inputs, in_viewport)
     is_lamp = _is_black(parts["color"]) and parts["strength"] == 1
     shown, alpha = parts["emission" if is_lamp else "color"], parts["alpha"]
     is_all_there_is = parts["transmission"] == 0 and (is_lamp or parts["strength"] == 0)
     if not (is_all_there_is and isinstance(shown, Feed) and shown.is_exact):
         return None
-    recipe = Recipe(Way.IMAGE, in_viewport, light=float(is_lamp), needs=needs)
-    if shown.kind in ("VERTEX_COLOR", "ATTRIBUTE") and needs.attributes and alpha == 1:
-        way, name = Way.VERTEX_COLORS, attribute_name(shown.node)
-        return replace(recipe, way=way, attribute=name, difference="its vertex colours")
-    texture = next((each for each in needs.textures if each.node == shown.node), None)
+    analysis = MaterialAnalysis(Method.IMAGE, in_viewport, light=float(is_lamp), inputs=inputs)
+    if shown.kind in ("VERTEX_COLOR", "ATTRIBUTE") and inputs.attributes and alpha == 1:
+        method, name = Method.VERTEX_COLORS, attribute_name(shown.node)
+        return replace(analysis, method=method, attribute=name, difference="its vertex colours")
+    texture = next((each for each in inputs.textures if each.node == shown.node), None)
     if not texture or texture.matrix is None or not is_readable(texture.node.image):
         return None
     is_own_alpha = isinstance(alpha, Feed) and alpha.is_exact and alpha.node == shown.node
@@ -135,18 +140,20 @@ def _plain(parts: dict[str, Any], needs: Needs, in_viewport: Color) -> Recipe | 
         return None
     shows_alpha = is_own_alpha and texture.node.image.alpha_mode != "NONE"
     color = _base_color(parts, in_viewport)
-    return replace(recipe, color=color, texture=texture, shows_alpha=shows_alpha)
+    return replace(analysis, color=color, texture=texture, shows_alpha=shows_alpha)
 
 
-def _plain_color(parts: dict[str, Any], needs: Needs, in_viewport: Color) -> Recipe:
+def _plain_color(parts: dict[str, Any], inputs: BakeInputs, in_viewport: Color) -> MaterialAnalysis:
     # While the shader's colour is untouched, the viewport's is the one that was chosen.
-    is_untouched = len(needs.nodes) == 1 and is_default_grey(parts["color"])
+    is_untouched = len(inputs.nodes) == 1 and is_default_grey(parts["color"])
     *base, opacity = in_viewport if is_untouched else (*parts["color"][:3], 1)
     glow = [channel * parts["strength"] for channel in parts["emission"][:3]]
     red, green, blue = (max(lit, 0) + own for lit, own in zip(base, glow, strict=True))
     opacity = _fraction(parts["alpha"]) if parts["alpha"] < 1 else opacity
     opacity *= 1 - (1 - GLASS_OPACITY) * _fraction(parts["transmission"])
-    return Recipe(Way.COLOR, (red, green, blue, opacity), light=max(glow), needs=needs)
+    return MaterialAnalysis(
+        Method.COLOR, (red, green, blue, opacity), light=max(glow), inputs=inputs
+    )
 
 
 def _base_color(parts: dict[str, Any], in_viewport: Color) -> Color:
@@ -156,30 +163,32 @@ def _base_color(parts: dict[str, Any], in_viewport: Color) -> Color:
     return red, green, blue, opacity if isinstance(alpha, Feed) or alpha >= 1 else alpha
 
 
-def _to_bake(shaders: list[dict[str, Any]], needs: Needs, in_viewport: Color) -> Recipe:
+def _to_bake(
+    shaders: list[dict[str, Any]], inputs: BakeInputs, in_viewport: Color
+) -> MaterialAnalysis:
     may_be_clear = any(parts["alpha"] != 1 or parts["transmission"] != 0 for parts in shaders)
     # Importers of glTF make an unlit material of a lamp that only the camera sees.
-    may_emit = any(parts["strength"] != 0 for parts in shaders) and not needs.has("LIGHT_PATH")
+    may_emit = any(parts["strength"] != 0 for parts in shaders) and not inputs.has("LIGHT_PATH")
     coloured = next((parts for parts in shaders if not _is_black(parts["color"])), None)
-    return Recipe(
-        Way.BAKE,
+    return MaterialAnalysis(
+        Method.BAKE,
         _base_color(coloured, in_viewport) if coloured else in_viewport,
-        next(iter(needs.textures), None),
+        next(iter(inputs.textures), None),
         shows_alpha=may_be_clear,
         light=float(may_emit),
-        difference=_difference(shaders, needs),
-        needs=needs,
+        difference=_difference(shaders, inputs),
+        inputs=inputs,
     )
 
 
-def _difference(shaders: list[dict[str, Any]], needs: Needs) -> str:
+def _difference(shaders: list[dict[str, Any]], inputs: BakeInputs) -> str:
     if len(shaders) != 1:
         return "its mix of shaders" if shaders else "what its nodes make"
     [parts] = shaders
     shown = parts["emission" if _is_black(parts["color"]) else "color"]
     if isinstance(shown, Feed) and shown.node and shown.kind != "TEX_IMAGE":
         return f"the colour from its {shown.node.bl_label} node"
-    if any(texture.matrix is None for texture in needs.textures):
+    if any(texture.matrix is None for texture in inputs.textures):
         return "the way its image is mapped"
     if parts["strength"] != 0:
         return "its emission"
@@ -188,13 +197,13 @@ def _difference(shaders: list[dict[str, Any]], needs: Needs) -> str:
     return "what its nodes make"
 
 
-def _note_the_rest(material: Material, output: Any, needs: Needs) -> None:
+def _note_the_rest(material: Material, output: Any, inputs: BakeInputs) -> None:
     if output.inputs["Volume"].is_linked:
-        needs.doubts.append("has a volume")
+        inputs.doubts.append("has a volume")
     if output.inputs["Displacement"].is_linked:
-        needs.unshown.add("displacement")
+        inputs.unshown.add("displacement")
     if (animation := material.node_tree.animation_data) and animation.action:
-        needs.unshown.add("keyframes")
+        inputs.unshown.add("keyframes")
 
 
 def _fraction(value: float) -> float:

@@ -51,8 +51,8 @@ class Graph:
             elif node == self._passed_over:
                 inner = node.inputs[output.name]
             elif node.mute:
-                passing = (way for way in node.internal_links if way.to_socket == output)
-                inner = next((way.from_socket for way in passing), None)
+                passing = (method for method in node.internal_links if method.to_socket == output)
+                inner = next((method.from_socket for method in passing), None)
             elif hasattr(node, "node_tree"):
                 inner, groups = _inside(node, output), (*groups, node)
             elif node.type == "GROUP_INPUT" and groups:

@@ -12,7 +12,7 @@ from ..settings.blend_data import settings
 from ..settings.blend_paths import path_of
 
 
-class Outline:
+class CollectionTree:
     def __init__(self, context: Context) -> None:
         self.root = context.scene.collection
         self._top_layer = context.view_layer.layer_collection
@@ -115,6 +115,6 @@ def objects_within(collection: Collection, enters: Callable[[Collection], bool])
 
 def model_at_hand(context: Context) -> Collection:
     """The nearest collection around the active object that has a file; else the object's own."""
-    around = Outline(context).around(filter(None, [context.active_object]))
+    around = CollectionTree(context).around(filter(None, [context.active_object]))
     around = around or [context.collection or context.scene.collection]
     return next(filter(is_model, around), around[0])

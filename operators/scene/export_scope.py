@@ -26,7 +26,7 @@ from ..settings.blend_data import COLLISION_ROLES, SELECTION_ROLES, settings
 from ..settings.collection_exporters import exporter_at, game_exporters
 from ..settings.import_records import ImportRecord, import_records
 from ..settings.pinned_order import pins_of
-from .collection_tree import Outline, objects_within
+from .collection_tree import CollectionTree, objects_within
 
 
 @dataclass(frozen=True)
@@ -91,11 +91,11 @@ class Scope:
         return offset.copy() if self.choice.for_the_game and not is_ignored else Vector()
 
 
-def survey(context: Context) -> Outline:
+def read_tree(context: Context) -> CollectionTree:
     """The outline for an operator to work from."""
     load_save_undo.start()
     context.view_layer.update()
-    return Outline(context)
+    return CollectionTree(context)
 
 
 def find_collection(context: Context, name: str) -> Collection | None:
@@ -107,17 +107,17 @@ def find_collection(context: Context, name: str) -> Collection | None:
     return None
 
 
-def scope_of(outline: Outline, choice: Choice) -> Scope:
-    named = choice.collection or _named_by_its_path(outline, choice)
-    outer = named or outline.root
-    members = _members_of(outline, outer, choice)
+def scope_of(tree: CollectionTree, choice: Choice) -> Scope:
+    named = choice.collection or _named_by_its_path(tree, choice)
+    outer = named or tree.root
+    members = _members_of(tree, outer, choice)
     taken = set(members.taken)
-    around = outline.around(taken)
+    around = tree.around(taken)
     model = named or _holder(taken, around) or outer
     marked = (m for m in outer.all_objects if settings(m).role in COLLISION_ROLES + SELECTION_ROLES)
-    boxes = [box for box in _by_name(marked) if _goes_with(outline, box, taken, choice)]
-    imports = _imports(outline, choice, model, members.taken, around)
-    out_of_view = not taken <= outline.in_view or any(map(is_hidden, taken))
+    boxes = [box for box in _by_name(marked) if _goes_with(tree, box, taken, choice)]
+    imports = _imports(tree, choice, model, members.taken, around)
+    out_of_view = not taken <= tree.in_view or any(map(is_hidden, taken))
     offset = moved_origin(model, members.taken) if choice.is_a_model else None
     return Scope(choice, members, boxes, around, model, imports, out_of_view, offset)
 
@@ -133,13 +133,13 @@ def is_part(member: Object) -> bool:
     return bool(has_content) and settings(member).role == "MESH"
 
 
-def _named_by_its_path(outline: Outline, choice: Choice) -> Collection | None:
+def _named_by_its_path(tree: CollectionTree, choice: Choice) -> Collection | None:
     """Where the loose objects are a model too, a model's own path means that model."""
     if choice.is_stored:
-        return outline.root
-    if not (choice.is_a_model and choice.path and is_model(outline.root)):
+        return tree.root
+    if not (choice.is_a_model and choice.path and is_model(tree.root)):
         return None
-    owners = (each for each in outline.collections if exporter_at(each, choice.path))
+    owners = (each for each in tree.collections if exporter_at(each, choice.path))
     return next((each for each in owners if not is_copy(each)), None)
 
 
@@ -148,9 +148,9 @@ def _holder(taken: set[Object], around: list[Collection]) -> Collection | None:
     return next(filter(is_model, holders), None) or next(iter(holders), None)
 
 
-def _members_of(outline: Outline, outer: Collection, choice: Choice) -> Members:
+def _members_of(tree: CollectionTree, outer: Collection, choice: Choice) -> Members:
     if not choice.is_a_model:
-        return _sort_members(outline, outer, choice, lambda _inner: True)
+        return _sort_members(tree, outer, choice, lambda _inner: True)
     claims = claims_of(outer).values()
     included = {name for claim in claims for name in claim.included}
     is_first_export = not (is_model(outer) or choice.is_one_of_many)
@@ -164,16 +164,19 @@ def _members_of(outline: Outline, outer: Collection, choice: Choice) -> Members:
         is_exported = game_exporters(inner) and not is_copy(inner)
         return not is_exported and (is_first_export or was_included(inner))
 
-    members = _sort_members(outline, outer, choice, belongs)
+    members = _sort_members(tree, outer, choice, belongs)
     if members.taken or members.hidden or (choice.is_one_of_many and not included):
         return members
     # A collection of nothing but models stands for all of them together.
     is_asked_for = not choice.is_stored or any(claim.digest == UNKNOWN for claim in claims)
-    return _sort_members(outline, outer, choice, lambda inner: is_asked_for or was_included(inner))
+    return _sort_members(tree, outer, choice, lambda inner: is_asked_for or was_included(inner))
 
 
 def _sort_members(
-    outline: Outline, outer: Collection, choice: Choice, belongs: Callable[[Collection], bool]
+    tree: CollectionTree,
+    outer: Collection,
+    choice: Choice,
+    belongs: Callable[[Collection], bool],
 ) -> Members:
     members = Members()
     pending = [outer]
@@ -187,31 +190,31 @@ def _sort_members(
     inside = set(pending)
 
     # The switches of the collection that was asked for do not count.
-    off = outline.switched_off
+    off = tree.switched_off
     shown = objects_within(outer, lambda c: c in inside and not (c in off or c.hide_viewport))
     rendered = objects_within(outer, lambda c: c in inside and not c.hide_render)
     for part in _by_name(filter(is_part, objects_within(outer, inside.__contains__))):
-        is_in_view = part in outline.in_view or (part in shown and not choice.selected_only)
+        is_in_view = part in tree.in_view or (part in shown and not choice.selected_only)
         if choice.selected_only and not (is_in_view and part.select_get()):
             continue
         if choice.is_a_model and (part.hide_render or part not in rendered):
             members.unrendered.append(part)
-        elif choice.is_a_model and outline.is_helper(part):
+        elif choice.is_a_model and tree.is_helper(part):
             members.helpers.append(part)
         elif is_hidden(part) or not is_in_view:
             members.hidden.append(part)
         else:
             members.taken.append(part)
     if members.hidden and choice.is_a_model:
-        _take_hidden_parts(outline, outer, choice, members)
+        _take_hidden_parts(tree, outer, choice, members)
     return members
 
 
 def _take_hidden_parts(
-    outline: Outline, outer: Collection, choice: Choice, members: Members
+    tree: CollectionTree, outer: Collection, choice: Choice, members: Members
 ) -> None:
     """Take the hidden parts that the last export had, since hiding never changes a model."""
-    claim = _last_claim(outline, outer, choice)
+    claim = _last_claim(tree, outer, choice)
     present = {part.name for part in (*members.taken, *members.hidden, *members.unrendered)}
     kept = []
     if claim and claim.parts:
@@ -229,9 +232,9 @@ def _take_hidden_parts(
     members.hidden = [part for part in members.hidden if part not in kept]
 
 
-def _last_claim(outline: Outline, outer: Collection, choice: Choice) -> Claim | None:
+def _last_claim(tree: CollectionTree, outer: Collection, choice: Choice) -> Claim | None:
     """Return what was last written to the chosen path, or under a new name, to the last one."""
-    holders = outline.collections if outer == outline.root else [outer]
+    holders = tree.collections if outer == tree.root else [outer]
     for holder in holders:
         if choice.path and (claim := claims_of(holder).get(choice.path)):
             return claim
@@ -245,7 +248,7 @@ def _by_name(objects: Iterable[Object]) -> list[Object]:
     return sorted(objects, key=lambda member: member.name_full)
 
 
-def _goes_with(outline: Outline, box: Object, taken: set[Object], choice: Choice) -> bool:
+def _goes_with(tree: CollectionTree, box: Object, taken: set[Object], choice: Choice) -> bool:
     """A box goes with its parent, or else with the nearest meshes in the outliner.
 
     Boxes get in the way of modelling, so whether they are hidden does not matter.
@@ -254,21 +257,21 @@ def _goes_with(outline: Outline, box: Object, taken: set[Object], choice: Choice
         return box.parent in taken or (choice.selected_only and box.select_get())
     if choice.selected_only:
         return box.select_get()
-    levels = (set(filter(is_part, each.all_objects)) for each in outline.around([box]))
+    levels = (set(filter(is_part, each.all_objects)) for each in tree.around([box]))
     return not taken.isdisjoint(next(filter(None, levels), taken))
 
 
 def _imports(
-    outline: Outline,
+    tree: CollectionTree,
     choice: Choice,
     model: Collection,
     objects: list[Object],
     around: list[Collection],
 ) -> list[ImportRecord]:
     """A join keeps only the active object's record, so the collections' own are asked too."""
-    of_the_file = outline.imported_from.get(choice.path) if choice.path else None
+    of_the_file = tree.imported_from.get(choice.path) if choice.path else None
     materials = {slot.material for member in objects for slot in member.material_slots} - {None}
-    joined = [each for each in outline.emptied_imports if not materials.isdisjoint(pins_of(each))]
+    joined = [each for each in tree.emptied_imports if not materials.isdisjoint(pins_of(each))]
     is_drawn_on = of_the_file and (of_the_file in around or not of_the_file.objects)
     leading = [of_the_file] if is_drawn_on else []
     return import_records([*leading, model, *objects, *joined]) or import_records(around)

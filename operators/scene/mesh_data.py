@@ -12,13 +12,13 @@ from ...core.formats.obj.writer import needs_cutting
 from ...core.geometry.triangles import Triangles, fan
 from ...core.model import Model, corners_of
 from ...core.options import Output
-from ..materials.material_analysis import Recipe
+from ..materials.material_analysis import MaterialAnalysis
 from .mesh_layers import Layers, read_layers
 from .mesh_reader import read_mesh, read_triangles, render_uv_name
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class MeshData:
     model: Model
     """With its faces whole."""
     triangles: Triangles | None
@@ -58,13 +58,13 @@ class Shape:
         return np.array([each == material for each in self.materials])[self.model.face_slots]
 
 
-def read_shape(
+def read_mesh_data(
     mesh: Mesh | None,
     source: Object,
     materials: tuple[Material | None, ...],
     output: Output,
-    recipes_for: Callable[[Sequence[Material | None]], list[Recipe | None]] | None,
-) -> Shape | None:
+    analyses_for: Callable[[Sequence[Material | None]], list[MaterialAnalysis | None]] | None,
+) -> MeshData | None:
     """With `recipes_for`, it has the layers that its materials read."""
     if not mesh or not mesh.vertices:
         return None
@@ -72,6 +72,6 @@ def read_shape(
     if not (model.face_count or len(model.edges) or len(model.points)):
         return None
     np.clip(model.face_slots, 0, len(materials) - 1, out=model.face_slots)
-    recipes = recipes_for(materials) if recipes_for else []
+    analyses = analyses_for(materials) if analyses_for else []
     triangles = read_triangles(mesh, model) if needs_cutting(model, output) else None
-    return Shape(model, triangles, materials, read_layers(mesh, render_uv_name(mesh), recipes))
+    return MeshData(model, triangles, materials, read_layers(mesh, render_uv_name(mesh), analyses))

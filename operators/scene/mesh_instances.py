@@ -12,19 +12,19 @@ from bpy.types import Collection, Depsgraph, Material, Mesh, Object
 from ...core.arrays import Floats
 from ...core.memo import memo
 from ...core.options import Output
-from ..materials.material_analysis import Recipe
+from ..materials.material_analysis import MaterialAnalysis
 from ..settings.blend_data import settings
 from .collection_tree import objects_within
-from .mesh_data import Shape, read_shape
+from .mesh_data import MeshData, read_mesh_data
 
 _WITH_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class Instance:
     owner: Object
     """The object that a user would click to select it."""
-    shape: Shape
+    shape: MeshData
     matrix: Floats
     own_faces: bool
     """Whether its faces are those that Edit Mode shows for the owner."""
@@ -37,23 +37,23 @@ class Piece:
     """The name of the member of an instanced collection that it is, if renders leave that out."""
 
 
-def collect_pieces(
+def collect_instances(
     depsgraph: Depsgraph,
     objects: list[Object],
     output: Output,
     apply_modifiers: bool,
-    recipes_for: Callable[[Sequence[Material | None]], list[Recipe | None]] | None,
-) -> dict[Object, list[Piece]]:
+    analyses_for: Callable[[Sequence[Material | None]], list[MaterialAnalysis | None]] | None,
+) -> dict[Object, list[Instance]]:
     """Each object's own mesh, and then its instances."""
-    keyed: dict[Object, list[tuple[Any, Piece]]] = {member: [] for member in objects}
+    keyed: dict[Object, list[tuple[Any, Instance]]] = {member: [] for member in objects}
     disabled_in = memo(_disabled_in_renders)
-    shapes: dict[Any, Shape | None] = {}
-    for instance in depsgraph.object_instances:
-        shown = instance.object
-        owner = (instance.parent if instance.is_instance else shown).original
-        if owner not in keyed or not instance.show_self or settings(shown.original).role != "MESH":
+    shapes: dict[Any, MeshData | None] = {}
+    for entry in depsgraph.object_instances:
+        shown = entry.object
+        owner = (entry.parent if entry.is_instance else shown).original
+        if owner not in keyed or not entry.show_self or settings(shown.original).role != "MESH":
             continue
-        source = _source(instance, apply_modifiers)
+        source = _source(entry, apply_modifiers)
         if not source:
             continue
         materials = tuple(s.material and s.material.original for s in source.material_slots) or (
@@ -61,20 +61,22 @@ def collect_pieces(
         )
         key = (source.data.as_pointer(), materials, len(source.vertex_groups) and source.name)
         if key not in shapes:
-            with _mesh_of(source, instance) as mesh:
-                shapes[key] = read_shape(mesh, source, materials, output, recipes_for)
+            with _mesh_of(source, entry) as mesh:
+                shapes[key] = read_mesh_data(mesh, source, materials, output, analyses_for)
         if shape := shapes[key]:
-            own_faces = not (instance.is_instance or (apply_modifiers and owner.modifiers))
+            own_faces = not (entry.is_instance or (apply_modifiers and owner.modifiers))
             instanced = owner.instance_collection if owner.instance_type == "COLLECTION" else None
             is_off = instanced and (shown.hide_render or shown.original in disabled_in(instanced))
-            matrix = np.array(instance.matrix_world)
-            random_id = instance.random_id if instance.is_instance else None
+            matrix = np.array(entry.matrix_world)
+            random_id = entry.random_id if entry.is_instance else None
             identity = shown.original, source.is_evaluated, random_id
-            piece = Piece(owner, shape, matrix, own_faces, *identity, shown.name if is_off else "")
-            place = (instance.is_instance, shown.name, tuple(instance.persistent_id))
-            keyed[owner].append((place, piece))
+            instance = Instance(
+                owner, shape, matrix, own_faces, *identity, shown.name if is_off else ""
+            )
+            place = (entry.is_instance, shown.name, tuple(entry.persistent_id))
+            keyed[owner].append((place, instance))
     return {
-        owner: [piece for _, piece in sorted(own, key=lambda pair: pair[0])]
+        owner: [instance for _, instance in sorted(own, key=lambda pair: pair[0])]
         for owner, own in keyed.items()
     }
 
@@ -83,26 +85,26 @@ def _disabled_in_renders(instanced: Collection) -> set[Object]:
     return {*instanced.all_objects} - objects_within(instanced, lambda inner: not inner.hide_render)
 
 
-def _source(instance: Any, apply_modifiers: bool) -> Object | None:
+def _source(entry: Any, apply_modifiers: bool) -> Object | None:
     """The object to take a mesh from; None if this entry has none, or only repeats another."""
-    shown = instance.object
+    shown = entry.object
     if apply_modifiers or shown.original.type == "META":
         # Text, curves and metaballs come twice: as themselves, and as an instance of their mesh.
         return shown if shown.type == "MESH" else None
-    made_by_modifier = instance.is_instance and (
-        instance.parent.instance_type == "NONE" or shown.data != instance.instance_object.data
+    made_by_modifier = entry.is_instance and (
+        entry.parent.instance_type == "NONE" or shown.data != entry.instance_object.data
     )
     usable = shown.type in _WITH_SURFACE and shown.type == shown.original.type
     return shown.original if usable and not made_by_modifier else None
 
 
 @contextmanager
-def _mesh_of(source: Object, instance: Any) -> Iterator[Mesh | None]:
+def _mesh_of(source: Object, entry: Any) -> Iterator[Mesh | None]:
     """`to_mesh` is what turns text, or a mesh in Edit Mode, into arrays.
 
     An instance's object is a shallow copy, on which that call can free the real one's mesh twice.
     """
-    real = instance.instance_object if instance.is_instance and source.is_evaluated else source
+    real = entry.instance_object if entry.is_instance and source.is_evaluated else source
     if real.data == source.data:
         try:
             yield real.to_mesh()

@@ -9,7 +9,7 @@ from bpy.types import Mesh
 
 from ...core.arrays import Array, Floats
 from ...core.model import Model
-from ..materials.material_analysis import Recipe
+from ..materials.material_analysis import MaterialAnalysis
 from ..mesh_attributes import LAYOUTS, read_attribute
 
 
@@ -41,18 +41,18 @@ class Layers:
         return values.repeat(3, axis=1) if width == 1 else np.pad(values, ((0, 0), (0, 1)))[:, :3]
 
 
-def read_layers(mesh: Mesh, uv_name: str, recipes: Iterable[Recipe | None]) -> Layers:
+def read_layers(mesh: Mesh, uv_name: str, analyses: Iterable[MaterialAnalysis | None]) -> Layers:
     """Of the recipes, None stands for faces without a material."""
     color_name = default_color_name(mesh)
     names: set[str] = set()
     texture_space: tuple[Any, ...] = ()
-    for recipe in recipes:
-        if not recipe:
+    for analysis in analyses:
+        if not analysis:
             names.add(color_name)
             continue
-        names |= {name or uv_name for name in recipe.needs.uv_maps}
-        names |= {name or color_name for name in recipe.needs.attributes}
-        if recipe.needs.generated:
+        names |= {name or uv_name for name in analysis.inputs.uv_maps}
+        names |= {name or color_name for name in analysis.inputs.attributes}
+        if analysis.inputs.generated:
             texture_space = (mesh.texspace_location[:], mesh.texspace_size[:])
     attributes: Any = filter(None, map(mesh.attributes.get, names))
     named = {

@@ -13,16 +13,22 @@ from ...core.geometry.vectors import apply, bounds
 from ...core.model_settings import Placement
 from ...core.options import ExportOptions, Origin, Target
 from ..settings.blend_data import settings
-from .mesh_instances import Piece
+from .mesh_instances import Instance
 
 # In nodes: how far from exact a person places things.
 _SLACK = 0.02
 
 
-def bounds_of(pieces: Sequence[Piece]) -> Floats | None:
+def bounds_of(instances: Sequence[Instance]) -> Floats | None:
     """In the scene; None if they have no faces."""
-    solid = [piece for piece in pieces if piece.shape.model.face_count and not piece.unrendered]
-    ends = [bounds(apply(piece.matrix[:3], piece.shape.model.positions)) for piece in solid]
+    solid = [
+        instance
+        for instance in instances
+        if instance.shape.model.face_count and not instance.unrendered
+    ]
+    ends = [
+        bounds(apply(instance.matrix[:3], instance.shape.model.positions)) for instance in solid
+    ]
     return np.nan_to_num(bounds(np.vstack(ends)), posinf=0, neginf=0) if ends else None
 
 
@@ -46,7 +52,7 @@ def node_under(box: Floats, origin: Origin, model: Collection) -> Floats:
     return place + 0.0
 
 
-def settled(
+def first_placement(
     model: Collection, box: Floats, options: ExportOptions, origin: Origin | None, start: Vector
 ) -> tuple[ExportOptions, Floats]:
     """The options and the Instance Offset for a new model, whose offset is `start` so far."""

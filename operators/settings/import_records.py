@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bpy.types import Collection, Object
 
 from ...core.importer.from_file import Imported
-from ...core.model import look_of
+from ...core.model import appearance_of
 from ...core.options import Dialect, Space
 from .blend_data import settings
 from .collection_exporters import set_values
@@ -25,7 +25,7 @@ class ImportRecord(NamedTuple):
 def record_import(owner: Object | Collection, source: str, imported: Imported) -> None:
     stored, slots = settings(owner), imported.model.slots
     stored.source, stored.dialect, stored.comments = source, imported.dialect, imported.comments
-    stored.tile_count = len(slots) if any(look_of(slot).tile for slot in slots) else 0
+    stored.tile_count = len(slots) if any(appearance_of(slot).tile for slot in slots) else 0
     set_values(stored, values_for(stored, imported.space))
 
 

@@ -16,7 +16,7 @@ from ...core.options import OptionError, Target
 from ..export.pipeline import Planner
 from ..export.request import request_for
 from ..importer.box_objects import add_box
-from ..scene.export_scope import survey
+from ..scene.export_scope import read_tree
 from ..settings.blend_data import ROLES, is_editable, settings
 from .sidebar_base import ModelAction, require_editable
 
@@ -36,7 +36,7 @@ who places a node, or the way an entity heads. It is never exported"""
     bl_options = {"UNDO"}
 
     def act(self, context: Context, model: Collection) -> None:
-        request = request_for(survey(context), model)
+        request = request_for(read_tree(context), model)
         space = request.options.space
         points = np.array(_CORNERS + _ARROW)
         if space.target is not Target.ENTITY:
@@ -60,7 +60,7 @@ Players collide with them and point at them"""
 
     def act(self, context: Context, model: Collection) -> None:
         require_editable(model)
-        request = request_for(survey(context), model)
+        request = request_for(read_tree(context), model)
         if request.scope.boxes:
             raise OptionError("The model has boxes already; delete them to fit new ones")
         planner, space = Planner(context, [request]), request.options.space

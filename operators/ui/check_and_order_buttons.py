@@ -13,9 +13,9 @@ from ...core.text import plural
 from ..export.pipeline import Planner
 from ..export.request import request_for
 from ..export.scene_evaluation import Evaluation
-from ..export.scene_snapshot import choose_pieces
+from ..export.scene_snapshot import choose_contents
 from ..export.slot_order import expected_order, order_materials, with_replacements
-from ..scene.export_scope import survey
+from ..scene.export_scope import read_tree
 from ..settings.pinned_order import order_holder, pin
 from .check_results import analyse, last_analysis
 from .reports import report_success
@@ -108,7 +108,7 @@ class LUANTI_OBJ_OT_select_finding(ModelAction):
             self.report({"INFO"}, "That has been mended")
             return
         faces = faces_at_fault(min(current, key=lambda found: found.message != wanted.message))
-        scope = request_for(survey(context), model).scope
+        scope = request_for(read_tree(context), model).scope
         culprits = {m: faces.get(m.name) for m in scope.objects if m.name in faces or not faces}
         select_culprits(context, culprits)
 
@@ -116,7 +116,7 @@ class LUANTI_OBJ_OT_select_finding(ModelAction):
 def lua_for(
     context: Context, model: Collection, findings: Findings, *, node_box: bool = False
 ) -> str:
-    request = request_for(survey(context), model)
+    request = request_for(read_tree(context), model)
     planner = Planner(context, [request], overwrite=True)
     snapshot = planner.read(request, findings, for_lua=True)
     snippet = node_box_of if node_box else registration_of
@@ -129,10 +129,10 @@ def _orders(
     context: Context, model: Collection
 ) -> tuple[list[Material | None], list[Material | None]]:
     """The material that leads each slot; and all, with the ones that only its variants use."""
-    request = request_for(survey(context), model)
-    pieces = Evaluation(context, [request]).pieces_of(request)
-    shared = order_materials(with_replacements(expected_order(request.scope), pieces), [])
-    written = list(choose_pieces(request, pieces, Findings()).materials)
+    request = request_for(read_tree(context), model)
+    instances = Evaluation(context, [request]).instances_of(request)
+    shared = order_materials(with_replacements(expected_order(request.scope), instances), [])
+    written = list(choose_contents(request, instances, Findings()).materials)
     # An export may move translucent slots to the end, and merge others.
     materials = {material.session_uid: material for material in filter(None, written)}
     rows = [materials.get(row.material) for row in analyse(context, model).slots]

@@ -14,10 +14,10 @@ from ...core.export.plan import Plan
 from ...core.findings import Finding, Findings, ObjError
 from ...core.geometry.coordinate_spaces import units_per_node
 from ...core.geometry.vectors import bounds
-from ...core.model import look_of, triangles_per_slot
+from ...core.model import appearance_of, triangles_per_slot
 from ..export.pipeline import Planner
 from ..export.request import request_for
-from ..scene.export_scope import survey
+from ..scene.export_scope import read_tree
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def last_analysis(model: Collection) -> Analysis | None:
 def analyse(context: Context, model: Collection) -> Analysis:
     """Go through the model's export without writing it. Raises `OptionError`."""
     analysis, findings = Analysis(), Findings()
-    request = request_for(survey(context), model)
+    request = request_for(read_tree(context), model)
     with suppress(ObjError):
         planner = Planner(context, [request])
         plan = planner.plan(request, planner.read(request, findings), findings)
@@ -66,7 +66,7 @@ def analyse(context: Context, model: Collection) -> Analysis:
 
 def _rows(plan: Plan) -> list[SlotRow]:
     model = plan.model
-    looks, triangles = [look_of(slot) for slot in model.slots], triangles_per_slot(model)
+    looks, triangles = [appearance_of(slot) for slot in model.slots], triangles_per_slot(model)
     return [
         SlotRow(
             model.slots[number].name or "(no material)",

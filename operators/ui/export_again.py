@@ -14,8 +14,8 @@ from ..export.request import request_for, stored_requests
 from ..ownership.file_claims import claims_of, is_model, remembered_path
 from ..ownership.model_ids import is_copy
 from ..ownership.overwrite_rules import lack_of_right
-from ..scene.collection_tree import Outline, model_at_hand
-from ..scene.export_scope import survey
+from ..scene.collection_tree import CollectionTree, model_at_hand
+from ..scene.export_scope import read_tree
 from ..settings.blend_data import is_editable
 from .check_results import analyse, last_analysis
 from .reports import (
@@ -72,13 +72,13 @@ class LUANTI_OBJ_OT_export_again(ModelAction):
         self.layout.label(text="What is there now would be lost.", icon="BLANK1")
 
     def act(self, context: Context, model: Collection) -> None:
-        outline, skipped = survey(context), Findings()
-        outcomes = _every(outline, skipped) if self.all_models else _own(outline, model, skipped)
+        tree, skipped = read_tree(context), Findings()
+        outcomes = _every(tree, skipped) if self.all_models else _own(tree, model, skipped)
         if not outcomes and not list(skipped):
             why = f"{quoted(model.name)} is a copy. " if is_model(model) and is_copy(model) else ""
             raise OptionError(f"{why}Export the model once first, to choose its file")
         with progress_indicator(context) as progress:
-            export(context, outline, outcomes, progress, overwrite=self.overwrite)
+            export(context, tree, outcomes, progress, overwrite=self.overwrite)
         if last_analysis(model):
             analyse(context, model)
         found = [*skipped, *(finding for each in outcomes for finding in each.findings)]
@@ -90,9 +90,9 @@ class LUANTI_OBJ_OT_export_again(ModelAction):
         report_success(self, context, "; ".join(summaries) or "Nothing was exported", found)
 
 
-def _own(outline: Outline, model: Collection, skipped: Findings) -> list[Outcome]:
+def _own(tree: CollectionTree, model: Collection, skipped: Findings) -> list[Outcome]:
     requests, claims = [], claims_of(model)
-    for request in stored_requests(outline, model):
+    for request in stored_requests(tree, model):
         if request.path in claims and claims[request.path].superseded:
             message = f"{request.path.name}, the model's earlier name, is left to Export All."
             skipped.add(Code.OTHER_FILE, message, topic=request.path)
@@ -100,14 +100,14 @@ def _own(outline: Outline, model: Collection, skipped: Findings) -> list[Outcome
             requests.append(request)
     # A file that was only imported may be someone else's, and is written only when singled out.
     if not requests and remembered_path(model):
-        requests = [request_for(outline, model)]
+        requests = [request_for(tree, model)]
     return [Outcome(request, Findings(request.path.name)) for request in requests]
 
 
-def _every(outline: Outline, skipped: Findings) -> list[Outcome]:
+def _every(tree: CollectionTree, skipped: Findings) -> list[Outcome]:
     outcomes = []
-    for model in outline.collections:
-        for request in stored_requests(outline, model):
+    for model in tree.collections:
+        for request in stored_requests(tree, model):
             if reason := lack_of_right(model, request.path):
                 severity = Severity.WARNING if is_editable(model) else Severity.NOTE
                 remedy = "It is passed over until you export it to a file of its own."

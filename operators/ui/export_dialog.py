@@ -15,7 +15,7 @@ from ...core.options import Dialect, ExportOptions
 from ..export.pipeline import Outcome, export
 from ..export.request import request_from
 from ..ownership.model_ids import is_copy, is_filled_in
-from ..scene.export_scope import find_collection, survey
+from ..scene.export_scope import find_collection, read_tree
 from ..settings.blend_paths import model_path_of
 from ..settings.collection_exporters import exporter_at
 from ..settings.option_properties import RELATIVE_PATHS, draw_transform, section, with_options
@@ -81,12 +81,12 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
 
     def execute(self, context: Context) -> set[Any]:
         try:
-            outline, collection = survey(context), find_collection(context, self.collection)
+            tree, collection = read_tree(context), find_collection(context, self.collection)
             is_stored = self.is_stored_path or self._is_a_copied_exporter(collection)
-            request = request_from(outline, self.properties, collection, is_stored=is_stored)
+            request = request_from(tree, self.properties, collection, is_stored=is_stored)
             outcome = Outcome(request, Findings())
             with progress_indicator(context) as progress:
-                export(context, outline, [outcome], progress)
+                export(context, tree, [outcome], progress)
             if not outcome.summary:
                 raise ObjError(outcome.findings)
         except FAILURES as error:

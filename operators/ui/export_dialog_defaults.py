@@ -12,7 +12,7 @@ from ..export.request import chosen_before_export, request_for
 from ..ownership.file_claims import is_model, remembered_path
 from ..ownership.model_ids import is_copy, key_of
 from ..scene.collection_tree import model_at_hand
-from ..scene.export_scope import Choice, Scope, find_collection, scope_of, survey
+from ..scene.export_scope import Choice, Scope, find_collection, read_tree, scope_of
 from ..settings.blend_paths import path_of
 from ..settings.collection_exporters import set_values, values_in
 from ..settings.option_properties import values_for
@@ -23,15 +23,15 @@ _after_error: dict[int, dict[str, Any]] = {}
 
 def recall(context: Context, properties: Any) -> None:
     """Fill in the model's own path and options, where the caller gave none."""
-    outline, at_hand = survey(context), model_at_hand(context)
+    tree, at_hand = read_tree(context), model_at_hand(context)
     is_free = not (_is_given(properties, "collection") or properties.export_selected_objects)
-    if is_free and at_hand != outline.root and at_hand.exporters and is_model(at_hand):
+    if is_free and at_hand != tree.root and at_hand.exporters and is_model(at_hand):
         properties.collection = at_hand.name
     with suppress(OptionError):  # `execute` reports it
-        scope = scope_of(outline, _choice(context, properties))
+        scope = scope_of(tree, _choice(context, properties))
         values: dict[str, Any] = {"filepath": _new_path(properties.filepath, scope)}
         if path := remembered_path(scope.model):
-            values |= values_for(properties, request_for(outline, scope.model).options)
+            values |= values_for(properties, request_for(tree, scope.model).options)
             values["filepath"] = str(path)
             if is_copy(scope.model):
                 values["filepath"] = _new_path(str(path), scope)
@@ -46,7 +46,7 @@ def recall(context: Context, properties: Any) -> None:
 
 def keep_after_error(context: Context, properties: Any) -> None:
     with suppress(OptionError):
-        scope = scope_of(survey(context), _choice(context, properties))
+        scope = scope_of(read_tree(context), _choice(context, properties))
         _after_error[key_of(scope.model)] = values_in(properties)
 
 

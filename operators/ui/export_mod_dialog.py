@@ -115,7 +115,7 @@ class LUANTI_OBJ_OT_export_mod(bpy.types.Operator):
             for question in self.questions.splitlines():
                 draw_wrapped(layout, question, _DIALOG_LETTERS, "ERROR")
             return
-        fields = mod_folders.column()
+        fields = layout.column()
         fields.use_property_split, fields.use_property_decorate = True, False
         row = fields.row()
         row.activate_init = not self.mod_name

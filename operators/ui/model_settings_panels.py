@@ -10,7 +10,7 @@ from ..export.request import request_for
 from ..export.scene_evaluation import Evaluation
 from ..ownership.file_claims import latest_exporter
 from ..scene.collection_tree import model_at_hand
-from ..scene.export_scope import survey
+from ..scene.export_scope import read_tree
 from ..scene.origin import bounds_of, node_under
 from ..settings.blend_data import is_editable, settings
 from .check_results import analyse, last_analysis
@@ -27,8 +27,8 @@ middle. No object moves"""
 
     def act(self, context: Context, model: Collection) -> None:
         require_editable(model)
-        request = request_for(survey(context), model)
-        if (box := bounds_of(Evaluation(context, [request]).pieces_of(request))) is None:
+        request = request_for(read_tree(context), model)
+        if (box := bounds_of(Evaluation(context, [request]).instances_of(request))) is None:
             raise OptionError(f"{quoted(model.name)} has no faces")
         model.instance_offset = node_under(box, request.options.space.origin, model).tolist()
         settings(model).property_unset("ignored_offset")

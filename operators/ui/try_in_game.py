@@ -11,7 +11,7 @@ from bpy.types import Collection, Context
 from mathutils import Vector
 
 from ...core.export import trial_world
-from ...core.export.transaction import delivery
+from ...core.export.transaction import transaction
 from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.options import OptionError, Output
@@ -20,8 +20,8 @@ from ..export.request import Request, request_for
 from ..export.scene_evaluation import Evaluation
 from ..export_mod.model_selection import item_of
 from ..ownership.file_claims import remembered_path
-from ..scene.export_scope import survey
-from ..scene.origin import bounds_of, settled
+from ..scene.export_scope import read_tree
+from ..scene.origin import bounds_of, first_placement
 from ..settings.preferences import EXTENSION, luanti_program
 from .reports import progress_indicator, report_success
 from .sidebar_base import ModelAction
@@ -46,7 +46,7 @@ settings and the model's files stay as they are"""
         try:
             folder = _fresh_folder()
             request = _request(context, model, folder)
-            with progress_indicator(context) as progress, delivery() as batch:
+            with progress_indicator(context) as progress, transaction() as batch:
                 planner = Planner(context, [request], mods=batch.mods)
                 snapshot = planner.read(request, findings, baking=progress)
                 plan = planner.plan(request, snapshot, findings)
@@ -61,16 +61,16 @@ settings and the model's files stay as they are"""
 
 
 def _request(context: Context, model: Collection, folder: Path) -> Request:
-    usual = request_for(survey(context), model)
+    usual = request_for(read_tree(context), model)
     scope = replace(usual.scope, choice=replace(usual.scope.choice, is_stored=False))
     options = replace(usual.options, write_mod=True, output=Output())
     request = Request(scope, trial_world.model_path(folder, item_of(model, "trial")), options)
     if (
         remembered_path(model)
-        or (box := bounds_of(Evaluation(context, [request]).pieces_of(request))) is None
+        or (box := bounds_of(Evaluation(context, [request]).instances_of(request))) is None
     ):
         return request
-    options, offset = settled(model, box, options, None, model.instance_offset)
+    options, offset = first_placement(model, box, options, None, model.instance_offset)
     return Request(replace(scope, offset=Vector(offset.tolist())), request.path, options)
 
 

@@ -123,7 +123,7 @@ def test_the_sidebar_draws_in_every_state_without_touching_a_mesh(
 ):
     def shown():
         with monkeypatch.context() as patched:
-            patched.delattr(addon("operators.scene.mesh_instances"), "read_shape")
+            patched.delattr(addon("operators.scene.mesh_instances"), "read_mesh_data")
             panels = addon("operators.ui.sidebar_panels").CLASSES
             return [
                 item

@@ -14,6 +14,7 @@ from hypothesis.extra.numpy import arrays
 from luanti_obj.core import ObjError, check_obj, load_as_luanti, read_obj, write_obj
 from luanti_obj.core.findings import Findings
 from luanti_obj.core.formats.obj import line_scanner, number_formatting
+from luanti_obj.core.formats.obj.luanti import engine_parser
 from luanti_obj.core.formats.obj.luanti.engine_parser import read_as_loader
 from luanti_obj.core.formats.obj.parser import Content, parse
 from luanti_obj.core.geometry import unique_rows
@@ -64,13 +65,13 @@ def assert_same_bits(fast, slow):
 def test_fast_and_plain_reading_agree_bit_for_bit(kinds, short, data, line_end, chunk):
     lines = data.draw(st.lists(kinds, max_size=25))
     raw = line_end.join(lines).encode()
-    with patch.multiple(scan, CHUNK_BYTES=chunk, FEWEST_TO_RESPELL=1, SHORT_BYTES=short):
+    with patch.multiple(line_scanner, CHUNK_BYTES=chunk, FEWEST_TO_RESPELL=1, SHORT_BYTES=short):
         document = parse(Content.of(raw), Findings())
         fast = document.elements, read_as_loader(raw).elements
         taken_over = read_as_loader(raw, document).elements
     with (
         patch.object(line_scanner.Scanner, "odd_lines", every_line_is_odd),
-        patch.object(loader, "_SHORT_LINE", re.compile(b"(?s).*")),
+        patch.object(engine_parser, "_SHORT_LINE", re.compile(b"(?s).*")),
     ):
         slow = parse(Content.of(raw), Findings()).elements, read_as_loader(raw).elements
     assert_same_bits(fast[0], slow[0])
@@ -115,7 +116,7 @@ def test_indices_are_spelled_as_python_does(count):
 @given(st.lists(st.tuples(st.integers(-1, 9), st.integers(-1, 3))))
 @pytest.mark.parametrize(("to_sort", "to_hash"), [(0, 0), (1, 4096), (4096, 4096)])
 def test_merging_agrees_with_a_dictionary(to_sort, to_hash, rows):
-    with patch.multiple(merge, _FEWEST_TO_SORT=to_sort, _FEWEST_TO_HASH=to_hash):
+    with patch.multiple(unique_rows, _FEWEST_TO_SORT=to_sort, _FEWEST_TO_HASH=to_hash):
         first, merged = unique_rows.merge_rows(list(np.array(rows, np.int32).reshape(-1, 2).T))
     seen = {}
     assert merged.tolist() == [seen.setdefault(row, len(seen)) for row in rows]

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from luanti_obj.core import ObjError, index_mesh, read_obj
+from luanti_obj.core.formats.obj import line_scanner
 
 from support import (
     FACE,
@@ -63,7 +64,7 @@ def test_reads_like_the_clean_file(spelling, dialect):
 def test_a_long_file_in_any_spelling_gets_the_same_findings_in_bulk(spelling, monkeypatch):
     raw = (SPELLINGS[spelling].replace("\0", "") + "\n").encode() * 20
     in_bulk = read_obj(raw)
-    monkeypatch.setattr(scan, "FEWEST_TO_RESPELL", 10**9)
+    monkeypatch.setattr(line_scanner, "FEWEST_TO_RESPELL", 10**9)
     assert in_bulk.findings == read_obj(raw).findings
     np.testing.assert_array_equal(corner_values(in_bulk), corner_values(read_obj(raw)))
 
@@ -72,7 +73,7 @@ def test_a_long_file_in_any_spelling_gets_the_same_findings_in_bulk(spelling, mo
 @pytest.mark.parametrize("spelling", ["continued", "continued with crlf", "cr", "crlf", "comments"])
 def test_where_a_chunk_ends_does_not_matter(spelling, chunk, monkeypatch):
     whole = read_obj(SPELLINGS[spelling].encode())
-    monkeypatch.setattr(scan, "CHUNK_BYTES", chunk)
+    monkeypatch.setattr(line_scanner, "CHUNK_BYTES", chunk)
     model = read_obj(SPELLINGS[spelling].encode())
     np.testing.assert_array_equal(corner_values(model), corner_values(whole))
     assert model.face_sources.tolist() == whole.face_sources.tolist()

@@ -15,16 +15,18 @@ from ...model import Model, Slot, altered
 from ...options import Output
 from ...text import decode, quoted
 from .line_writer import FaceWriter, complete_uvs, round_values, vector_lines
-from .model_builder import Assembler, label_by_name
+from .model_builder import ModelBuilder, label_by_name
 from .parser import Document
 from .raw_elements import Faces
 
 MAX_CORNERS = 4
 
 
-def read(document: Document, assembler: Assembler, _path: Path | None, findings: Findings) -> Model:
+def read(
+    document: Document, builder: ModelBuilder, _path: Path | None, findings: Findings
+) -> Model:
     """Material N is slot N - 1, so a number that no face uses leaves an empty slot."""
-    model = assembler.valid_faces()
+    model = builder.valid_faces()
     _check_faces(document.elements.faces, findings)
     _check_syntax(document, findings)
     namings = document.named(b"usemtl")

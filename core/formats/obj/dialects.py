@@ -14,7 +14,7 @@ from ...text import to_ascii
 from . import corona
 from .luanti import reader as luanti_reading
 from .luanti import writer as luanti_writing
-from .model_builder import Assembler
+from .model_builder import ModelBuilder
 from .parser import Document
 from .wavefront import reader as wavefront_reading
 from .wavefront import writer as wavefront_writing
@@ -22,7 +22,7 @@ from .wavefront import writer as wavefront_writing
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    read: Callable[[Document, Assembler, Path | None, Findings], Model]
+    read: Callable[[Document, ModelBuilder, Path | None, Findings], Model]
     """The path is the file's, from which libraries are looked for."""
     arrange: Callable[[Model, Output, Findings], Model]
     """Gives the model as it will read back."""

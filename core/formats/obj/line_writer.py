@@ -8,7 +8,7 @@ from ...arrays import Floats, Ints, blocks, renumber
 from ...geometry.join_and_split import drop_unused
 from ...geometry.unique_rows import merge_values
 from ...geometry.vectors import lengths
-from ...model import Model, altered, look_of
+from ...model import Model, altered, appearance_of
 from ...options import Output
 from .number_formatting import format_rows, index_cells, unpadded
 
@@ -21,7 +21,7 @@ _BLOCK = 1 << 13
 
 def uv_precision(model: Model, output: Output) -> int:
     """UVs that we made must hit their pixels, however coarse the user wants the shape."""
-    has_ours = any(look_of(slot).has_new_uvs for slot in model.slots)
+    has_ours = any(appearance_of(slot).has_new_uvs for slot in model.slots)
     return max(output.precision, _PIXEL_PRECISION) if has_ours else output.precision
 
 

@@ -18,7 +18,7 @@ _FOR_FREE_FORM = "The Wavefront dialect reads curves, and makes meshes of surfac
 _REMEDIES_ONCE_SKIPPED = {Code.BAD_VERTEX_INDEX: CORRECT_INDEX, Code.BAD_POSITION: CORRECT_POSITION}
 
 
-class Assembler:
+class ModelBuilder:
     """Builds geometry from a document. Slots, objects and groups are left to the dialect."""
 
     def __init__(self, document: Document, findings: Findings, *, skip_invalid: bool) -> None:

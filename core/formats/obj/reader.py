@@ -20,7 +20,7 @@ from ...options import Dialect
 from .dialects import RULES
 from .far_from_origin import far_middle, report_far
 from .luanti import loaded_mesh
-from .model_builder import Assembler
+from .model_builder import ModelBuilder
 from .parser import Content, Document, parse
 
 LFS_POINTER = b"version https://git-lfs"
@@ -74,11 +74,11 @@ def open_document(source: Source, findings: Findings, progress: Progress = no_pr
 def build(
     document: Document, source: Source, dialect: Dialect, findings: Findings, skip_invalid: bool
 ) -> Model:
-    assembler = Assembler(document, findings, skip_invalid=skip_invalid)
+    builder = ModelBuilder(document, findings, skip_invalid=skip_invalid)
     path = None if isinstance(source, bytes) else Path(source)
     if (middle := far_middle(document)) is not None:
         report_far(middle, findings)
-    return RULES[dialect].read(document, assembler, path, findings)
+    return RULES[dialect].read(document, builder, path, findings)
 
 
 @contextmanager

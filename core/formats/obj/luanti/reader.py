@@ -12,7 +12,7 @@ from ....limits import MAX_MATERIALS
 from ....model import Model, Slot, altered, keep_slots
 from ....text import decode, listed, quoted
 from ..line_parser import Naming
-from ..model_builder import Assembler, counts_after, label_by_name
+from ..model_builder import ModelBuilder, counts_after, label_by_name
 from ..parser import Document
 from .engine_differences import check_misreadings
 from .slot_assignment import Opening, assign_slots, loader_name
@@ -24,8 +24,10 @@ _STRICT_LINE = re.compile(
 )
 
 
-def read(document: Document, assembler: Assembler, _path: Path | None, findings: Findings) -> Model:
-    model = assembler.valid_faces()
+def read(
+    document: Document, builder: ModelBuilder, _path: Path | None, findings: Findings
+) -> Model:
+    model = builder.valid_faces()
     namings = document.named(b"g", b"usemtl")
     # Skipped faces count too, so that a slot which they leave empty is seen to vanish.
     lines = document.elements.faces.lines

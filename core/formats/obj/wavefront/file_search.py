@@ -16,7 +16,7 @@ _REMOTE = re.compile(r"//|[A-Za-z][A-Za-z0-9+.-]+://")
 _ABSOLUTE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:/")
 
 
-class Locator:
+class FileSearch:
     """It lists each folder once, so it should not outlive one reading."""
 
     def __init__(self, model: Path) -> None:

@@ -15,7 +15,7 @@ from ....model import Slot
 from ....mtl_entry import Entry
 from ....text import decode, quoted
 from ..parser import Document
-from .file_search import Locator
+from .file_search import FileSearch
 from .mtl_reader import read_library
 
 _NO_MATERIAL = (b"", b"(null)")
@@ -25,8 +25,8 @@ _MAX_LIBRARIES = 10_000
 
 def find_libraries(document: Document, model: Path, findings: Findings) -> list[Path]:
     """Those that it names; and last, as people rename files, the one of the model's own name."""
-    locator = Locator(model)
-    find = memo(partial(locator.find, folders=[model.parent]))
+    search = FileSearch(model)
+    find = memo(partial(search.find, folders=[model.parent]))
     found: dict[Path, None] = {}
     missing: list[tuple[bytes, int]] = []
     tried = set()
@@ -45,11 +45,11 @@ def find_libraries(document: Document, model: Path, findings: Findings) -> list[
         missing += [(name, line) for name in (absent if any(paths.values()) else [text])]
     own = find(os.fsencode(f"{model.stem}.mtl"))
     stand_in = own if own not in found else None
-    for name in locator.outside:
+    for name in search.outside:
         message = f"The library {quoted(name)} leads out of the mod, so it is not read."
         findings.add(Code.LINK_NOT_FOLLOWED, message, topic="library")
     for name, line in missing:
-        if name in locator.outside:
+        if name in search.outside:
             continue
         outcome = f"{stand_in.name} is read in its place" if stand_in else "its materials are blank"
         message = f"The library {quoted(name)} is not found, so {outcome}."
@@ -87,9 +87,9 @@ def describe_materials(
 
 def _entries(libraries: Sequence[Path], model: Path, findings: Findings) -> dict[bytes, Entry]:
     known: dict[bytes, Entry] = {}
-    locator = Locator(model)
+    search = FileSearch(model)
     for library in libraries:
-        locate = partial(locator.image, (library.parent, model.parent))
+        locate = partial(search.image, (library.parent, model.parent))
         try:
             raw = read_limited(library, MAX_MTL_BYTES)
         except OSError as error:
@@ -102,7 +102,7 @@ def _entries(libraries: Sequence[Path], model: Path, findings: Findings) -> dict
                 findings.add(
                     Code.UNUSED_MATERIAL, message, entry.lines["newmtl"], file=str(library)
                 )
-    outside = set(locator.outside.values())
+    outside = set(search.outside.values())
     for entry in known.values():
         _drop_maps(entry, outside, findings)
     return known

@@ -13,7 +13,7 @@ from ....geometry.join_and_split import join
 from ....limits import MAX_GROUPS, MAX_MATERIALS, MAX_OBJECTS
 from ....model import Model, altered, take_faces
 from ....text import decode
-from ..model_builder import Assembler, counts_after, label_by_name
+from ..model_builder import ModelBuilder, counts_after, label_by_name
 from ..parser import Document
 from .curves_and_surfaces import FreeForm
 from .mtl_lookup import describe_materials
@@ -21,9 +21,9 @@ from .mtl_lookup import describe_materials
 _NO_GROUP = (b"default", b"off", b"(null)")
 
 
-def read(document: Document, assembler: Assembler, path: Path | None, findings: Findings) -> Model:
+def read(document: Document, builder: ModelBuilder, path: Path | None, findings: Findings) -> Model:
     """Without a path, libraries are not looked for."""
-    model, control_points = assembler.all_geometry(), list[Ints]()
+    model, control_points = builder.all_geometry(), list[Ints]()
     if document.free_form:
         free_form = FreeForm(document, findings)
         model, control_points = (
