@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,6 @@ from ..core.arrays import Array
 from ..core.colors import to_linear
 from ..core.geometry.triangles import cut, fan
 from ..core.library_backend import backend
-from ..core.memo import memo
 from ..core.mod_reader.mod_folders import absolute
 from ..core.mod_reader.tile_renderer import content_of
 from ..core.model import Model, Slot, color_bytes, corners_of, with_appearance, with_uvs
@@ -23,7 +23,7 @@ from ..core.textures.png import for_the_game
 def with_mtl_appearance(model: Model) -> Model:
     """Of a model whose faces are cut."""
 
-    @memo
+    @cache
     def picture_of(file: Path) -> Picture:
         if (pixels := backend().read_pixels(content := content_of(file))) is None:
             return Picture(file.name)

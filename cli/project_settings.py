@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,6 @@ from ..core.checks.link_findings import report_link, that_matter
 from ..core.files import is_file
 from ..core.finding_codes import Code, Severity
 from ..core.findings import Finding, Findings
-from ..core.memo import memo
 from ..core.mod_boundary import enclosing_mod, leaves
 from ..core.mod_reader import mod_folders
 from ..core.options import OptionError
@@ -38,7 +38,7 @@ class Project:
         self.paths = list(dict.fromkeys(found for path in paths for found in _expanded(path)))
         self._linked_settings: list[Path] = []
         self._ignore = _codes(ignore, "--ignore")
-        self._settings_in = memo(self._read)
+        self._settings_in = cache(self._read)
         self.settings = self._settings_in(mod_folders.absolute(self.paths[0]))
         """Those of the first path, for what holds for a whole run."""
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -104,19 +104,6 @@ class Model:
         return self.face_offsets[1:] - self.face_offsets[:-1]
 
 
-if TYPE_CHECKING:
-    from dataclasses import replace as altered  # so that the names and types are checked
-else:
-
-    def altered(model: Model, **changes: Any) -> Model:
-        """`dataclasses.replace`, which over so many fields takes a tenth of a usual export."""
-        copy = object.__new__(Model)
-        vars(copy).update(vars(model), **changes)
-        if "face_offsets" in changes:
-            vars(copy).pop("face_sizes", None)
-        return copy
-
-
 def model_of_faces(*, tables: Sequence[Floats], corners: Sequence[Ints], offsets: Ints) -> Model:
     """A model of one slot and one object. `tables` and `corners` go position, UV, normal."""
     zeros = np.zeros(len(offsets) - 1, np.int32)
@@ -157,7 +144,7 @@ def faces_of(model: Model, corners: Ints) -> Ints:
 
 def rebuild_faces(model: Model, faces: Ints, sizes: Ints, corners: Ints) -> Model:
     """New faces of the given sizes and corners, each inheriting from one of the old `faces`."""
-    return altered(
+    return replace(
         model,
         corner_positions=model.corner_positions.take(corners),
         corner_uvs=model.corner_uvs.take(corners),
@@ -180,21 +167,21 @@ def keep_slots(model: Model, kept: Sequence[int]) -> Model:
     numbers = np.full(len(model.slots), -1, np.int32)
     numbers[list(kept)] = np.arange(len(kept))
     face_slots = numbers.take(model.face_slots)
-    model = altered(model, face_slots=face_slots, slots=tuple(model.slots[slot] for slot in kept))
+    model = replace(model, face_slots=face_slots, slots=tuple(model.slots[slot] for slot in kept))
     return take_faces(model, np.flatnonzero(face_slots >= 0)) if (face_slots < 0).any() else model
 
 
 def with_appearance(model: Model, slot: int, look: Appearance, **changes: Any) -> Model:
     slots = list(model.slots)
     slots[slot] = replace(slots[slot], _appearance=look, **changes)
-    return altered(model, slots=tuple(slots))
+    return replace(model, slots=tuple(slots))
 
 
 def with_uvs(model: Model, corners: Ints, uvs: Floats) -> Model:
     """The model with a new UV for each of these corners. The earlier rows stay where they are."""
     corner_uvs = model.corner_uvs.copy()
     corner_uvs[corners] = len(model.uvs) + np.arange(len(corners))
-    return altered(model, uvs=np.vstack([model.uvs, uvs], dtype=np.float32), corner_uvs=corner_uvs)
+    return replace(model, uvs=np.vstack([model.uvs, uvs], dtype=np.float32), corner_uvs=corner_uvs)
 
 
 def triangles_per_slot(model: Model) -> list[int]:

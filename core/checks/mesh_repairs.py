@@ -1,6 +1,7 @@
 """Mending a model so that the game shows what was meant, and changing nothing else."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ..geometry.polygon_triangulation import triangulate
 from ..geometry.triangles import cut, folded_faces
 from ..geometry.vectors import dot, unit
 from ..geometry.winding import reversed_faces, turned_over
-from ..model import Model, altered, corners_of
+from ..model import Model, corners_of
 from .model_checks import inside_out_faces
 
 
@@ -29,7 +30,7 @@ def with_the_games_normals(model: Model) -> Model:
 
 
 def with_unit_normals(model: Model) -> Model:
-    return altered(model, normals=unit(model.normals))
+    return replace(model, normals=unit(model.normals))
 
 
 def unfolded(model: Model) -> Model:
@@ -52,7 +53,7 @@ def _with_normals(model: Model, corners: Ints, normals: Floats) -> Model:
     corner_normals = model.corner_normals.copy()
     corner_normals[corners] = len(model.normals) + np.arange(len(corners))
     table = np.vstack([model.normals, normals], dtype=np.float32, casting="unsafe")
-    return altered(model, normals=table, corner_normals=corner_normals)
+    return replace(model, normals=table, corner_normals=corner_normals)
 
 
 MENDS: dict[Code, tuple[Callable[[Model], Model], str]] = {

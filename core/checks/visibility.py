@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from ..importer.tile_images import repeated
 from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
 from ..mod_reader.tile_renderer import first_frame
-from ..model import Model, altered, locate, take_faces
+from ..model import Model, locate, take_faces
 from ..options import Target
 from ..render.model_views import figure_of, look_different
 from ..render.rasterizer import Figure, Skin
@@ -173,4 +174,4 @@ class VisibilityCheck:
 
 
 def _flat(model: Model) -> Model:
-    return fill_normals(altered(model, corner_normals=np.full_like(model.corner_normals, -1)))
+    return fill_normals(replace(model, corner_normals=np.full_like(model.corner_normals, -1)))

@@ -1,11 +1,12 @@
 """Holding the place of a slot that has no faces, so that later tiles keep their numbers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..geometry.join_and_split import join
-from ..model import Model, Slot, altered, model_of_faces
+from ..model import Model, Slot, model_of_faces
 from ..slot_appearance import Appearance
 
 
@@ -33,7 +34,7 @@ def with_empty_slots(model: Model, empty: Sequence[tuple[int, str]]) -> Model:
     )
     no_source = np.array([-1], np.int32)
     holders = [
-        altered(point, face_slots=np.array([place], np.int32), face_sources=no_source)
+        replace(point, face_slots=np.array([place], np.int32), face_sources=no_source)
         for place, _ in empty
     ]
-    return join([altered(model, slots=tuple(slots), face_slots=face_slots), *holders])
+    return join([replace(model, slots=tuple(slots), face_slots=face_slots), *holders])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,6 @@ from ..geometry.box_fitting import fit_part
 from ..geometry.coordinate_spaces import file_to_game, stretched, transform
 from ..geometry.triangles import cut, fan
 from ..lua.serializer import Literal
-from ..memo import memo
 from ..mod_writer.definition_fields import DefinitionFields, generated_file
 from ..mod_writer.hitboxes import MarkedBoxes, boxes_within, plan_boxes
 from ..mod_writer.open_mod import ModelInMod, OpenMods
@@ -85,7 +84,7 @@ class ModPlanner:
         self._has_one_mesh = len(versions) == 1 and not versions[0].parts
         self._written: dict[str, Model] = {}
         self._fitted: dict[str, Floats] = {}
-        self._in_game = memo(partial(_in_game, self._options.space))
+        self._in_game = cache(partial(_in_game, self._options.space))
         self.result = Contribution()
 
     def add(self, version: Version, text: Iterable[bytes] | None) -> None:

@@ -28,7 +28,7 @@ from ..mod_writer.model_files import (
 )
 from ..mod_writer.open_mod import ModelInMod, OpenMods, root_of
 from ..mod_writer.texture_files import ImageFiles, repainted_files
-from ..model import Model, altered, appearance_of
+from ..model import Model, appearance_of
 from ..model_settings import ModelSettings, Placement
 from ..options import ExportOptions, Origin, Space, Target
 from ..text import listed, quoted
@@ -134,7 +134,7 @@ def _plan_for_other_programs(
     model: Model, path: Path, options: ExportOptions, findings: Findings
 ) -> Plan:
     slots, copies = plan_copies(model.slots, path) if options.copy_textures else (model.slots, {})
-    rendering = render(altered(model, slots=slots), path, options.output, set(), findings)
+    rendering = render(replace(model, slots=slots), path, options.output, set(), findings)
     files = {**{file: [content] for file, content in copies.items()}, **rendering.files}
     return Plan(path, options, rendering.model, files, findings=tuple(findings))
 

@@ -9,7 +9,7 @@ from ..engine.limits import MAX_NODE_SLOTS
 from ..finding_codes import Code
 from ..findings import Findings
 from ..geometry.back_faces import backed_faces, faces_of_open_surfaces, faces_of_solids, with_backs
-from ..model import Model, Slot, altered, appearance_of, keep_slots, locate
+from ..model import Model, Slot, appearance_of, keep_slots, locate
 from ..options import Bake, ExportOptions, Target
 from ..slot_appearance import Alpha
 from ..text import listed, quoted
@@ -72,7 +72,7 @@ def _with_own_sides(model: Model, options: ExportOptions, findings: Findings) ->
         else slot
         for slot, culled in zip(model.slots, to_cull, strict=True)
     )
-    return altered(model, slots=tuple(slots))
+    return replace(model, slots=tuple(slots))
 
 
 def _report_merges(slots: Sequence[Slot], is_fixed: bool, findings: Findings) -> None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Floats
-from ..model import Model, altered
+from ..model import Model
 from ..options import Axis, Origin, Space, Target
 from ..splines import Spline
 from .vectors import apply, unit
@@ -85,7 +85,7 @@ def stretched(model: Model, factors: Sequence[float]) -> Model:
         return model
     row = np.array(factors, np.float32)
     normals = unit(model.normals / row)
-    return altered(model, positions=model.positions * row, normals=normals)
+    return replace(model, positions=model.positions * row, normals=normals)
 
 
 def transform(model: Model, matrix: Floats, *, flip_v: bool = False) -> Model:
@@ -93,11 +93,11 @@ def transform(model: Model, matrix: Floats, *, flip_v: bool = False) -> Model:
     if flip_v:
         uvs = model.uvs.copy()
         uvs[:, 1] = 1 - uvs[:, 1]
-        model = altered(model, uvs=uvs)
+        model = replace(model, uvs=uvs)
     if matrix.tolist() == _IDENTITY:
         return model
     normal_matrix, mirrors = _normal_matrix(matrix)
-    model = altered(
+    model = replace(
         model,
         positions=apply(matrix[:3], model.positions),
         normals=apply(normal_matrix, model.normals),

@@ -1,12 +1,13 @@
 """Cutting a model along the node grid. A cell is a node's cube, about whole coordinates."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, following, group_by, offsets_of, ranges, rows_or
-from ..model import Model, altered, keep_slots, model_of_faces
+from ..model import Model, keep_slots, model_of_faces
 from .normals import face_area_vectors, fill_normals
 from .triangles import cut, evenly_mapped, fan
 from .unique_rows import merge_rows
@@ -131,7 +132,7 @@ def _as_model(polygons: _Polygons, offsets: Ints, own: Ints, whole: Model) -> Mo
     inherited = {
         name: getattr(whole, name)[faces] for name in ("face_slots", "face_objects", "face_sources")
     }
-    part = altered(
+    part = replace(
         part, slots=whole.slots, objects=whole.objects, _from_scene=whole._from_scene, **inherited
     )
     return keep_slots(part, np.unique(part.face_slots).tolist())

@@ -1,12 +1,13 @@
 """Joining models, and taking them apart by object."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
 
 from ..arrays import Array, Ints, group_by, offsets_of, renumber, used_rows
-from ..model import Model, altered, take_faces
+from ..model import Model, take_faces
 
 
 def join(parts: Sequence[Model]) -> Model:
@@ -32,7 +33,7 @@ def join(parts: Sequence[Model]) -> Model:
         colors = np.concatenate(
             [np.full_like(p.positions, np.nan) if p.colors is None else p.colors for p in parts]
         )
-    return altered(
+    return replace(
         parts[0],
         positions=chain("positions"),
         uvs=chain("uvs"),
@@ -63,7 +64,7 @@ def split_objects(model: Model) -> Iterator[tuple[str, Model]]:
     edges, points = group_by(model.edges[:, 0], count), group_by(model.points[:, 0], count)
     for number, name in enumerate(model.objects):
         part = take_faces(model, faces[number])
-        part = altered(part, edges=model.edges[edges[number]], points=model.points[points[number]])
+        part = replace(part, edges=model.edges[edges[number]], points=model.points[points[number]])
         yield name, drop_unused(part)
 
 
@@ -80,7 +81,7 @@ def drop_unused(model: Model) -> Model:
         edges[:, 1:] = edge_ends.reshape(-1, 2)
     else:
         rows, corner_positions = _compact(model.corner_positions, len(model.positions))
-    return altered(
+    return replace(
         model,
         positions=model.positions[rows],
         uvs=model.uvs[uv_rows],

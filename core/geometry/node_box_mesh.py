@@ -1,10 +1,11 @@
 """Boxes as the 5.18 client draws a node box: six tiles, projected from the node's sides."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ..model import Model, Slot, altered, model_of_faces
+from ..model import Model, Slot, model_of_faces
 
 # For each tile, in the game's space: the way that its faces look, and its texture's right and up.
 _SIDES = {
@@ -47,4 +48,4 @@ def cuboids(boxes: Sequence[Sequence[float]]) -> Model:
         ),
         offsets=np.arange(len(sides) + 1, dtype=np.int32) * 4,
     )
-    return altered(model, slots=tuple(map(Slot, _SIDES)), face_slots=sides.astype(np.int32))
+    return replace(model, slots=tuple(map(Slot, _SIDES)), face_slots=sides.astype(np.int32))

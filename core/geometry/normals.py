@@ -1,9 +1,11 @@
 """Normals for corners that have none."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..model import Model, altered
+from ..model import Model
 from .triangles import area_vectors, fan, sum_per_face
 from .unique_rows import merge_rows
 from .vectors import is_zero, sum_by, unit
@@ -36,6 +38,6 @@ def fill_normals(model: Model) -> Model:
     added[is_zero(added)] = (0, 1, 0)  # a face without area shows nothing; any direction will do
     corner_normals = model.corner_normals.copy()
     corner_normals[lacking] = len(model.normals) + np.arange(len(lacking))
-    return altered(
+    return replace(
         model, normals=np.concatenate([model.normals, added]), corner_normals=corner_normals
     )

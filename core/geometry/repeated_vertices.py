@@ -1,9 +1,11 @@
 """Faces that use a vertex twice. Files have them, and they can crash Blender."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Ints, Mask
-from ..model import Model, altered, corners_of
+from ..model import Model, corners_of
 from .unique_rows import merge_rows
 
 _FEWEST_TO_COMPARE = 1000
@@ -46,7 +48,7 @@ def with_own_vertices(model: Model, corners: Ints) -> Model:
     rows = np.concatenate([np.arange(len(model.positions)), model.corner_positions[corners]])
     corner_positions = model.corner_positions.copy()
     corner_positions[corners] = len(model.positions) + np.arange(len(corners))
-    return altered(
+    return replace(
         model,
         positions=model.positions[rows],
         colors=None if model.colors is None else model.colors[rows],

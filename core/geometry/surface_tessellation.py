@@ -1,13 +1,13 @@
 """From a free-form surface to faces, with as many as its bends need."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Floats, Ints, blocks, following, offsets_of, ranges
-from ..model import Model, altered, model_of_faces
+from ..model import Model, model_of_faces
 from ..splines import Basis, Spline
 from .trimmed_surfaces import Loop, triangles_within
 from .vectors import cross, unit
@@ -108,7 +108,7 @@ def _faces(surface: Surface, corners: Floats, cell: Floats) -> Model:
         corners=(numbers[kept.ravel()], own, own),
         offsets=offsets_of(sizes[sizes > 0]),
     )
-    return altered(model, normals=np.nan_to_num(model.normals))
+    return replace(model, normals=np.nan_to_num(model.normals))
 
 
 def _lines(surface: Surface, axis: int) -> Floats:

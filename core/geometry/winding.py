@@ -1,9 +1,11 @@
 """Faces that are wound against their neighbours, and turning faces over."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Ints, Mask, following
-from ..model import Model, altered
+from ..model import Model
 from .unique_rows import merge_rows, merge_values
 
 
@@ -29,7 +31,7 @@ def turned_over(model: Model, faces: Mask) -> Model:
         faces.repeat(model.face_sizes), (starts + ends).repeat(model.face_sizes) - places, places
     )
     order[starts] = starts
-    return altered(
+    return replace(
         model,
         corner_positions=model.corner_positions.take(order),
         corner_uvs=model.corner_uvs.take(order),

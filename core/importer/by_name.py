@@ -1,5 +1,6 @@
 """Importing a node or an entity by its name, and listing what mods register."""
 
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from ..geometry.node_box_mesh import cuboids
 from ..mod_reader import mod_folders
 from ..mod_reader.definitions import WHOLE_NODE, Definition
 from ..mod_reader.lookup import Lookup
-from ..model import Progress, altered, no_progress
+from ..model import Progress, no_progress
 from ..options import Dialect, OptionError, Target
 from ..text import listed, quoted
 from .from_file import Imported, ImportOptions, boxes_of, prepare_import
@@ -91,14 +92,14 @@ def prepare_node(
     if not boxes or not (model := drop_unused(cuboids(boxes))).face_count:
         findings.refuse(Code.NO_GEOMETRY, f"{definition.name} has no boxes, or they are not known.")
     if definition.size and definition.drawtype in _SCALED:
-        model = altered(model, positions=model.positions * definition.size[0])
+        model = replace(model, positions=model.positions * definition.size[0])
     tiles = tiles_for(6, definition, findings)
     tiles = repeated(tiles[:1], 6) if definition.drawtype in _GLASS else tiles
     if any(tile and tile.extras.get("scale", 1) not in (0, 1) for tile in tiles):
         message = "A tile is spread over several nodes in the game, and is shown whole here."
         findings.add(Code.COMPUTED_IN_LUA, message, topic="spread")
     near = mod / "models" / f"{definition.name.replace(':', '_')}.obj"
-    model = altered(
+    model = replace(
         model, slots=with_tile_images(model.slots, tiles, definition, near, lookup, findings)
     )
     space = options.space

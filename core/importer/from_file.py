@@ -28,7 +28,7 @@ from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
 from ..mod_reader.tile_definitions import parse_tiles
 from ..mod_writer.hitboxes import MarkedBoxes
-from ..model import Model, Progress, altered, no_progress
+from ..model import Model, Progress, no_progress
 from ..options import FROM_LUA, Dialect, OptionError, Space
 from ..slot_appearance import Tile
 from ..text import listed, plural, quoted, unique_names
@@ -128,7 +128,7 @@ def prepare_import(
     if len(given_tiles) > len(model.slots):
         message = f"Tiles names {len(given_tiles)} textures for {plural(len(model.slots), 'slot')}."
         findings.add(Code.TILE_COUNT, message)
-    model = altered(model, slots=with_tile_images(model.slots, tiles, worn, path, lookup, findings))
+    model = replace(model, slots=with_tile_images(model.slots, tiles, worn, path, lookup, findings))
 
     for slot in model.slots:
         if slot._entry:
@@ -196,7 +196,7 @@ def _with_library(
         replace(described[number], name=slot.name, material=slot.material)
         for slot, number in zip(model.slots, firsts, strict=True)
     )
-    return altered(model, slots=tuple(slots))
+    return replace(model, slots=tuple(slots))
 
 
 def _location(middle: Floats, space: Space, findings: Findings) -> tuple[float, ...]:
@@ -272,4 +272,4 @@ def _name_slots(model: Model, fallback: str) -> Model:
     if len(set(names)) < len(names):
         names = [slot.material or name for slot, name in zip(model.slots, names, strict=True)]
     named = zip(model.slots, unique_names(names), strict=True)
-    return altered(model, slots=tuple(replace(slot, name=name) for slot, name in named))
+    return replace(model, slots=tuple(replace(slot, name=name) for slot, name in named))

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from ..checks.link_findings import report_links_under
 from ..finding_codes import GAME_FLAG, Code, Severity
 from ..findings import Findings
-from ..memo import memo
 from ..mod_reader import mod_folders
 from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
@@ -54,7 +54,7 @@ def with_tile_images(
     alpha = definition.alpha if definition else Alpha.CLIP
     by_text = {repr(tile): tile for tile in tiles if tile}
 
-    @memo
+    @cache
     def shown(text: str) -> tuple[Path | None, Appearance]:
         tile, tile_renderer = by_text[text], lookup.tile_renderer(near)
         try:

@@ -5,11 +5,10 @@ from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from ..files import stamp_of
-from ..memo import memo
 from . import installations, mod_folders
 from .mod_folders import ModInfo
 
@@ -59,13 +58,13 @@ class DependencyResolver:
 
     def __init__(self, game: Path | None = None, usual_game: Path | None = None) -> None:
         """`game` is taken for every mod; `usual_game` for those that lie in no game or world."""
-        self.info = memo(_info_of)
+        self.info = cache(_info_of)
         self._game, self._usual_game = game, usual_game
-        self._mods_in = memo(self._read_mods)
-        self._made = memo(self._make)
-        self._best_game = memo(self._choose_game)
-        self._siblings = memo(self._find_siblings)
-        self.games_near = memo(_games_near)
+        self._mods_in = cache(self._read_mods)
+        self._made = cache(self._make)
+        self._best_game = cache(self._choose_game)
+        self._siblings = cache(self._find_siblings)
+        self.games_near = cache(_games_near)
 
     def around(self, folder: Path) -> ModSet:
         """`folder` is a mod, a modpack, a folder of mods or a game."""
@@ -188,7 +187,7 @@ def _needed(
 
 def _ranked(mods: Mapping[str, ModInfo]) -> list[str]:
     """The engine takes those in modpacks first."""
-    is_pack = memo(mod_folders.is_pack)
+    is_pack = cache(mod_folders.is_pack)
     parents = {name: str(mod.folder).rpartition(os.sep)[0] for name, mod in mods.items()}
     return sorted(mods, key=lambda name: (not is_pack(parents[name]), name))
 

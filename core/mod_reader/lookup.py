@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 from pathlib import Path
 
@@ -13,7 +13,6 @@ from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
 from ..lua.table_parser import LuaError
 from ..lua_sandbox.runner import can_run
-from ..memo import memo
 from ..mod_boundary import enclosing_mod, leaves
 from ..options import OptionError, Target
 from . import mod_folders
@@ -41,15 +40,15 @@ class Lookup:
             raise OptionError(f"{game} is not a game's folder, since it has no game.conf")
         self.images = Images()
         self.survey = DependencyResolver(game and mod_folders.absolute(game), usual_game)
-        self.mod_around = memo(mod_folders.mod_around)
-        self.around = memo(self.survey.around)
-        self.media = memo(mod_folders.media_of)
+        self.mod_around = cache(mod_folders.mod_around)
+        self.around = cache(self.survey.around)
+        self.media = cache(mod_folders.media_of)
         self._may_run = run
-        self._all_media = memo(self._media_around)
+        self._all_media = cache(self._media_around)
         self._registries: dict[tuple[ModSet, bool], Registry] = {}
-        self._sources = memo(_sources_with_meshes)
-        self._naming = memo(self._index_names)
-        self._definitions = memo(_definitions_or_problem)
+        self._sources = cache(_sources_with_meshes)
+        self._naming = cache(self._index_names)
+        self._definitions = cache(_definitions_or_problem)
 
     @cached_property
     def runs(self) -> bool:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,6 @@ from ..findings import Findings
 from ..limits import MAX_MOD_MEMORY, MAX_MOD_SECONDS
 from ..lua.table_parser import COMPUTED, Table, Value
 from ..lua_sandbox.runner import UNKNOWN, Problem, run_mods
-from ..memo import memo
 from ..options import Target
 from ..text import quoted
 from .definitions import Definition, definition_of
@@ -31,8 +31,8 @@ class Registry:
         self._mods = {name: mod.folder for name, mod in mod_set.mods.items()}
         game = mod_set.game.name if mod_set.game else ""
         self._run = run_mods(self._mods, mod_set.settings, game, only_meshes)
-        self._parsed = memo(self._parse)
-        self._index = memo(self._lines_by)
+        self._parsed = cache(self._parse)
+        self._index = cache(self._lines_by)
         self._failed = {problem.mod for problem in self._run.problems if problem.kind != "outside"}
 
     def using(self, mesh: str) -> list[Definition]:

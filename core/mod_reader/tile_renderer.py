@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,6 @@ from ..arrays import Array
 from ..files import read_limited
 from ..library_backend import backend
 from ..limits import MAX_FILE_BYTES
-from ..memo import memo
 from ..slot_appearance import Alpha, Tile, Tint, alpha_of
 from ..text import quoted
 from ..textures import modifier_pixel_math, png
@@ -43,8 +43,8 @@ class Images:
     """Reads each file once."""
 
     def __init__(self) -> None:
-        self.content = memo(content_of)
-        self.pixels = memo(self._pixels)
+        self.content = cache(content_of)
+        self.pixels = cache(self._pixels)
 
     def _pixels(self, file: Path) -> Array | None:
         pixels = backend().read_pixels(content) if (content := self.content(file)) else None

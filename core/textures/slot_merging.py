@@ -12,7 +12,6 @@ from ..findings import Findings
 from ..model import (
     Model,
     Slot,
-    altered,
     appearance_of,
     color_bytes,
     corners_of,
@@ -141,5 +140,5 @@ def _combined(
     if picture:
         look = replace(look, picture=picture, tile=tile, sources=None, has_new_uvs=True)
     face_slots = np.where(np.isin(model.face_slots, members), np.int32(first), model.face_slots)
-    model = with_appearance(altered(model, face_slots=face_slots), first, look, name=name)
+    model = with_appearance(replace(model, face_slots=face_slots), first, look, name=name)
     return keep_slots(model, sorted(set(range(len(model.slots))) - set(members[1:])))

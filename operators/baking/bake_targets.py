@@ -13,7 +13,7 @@ from ...core.geometry.join_and_split import drop_unused
 from ...core.geometry.normals import face_area_vectors
 from ...core.geometry.triangles import Triangles
 from ...core.geometry.vectors import apply, lengths
-from ...core.model import Model, altered, model_of_faces, take_faces
+from ...core.model import Model, model_of_faces, take_faces
 from ...core.textures.rectangle_packing import as_uvs, pack
 from ...core.textures.uv_regions import Sampling, Size, region_for
 from ...core.textures.uv_unwrapping import unwrap
@@ -97,7 +97,7 @@ def _suitable_density(area: float) -> float:
 def _placed(instance: Instance, material: Material) -> Model:
     """The faces that have the material, where they stand. Mirroring leaves their corners' order."""
     model = drop_unused(take_faces(instance.shape.model, instance.shape.faces_with(material)))
-    return altered(model, positions=apply(instance.matrix[:3], model.positions))
+    return replace(model, positions=apply(instance.matrix[:3], model.positions))
 
 
 def _source_uvs(shape: MeshData, material: Material, inputs: BakeInputs) -> Floats | None:
@@ -105,7 +105,7 @@ def _source_uvs(shape: MeshData, material: Material, inputs: BakeInputs) -> Floa
 
 
 def _area_of(model: Model, uvs: Floats) -> float:
-    flat = altered(
+    flat = replace(
         model, positions=np.pad(uvs, ((0, 0), (0, 1))), corner_positions=np.arange(len(uvs))
     )
     return float(lengths(face_area_vectors(flat)).sum()) / 2

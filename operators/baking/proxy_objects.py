@@ -1,6 +1,7 @@
 """An object that a material cannot tell from the piece that it stands in for."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -9,7 +10,6 @@ from bpy.types import Mesh, Object, Scene
 from mathutils import Matrix
 
 from ...core.arrays import Floats, Ints
-from ...core.model import altered
 from ..importer.mesh_builder import fill_mesh
 from ..mesh_attributes import read_attribute, write_attribute
 from ..scene.mesh_instances import Instance
@@ -90,7 +90,7 @@ def random_of(instance: Instance) -> float:
 
 def _fill(mesh: Mesh, instance: Instance, slots: Ints, uvs: Floats) -> None:
     model, layers = instance.shape.model, instance.shape.layers
-    bare = altered(model, uvs=model.uvs[:0], face_slots=slots)
+    bare = replace(model, uvs=model.uvs[:0], face_slots=slots)
     fill_mesh(mesh, bare, (0, 0))
     for name, layer in layers.named.items():
         write_attribute(mesh, name, *layer)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import NamedTuple
 
 import bpy
 from bpy.types import Context, Depsgraph, Material, Object
 
-from ...core.memo import memo
 from ...core.options import Output
 from ..materials.material_analysis import MaterialAnalysis, analyse_material
 from ..scene.mesh_instances import Instance, collect_instances
@@ -27,7 +27,7 @@ class _Way(NamedTuple):
 class Evaluation:
     def __init__(self, context: Context, requests: Sequence[Request]) -> None:
         self._context = context
-        self.analyse_material = memo(analyse_material)
+        self.analyse_material = cache(analyse_material)
         variants = (row for request in requests for row in settings(request.scope.model).variants)
         self._stand_ins = list(dict.fromkeys(row.material for row in variants if row.material))
         self._objects: dict[_Way, dict[Object, None]] = {}

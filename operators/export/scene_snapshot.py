@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -21,10 +22,9 @@ from ...core.formats.obj.far_from_origin import check_move
 from ...core.geometry.coordinate_spaces import moved, transform
 from ...core.geometry.join_and_split import join
 from ...core.geometry.vectors import apply
-from ...core.memo import memo
 from ...core.mod_writer.hitboxes import MarkedBoxes
 from ...core.mod_writer.texture_files import ImageFiles
-from ...core.model import Model, altered, empty_model, take_faces
+from ...core.model import Model, empty_model, take_faces
 from ...core.model_settings import ModelSettings, Placement
 from ...core.options import Target
 from ...core.splines import Spline
@@ -124,12 +124,12 @@ def take_snapshot(
     output = replace(options.output, triangulate=False) if is_structure else options.output
     to_origin = np.array(Matrix.Translation(-scope.origin))
     model = _join(builder.uv_edits.finished(output), materials, to_origin)
-    model = _grouped_by_material(altered(model, slots=tuple(slots)))
+    model = _grouped_by_material(replace(model, slots=tuple(slots)))
     model = with_empty_slots(model, reading.empty_slots)
     for instance in reading.instances:
         check_move(instance.shape.model, to_origin @ instance.matrix, findings)
     if reading.curves:
-        model = altered(model, _curves=_splines(reading.curves, findings))
+        model = replace(model, _curves=_splines(reading.curves, findings))
     comments = dict.fromkeys(record.comments for record in scope.imports if rules.for_the_game)
     images = ImageFiles(read=sorted(builder.files_read))
     is_pinned = bool(expected_order(scope))
@@ -175,13 +175,13 @@ def _join(
         owner: number for number, owner in enumerate(dict.fromkeys(p.owner for p, _ in instances))
     }
 
-    @memo
+    @cache
     def labelled(shape: MeshData, model: Model, owner: Object, own_faces: bool) -> Model:
         number = owners[owner]
         numbers = np.array([slots.get(material, 0) for material in shape.materials], np.int32)
         edges, points = model.edges.copy(), model.points.copy()
         edges[:, 0] = points[:, 0] = number
-        return altered(
+        return replace(
             model,
             face_slots=numbers.take(model.face_slots),
             face_objects=np.full(model.face_count, number, np.int32),
@@ -196,7 +196,7 @@ def _join(
         transform(labelled(p.shape, model, p.owner, p.own_faces), to_origin @ p.matrix)
         for p, model in instances
     ]
-    return altered(
+    return replace(
         join(parts) if parts else empty_model(),
         objects=tuple(owner.name for owner in owners),
         _from_scene=True,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from bpy.types import Material
@@ -11,8 +11,7 @@ from ...core.arrays import Floats, Ints
 from ...core.findings import Place
 from ...core.formats.obj.writer import cut_for
 from ...core.geometry.triangles import cut
-from ...core.memo import memo
-from ...core.model import Model, altered, corners_of, with_uvs
+from ...core.model import Model, corners_of, with_uvs
 from ...core.options import Output
 from ..scene.mesh_data import MeshData
 from ..scene.mesh_instances import Instance
@@ -58,7 +57,7 @@ class UvEdits:
         if uvs is None:
             corner_uvs = model.corner_uvs.copy()
             corner_uvs[corners] = -1
-            self._models[shape] = altered(model, corner_uvs=corner_uvs)
+            self._models[shape] = replace(model, corner_uvs=corner_uvs)
         else:
             self._models[shape] = with_uvs(model, corners, uvs)
 
@@ -69,7 +68,7 @@ class UvEdits:
     def finished(self, output: Output) -> list[tuple[Instance, Model]]:
         """Each piece with its model, whose faces are cut as the viewport shows them."""
 
-        @memo
+        @cache
         def model_of(shape: MeshData) -> Model:
             model = self._models.get(shape, shape.model)
             if shape not in self._by_triangle:

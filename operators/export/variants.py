@@ -1,12 +1,12 @@
 """A model's variants: the same faces, with some materials swapped for others."""
 
 from dataclasses import replace
+from functools import cache
 
 from bpy.types import Collection, Material
 
 from ...core.finding_codes import Code
 from ...core.findings import Findings
-from ...core.memo import memo
 from ...core.text import identifier, quoted
 from ..scene.mesh_data import MeshData
 from ..settings.blend_data import settings
@@ -32,7 +32,7 @@ def swapped(
             Code.MATERIAL_DIFFERS, message, topic=name, remedy="Choose another in the sidebar."
         )
 
-    @memo
+    @cache
     def shape_for(shape: MeshData) -> MeshData:
         return replace(shape, materials=tuple(swaps.get(each, each) for each in shape.materials))
 

@@ -18,7 +18,7 @@ from ...core.formats.obj.dialects import RULES
 from ...core.geometry.join_and_split import split_objects
 from ...core.geometry.unique_rows import merge_rows
 from ...core.importer.from_file import Imported
-from ...core.model import Model, Progress, altered, corners_of
+from ...core.model import Model, Progress, corners_of
 from ...core.text import printable
 from ..ownership import load_save_undo
 from ..ownership.file_claims import Claim, claims_of, is_model, part_names, store_claims
@@ -73,7 +73,7 @@ def _add(
         slots = list(range(len(materials)))
         if rules.has_objects:
             slots, numbers = _in_order_of_use(part.face_slots)
-            part = altered(part, face_slots=numbers)
+            part = replace(part, face_slots=numbers)
         made.append(mesh := bpy.data.meshes.new(printable(name) or stem))
         if any(materials[slot] for slot in slots):
             for slot in slots:

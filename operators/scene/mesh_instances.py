@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, cast
 
 import bpy
@@ -10,7 +11,6 @@ import numpy as np
 from bpy.types import Collection, Depsgraph, Material, Mesh, Object
 
 from ...core.arrays import Floats
-from ...core.memo import memo
 from ...core.options import Output
 from ..materials.material_analysis import MaterialAnalysis
 from ..settings.blend_data import settings
@@ -46,7 +46,7 @@ def collect_instances(
 ) -> dict[Object, list[Instance]]:
     """Each object's own mesh, and then its instances."""
     keyed: dict[Object, list[tuple[Any, Instance]]] = {member: [] for member in objects}
-    disabled_in = memo(_disabled_in_renders)
+    disabled_in = cache(_disabled_in_renders)
     shapes: dict[Any, MeshData | None] = {}
     for entry in depsgraph.object_instances:
         shown = entry.object

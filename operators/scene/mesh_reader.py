@@ -1,5 +1,6 @@
 """From a mesh to a model, in the object's own space."""
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -12,7 +13,7 @@ from ...core.formats.obj.dialects import RULES
 from ...core.geometry.normals import face_area_vectors
 from ...core.geometry.triangles import Triangles
 from ...core.geometry.vectors import is_zero, sum_by
-from ...core.model import Model, altered, model_of_faces
+from ...core.model import Model, model_of_faces
 from ...core.options import Output
 from ..mesh_attributes import KEPT_NORMALS, read_attribute, read_field, read_normals
 from .mesh_layers import default_color_name
@@ -32,7 +33,7 @@ def read_mesh(mesh: Mesh, owner: Object, output: Output) -> Model:
         offsets=offsets,
     )
     faces = np.arange(count, dtype=np.int32)
-    model = altered(
+    model = replace(
         model, face_slots=read_attribute(mesh, "material_index", count), face_sources=faces
     )
     if count and KEPT_NORMALS in mesh.attributes:
@@ -77,7 +78,7 @@ def _with_kept_normals(model: Model, kept: Floats) -> Model:
     corners = np.flatnonzero(without_area & ~is_zero(kept))
     corner_normals = model.corner_normals.copy()
     corner_normals[corners] = len(model.normals) + np.arange(len(corners))
-    return altered(
+    return replace(
         model, normals=np.vstack([model.normals, kept[corners]]), corner_normals=corner_normals
     )
 
@@ -86,7 +87,7 @@ def _with_wavefront_extras(model: Model, mesh: Mesh, owner: Object) -> Model:
     edges = read_attribute(mesh, ".edge_verts", kind="INT32_2D")
     loose = edges[~used_rows(read_attribute(mesh, ".corner_edge"), len(edges))]
     lone = np.flatnonzero(~used_rows(edges.ravel(), len(model.positions))).astype(np.int32)
-    model = altered(
+    model = replace(
         model,
         edges=np.insert(loose, 0, 0, axis=1),
         points=np.insert(lone[:, None], 0, 0, axis=1),
@@ -138,4 +139,4 @@ def _with_groups(model: Model, mesh: Mesh, names: list[str]) -> Model:
         for start, end in pairwise(bounds)
     ]
     groups = tuple(tuple(names[g] for g in sorted(own) if g < len(names)) for own in shared)
-    return altered(model, groups=groups, face_groups=np.array(face_groups, np.int32))
+    return replace(model, groups=groups, face_groups=np.array(face_groups, np.int32))

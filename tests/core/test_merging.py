@@ -7,7 +7,7 @@ import pytest
 from luanti_obj.core import read_obj
 from luanti_obj.core.engine.limits import MAX_TEXTURE_SIDE
 from luanti_obj.core.findings import Findings
-from luanti_obj.core.model import altered, appearance_of
+from luanti_obj.core.model import appearance_of
 from luanti_obj.core.slot_appearance import Alpha, Appearance, Picture, strip_of
 from luanti_obj.core.textures.slot_merging import merge_slots
 
@@ -23,7 +23,7 @@ def merged(tmp_path):
         slots = [
             replace(slot, _appearance=look) for slot, look in zip(model.slots, looks, strict=True)
         ]
-        return merge_slots(altered(model, slots=tuple(slots)), 1, Findings())
+        return merge_slots(replace(model, slots=tuple(slots)), 1, Findings())
 
     return run
 

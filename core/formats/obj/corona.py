@@ -1,6 +1,7 @@
 """The Corona renderer's subset of OBJ, after its published syntax."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from ...findings import Findings
 from ...geometry.normals import fill_normals
 from ...geometry.triangles import Triangles, evenly_mapped, folded_faces
 from ...limits import MAX_MATERIALS
-from ...model import Model, Slot, altered
+from ...model import Model, Slot
 from ...options import Output
 from ...text import decode, quoted
 from .line_writer import FaceWriter, complete_uvs, round_values, vector_lines
@@ -45,7 +46,7 @@ def read(
         findings.refuse(Code.OVER_LIMIT, f"The materials go past the limit of {MAX_MATERIALS:,}.")
     numbers.update({name: number for number, name in enumerate(named, start=highest + 1)})
     slots = [Slot(f"Material_{number}") for number in range(1, highest + 1)]
-    return altered(
+    return replace(
         model,
         slots=(*slots, *(Slot(decode(name)) for name in named)),
         face_slots=np.array([numbers[name] - 1 for name in names], np.int32)[labels],

@@ -9,11 +9,9 @@ from ...arrays import Array, Ints, Mask
 from .bulk_parsing import read_faces, read_vectors
 from .line_normalizing import Respelling, may_mislead
 from .raw_elements import ElementsBuilder
-from .runs import read_runs
 
 # Small enough that a chunk's temporary arrays stay in the processor's cache.
 CHUNK_BYTES = 1 << 18
-SHORT_BYTES = 1 << 14
 FEWEST_TO_RESPELL = 32
 
 _ODD, _IGNORED, _FACE, _POSITION, _UV, _NORMAL = range(6)
@@ -92,9 +90,6 @@ class Scanner:
             self.next_line += line_count
 
     def _scan(self, chunk: bytes, first_number: int) -> tuple[int, Iterator[tuple[int, bytes]]]:
-        is_short = len(chunk) < SHORT_BYTES and self._known is None
-        if is_short and (named := read_runs(chunk, first_number, self._elements)) is not None:
-            return chunk.count(b"\n"), iter(named)
         lines = _lines_of(chunk)
         numbers = np.arange(first_number, first_number + len(lines.ends), dtype=np.int32)
         if self._known is None:

@@ -1,6 +1,7 @@
 """The lines of an OBJ file. Which statements a file has is up to its dialect."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from ...arrays import Floats, Ints, blocks, renumber
 from ...geometry.join_and_split import drop_unused
 from ...geometry.unique_rows import merge_values
 from ...geometry.vectors import lengths
-from ...model import Model, altered, appearance_of
+from ...model import Model, appearance_of
 from ...options import Output
 from .number_formatting import format_rows, index_cells, unpadded
 
@@ -41,7 +42,7 @@ def round_values(model: Model, output: Output, *, weld: bool, normalise: bool = 
     )
     if weld:
         positions, corner_positions = _merge(positions, corner_positions)
-    return altered(
+    return replace(
         model,
         positions=positions,
         uvs=uvs,
@@ -59,7 +60,7 @@ def complete_uvs(model: Model, fallback: tuple[float, float]) -> Model:
         return model
     has_some = ~np.logical_and.reduceat(missing, model.face_offsets[:-1])
     needy = missing & np.repeat(has_some, model.face_sizes)
-    return altered(
+    return replace(
         model,
         uvs=np.concatenate([model.uvs, np.array([fallback], np.float32)]),
         corner_uvs=np.where(needy, np.int32(len(model.uvs)), model.corner_uvs),

@@ -1,6 +1,7 @@
 """From a file's statements to a model: following indices, and judging the bad ones."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from ...arrays import Floats, Ints, Mask, offsets_of, used_rows
 from ...finding_codes import CORRECT_INDEX, CORRECT_POSITION, Code, Severity
 from ...findings import Findings
-from ...model import Model, altered, model_of_faces, take_faces
+from ...model import Model, model_of_faces, take_faces
 from ...text import quoted
 from .line_parser import BAD_INDEX, Naming, report_not_imported
 from .parser import Document
@@ -47,7 +48,7 @@ class ModelBuilder:
         edges = edges[(lines[1:] == lines[:-1]) & (ends[1:] != ends[:-1])]
         points = np.stack(self._loose(self._document.points), axis=1)
         self._stop_unless(model.face_count or not _broken_rows(model.positions).all())
-        return altered(model, edges=edges, points=points)
+        return replace(model, edges=edges, points=points)
 
     def _stop_unless(self, has_geometry: int) -> None:
         self._findings.stop_on_error()
@@ -74,7 +75,7 @@ class ModelBuilder:
         model = model_of_faces(
             tables=tables, corners=(positions, uvs, normals), offsets=offsets_of(faces.sizes)
         )
-        model = altered(model, colors=self._colors(), face_sources=faces.lines)
+        model = replace(model, colors=self._colors(), face_sources=faces.lines)
         return model if invalid is None else take_faces(model, np.flatnonzero(~invalid))
 
     def _loose(self, statements: Faces) -> tuple[Ints, Ints]:

@@ -4,6 +4,7 @@ import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -15,7 +16,7 @@ from ...finding_codes import Code, Severity
 from ...findings import Findings
 from ...limits import MAX_FILE_BYTES
 from ...mod_reader.mod_folders import link_out
-from ...model import Model, Progress, altered, no_progress
+from ...model import Model, Progress, no_progress
 from ...options import Dialect
 from .dialects import RULES
 from .far_from_origin import far_middle, report_far
@@ -44,7 +45,7 @@ def read_obj(
     model = build(open_document(path, findings), path, Dialect(dialect), findings, skip_invalid)
     # Only an import or a conversion leaves a library's other materials behind.
     own = (found for found in findings if found.code != str(Code.UNUSED_MATERIAL))
-    return altered(model, findings=tuple(own))
+    return replace(model, findings=tuple(own))
 
 
 @np.errstate(all="ignore")

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from ...finding_codes import Code
 from ...findings import Finding, Findings
 from ...geometry.polygon_triangulation import triangulate
 from ...geometry.triangles import Triangles, cut
-from ...model import Model, altered, faces_of, locate, only_triangles
+from ...model import Model, faces_of, locate, only_triangles
 from ...options import Dialect, Groups, Output, Target
 from .dialects import RULES
 from .line_writer import round_to
@@ -103,7 +103,7 @@ def cut_outside_blender(model: Model, output: Output) -> Model:
     if not needs_cutting(model, output):
         return model
     # Judging folds as they will be written keeps a second conversion from finding new ones.
-    rounded = altered(model, positions=round_to(model.positions, output.precision))
+    rounded = replace(model, positions=round_to(model.positions, output.precision))
     return cut_for(model, triangulate(rounded), output, judged=rounded)
 
 
@@ -123,7 +123,7 @@ def render(
     """
     rules = RULES[output.dialect]
     if not rules.has_objects:
-        model = altered(model, colors=None, edges=model.edges[:0], points=model.points[:0])
+        model = replace(model, colors=None, edges=model.edges[:0], points=model.points[:0])
     model = rules.arrange(model, output, findings)
     files: dict[Path, Iterable[bytes]] = {}
     if rules.has_library and libraries is None:

@@ -1,6 +1,7 @@
 """Giving a model the game's slots, and saying where its statements do not do what they seem to."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from ....engine.slot_vertices import vanishing_slots
 from ....finding_codes import Code
 from ....findings import Findings
 from ....limits import MAX_MATERIALS
-from ....model import Model, Slot, altered, keep_slots
+from ....model import Model, Slot, keep_slots
 from ....text import decode, listed, quoted
 from ..line_parser import Naming
 from ..model_builder import ModelBuilder, counts_after, label_by_name
@@ -38,7 +39,7 @@ def read(
         message = f"The game would make more slots of it than the limit of {MAX_MATERIALS:,}."
         findings.refuse(Code.OVER_LIMIT, message, openings[MAX_MATERIALS].line)
     slots = tuple(Slot(decode(group), decode(material)) for group, material, _ in openings)
-    model = altered(model, slots=slots, face_slots=face_slots)
+    model = replace(model, slots=slots, face_slots=face_slots)
 
     _check_materials(document, findings)
     _check_groups(document, findings)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ....finding_codes import Code
 from ....findings import Findings
 from ....geometry.normals import fill_normals
 from ....geometry.triangles import Triangles, drawn_as_fan
-from ....model import Model, altered, keep_slots, locate, take_faces
+from ....model import Model, keep_slots, locate, take_faces
 from ....options import Groups, Output
 from ....text import listed, quoted, to_ascii, unique_names
 from ..line_writer import HEADER, FaceWriter, complete_uvs, round_values, uv_precision, vector_lines
@@ -89,7 +90,7 @@ def _split_oversized(model: Model, findings: Findings) -> Model:
             f"{slot + 1}."
         )
         findings.add(Code.SLOT_OVERFLOW, message, locate(model, faces), topic=slot)
-    return altered(model, face_slots=face_slots, slots=tuple(slots))
+    return replace(model, face_slots=face_slots, slots=tuple(slots))
 
 
 def _fitting_parts(model: Model, faces: Ints) -> Iterator[Ints]:

@@ -1,7 +1,7 @@
 """Reading Bézier and B-spline curves and surfaces."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ....findings import Findings
 from ....geometry.surface_tessellation import Surface, mesh_of, outline_of
 from ....geometry.trimmed_surfaces import Loop
 from ....limits import MAX_DEGREE, MAX_SURFACE_FACES
-from ....model import Model, altered
+from ....model import Model
 from ....splines import Basis, Spline
 from ....text import quoted
 from ..line_parser import Statement, read_corners, read_number, report_not_imported
@@ -97,7 +97,7 @@ class FreeForm:
         model = mesh_of(surface, lambda faces: self._spend(faces, line))
         if not model.face_count or not np.isfinite(model.positions).all():
             raise _UnusableError("it has no area")
-        self.surfaces.append(altered(model, face_sources=model.face_sources + line))
+        self.surfaces.append(replace(model, face_sources=model.face_sources + line))
 
     def _spend(self, faces: int, line: int) -> None:
         self._spent += faces

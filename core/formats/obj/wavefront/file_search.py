@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from ....files import is_file
-from ....memo import memo
 from ....mod_boundary import enclosing_mod, leaves
 from ....mtl_entry import Map
 from ..line_parser import strip_comment
@@ -24,8 +24,8 @@ class FileSearch:
         self.outside: dict[bytes, Path] = {}
         """By the name as it is written, the files that were found only outside the mod."""
         self._mod = enclosing_mod(model)
-        self._listing = memo(_names_by_lower_case)
-        self.image = memo(self._image)
+        self._listing = cache(_names_by_lower_case)
+        self.image = cache(self._image)
 
     def find(self, written: bytes, folders: Sequence[Path]) -> Path | None:
         text = _as_text(written)

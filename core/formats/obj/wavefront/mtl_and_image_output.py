@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import chain, count, islice
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from ....files import is_file, read_limited
 from ....finding_codes import Code
 from ....findings import Findings
 from ....limits import MAX_FILE_BYTES, MAX_MTL_BYTES
-from ....memo import memo
 from ....mod_boundary import enclosing_mod, leaves
 from ....model import Slot
 from ....mtl_entry import Map
@@ -59,7 +59,7 @@ def plan_copies(slots: Sequence[Slot], model: Path) -> tuple[tuple[Slot, ...], d
     taken: dict[str, bytes] = {}
     files: dict[Path, bytes] = {}
 
-    @memo
+    @cache
     def place_for(name: str, content: bytes) -> tuple[Path, bool]:
         """And whether that file is ours. One that merely has this content may be the original."""
         for path in _candidates(model.with_name(_UNSAFE.sub("_", one_word(name)))):

@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from ....files import read_limited
 from ....finding_codes import Code, Severity
 from ....findings import Findings
 from ....limits import MAX_MTL_BYTES
-from ....memo import memo
 from ....model import Slot
 from ....mtl_entry import Entry
 from ....text import decode, quoted
@@ -26,7 +25,7 @@ _MAX_LIBRARIES = 10_000
 def find_libraries(document: Document, model: Path, findings: Findings) -> list[Path]:
     """Those that it names; and last, as people rename files, the one of the model's own name."""
     search = FileSearch(model)
-    find = memo(partial(search.find, folders=[model.parent]))
+    find = cache(partial(search.find, folders=[model.parent]))
     found: dict[Path, None] = {}
     missing: list[tuple[bytes, int]] = []
     tried = set()

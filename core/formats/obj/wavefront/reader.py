@@ -11,7 +11,7 @@ from ....finding_codes import Code
 from ....findings import Findings
 from ....geometry.join_and_split import join
 from ....limits import MAX_GROUPS, MAX_MATERIALS, MAX_OBJECTS
-from ....model import Model, altered, take_faces
+from ....model import Model, take_faces
 from ....text import decode
 from ..model_builder import ModelBuilder, counts_after, label_by_name
 from ..parser import Document
@@ -47,7 +47,7 @@ def read(document: Document, builder: ModelBuilder, path: Path | None, findings:
 
     smoothing, face_smoothing = label_by_name(document.named(b"s"), lines)
     smooth = np.array([name.lower() not in (b"", b"0", b"off", b"null") for name in smoothing])
-    return altered(
+    return replace(
         model,
         slots=describe_materials(materials, document, path, findings),
         face_slots=face_slots,
@@ -77,7 +77,7 @@ def _with_free_form(model: Model, free_form: FreeForm, document: Document) -> Mo
     namings = [each for each in document.named(b"g", b"o") if each.name not in _NO_GROUP]
     names, numbers = label_by_name(namings, np.array([*free_form.curves], np.int32))
     named = zip(free_form.curves.values(), numbers.tolist(), strict=True)
-    return altered(model, _curves=tuple(replace(c, name=decode(names[n])) for c, n in named))
+    return replace(model, _curves=tuple(replace(c, name=decode(names[n])) for c, n in named))
 
 
 def _with_objects(
@@ -122,7 +122,7 @@ def _with_objects(
     numbers = (np.cumsum(filled) - 1).astype(np.int32)
     edges[:, 0], points[:, 0] = numbers[edges[:, 0]], numbers[points[:, 0]]
     names = [b"", *(naming.name for naming in namings)]
-    return altered(
+    return replace(
         model,
         objects=tuple(decode(names[run]) for run in np.flatnonzero(filled)),
         face_objects=numbers.take(face_runs),

@@ -11,7 +11,7 @@ from ....arrays import changes, group_by, is_sorted, offsets_of
 from ....findings import Findings
 from ....geometry.normals import fill_normals
 from ....limits import MAX_PRECISION
-from ....model import Model, altered, take_faces
+from ....model import Model, take_faces
 from ....options import Output
 from ....splines import Spline
 from ....text import printable, unique_names
@@ -28,7 +28,7 @@ def arrange(model: Model, output: Output, _findings: Findings) -> Model:
         model = fill_normals(model)
     names = unique_names((slot.name for slot in model.slots), one_word)
     slots = tuple(replace(slot, name=name) for slot, name in zip(model.slots, names, strict=True))
-    return round_values(complete_uvs(altered(model, slots=slots), (0, 0)), output, weld=False)
+    return round_values(complete_uvs(replace(model, slots=slots), (0, 0)), output, weld=False)
 
 
 def lines(model: Model, output: Output, libraries: Sequence[str]) -> Iterator[bytes]:
