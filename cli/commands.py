@@ -13,8 +13,8 @@ from ..core.finding_codes import Code
 from ..core.findings import Findings
 from ..core.formats.obj.dialects import RULES
 from ..core.importer.by_name import registered_in
+from ..core.mod_folders import absolute
 from ..core.mod_reader.lookup import Lookup
-from ..core.mod_reader.mod_folders import absolute
 from ..core.options import OptionError, Output, Space
 from ..core.text import plural, printable
 from . import convert, preview_layout
@@ -29,7 +29,7 @@ def run_check(options: Namespace) -> int:
     project = Project(options.paths, options.ignore or ())
     printer, lookup = _printer(options), _lookup(options, project)
     files, named = project.models(), set(project.paths)
-    mods = project.mods() if RULES[options.dialect].for_the_game else []
+    mods = project.mods() if RULES[options.dialect].is_luanti else []
 
     def findings() -> Iterator[Finding]:
         yield from project.links()

@@ -9,6 +9,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.atomic_write import replace_files
 from ..core.checks.checklist import check_appearance, targets_of, uses_as
+from ..core.export.mesh_file import check_writable, cut_outside_blender, render
 from ..core.export.plan import Snapshot, plan_export
 from ..core.export.transaction import transaction
 from ..core.files import same_file
@@ -23,10 +24,9 @@ from ..core.formats.obj.reader import build, open_document
 from ..core.formats.obj.wavefront.mtl_and_image_output import library_beside
 from ..core.formats.obj.wavefront.mtl_lookup import find_libraries
 from ..core.formats.obj.wavefront.writer import one_word
-from ..core.formats.obj.writer import check_writable, cut_outside_blender, render
 from ..core.geometry.coordinate_spaces import inverse, to_file, transform
+from ..core.mod_folders import absolute
 from ..core.mod_reader.lookup import Lookup
-from ..core.mod_reader.mod_folders import absolute
 from ..core.mod_writer.texture_files import ImageFiles
 from ..core.model import Model
 from ..core.options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
@@ -86,13 +86,13 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
     if RULES[output.dialect].has_library and not (options.source_dialect or libraries):
         _report_unread_library(document, source, findings)
     model = cut_outside_blender(model, output)
-    stated, for_the_game = after if target else None, RULES[output.dialect].for_the_game
+    stated, is_luanti = after if target else None, output.is_luanti
     uses = uses_as(stated, Lookup().definitions_of(destination, Findings()))
     comments, targets = opening_comments(document.content), targets_of(stated, uses)
     rendering = render(
         model, destination, output, targets, findings, libraries=libraries, comments=comments
     )
-    if for_the_game:
+    if is_luanti:
         check_appearance(rendering.model, stated, uses, findings)
     findings.stop_on_error()
     replace_files(rendering.files, findings)
@@ -105,7 +105,7 @@ def convert_to_mod(
     source: Path, destination: Path, options: Conversion
 ) -> tuple[Model, list[Finding]]:
     """As `convert`, and with a mod around OUT, which shows IN's materials."""
-    if not RULES[options.output.dialect].for_the_game:
+    if not options.output.is_luanti:
         raise OptionError("--write-mod needs the Luanti dialect for OUT")
     findings = Findings(str(source))
     if same_file(source, destination):
@@ -161,7 +161,7 @@ def _refuse_to_drop_names(
     document: Document, model: Model, output: Output, findings: Findings
 ) -> None:
     written = {slot.name or slot.material for slot in model.slots}
-    if RULES[output.dialect].for_the_game and output.groups is Groups.G_USEMTL:
+    if output.is_luanti and output.groups is Groups.G_USEMTL:
         written |= {slot.material for slot in model.slots}
     names, _ = label_by_name(document.named(b"usemtl"), model.face_sources)
     dropped = [

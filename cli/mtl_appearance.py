@@ -11,13 +11,13 @@ from ..core.arrays import Array
 from ..core.colors import to_linear
 from ..core.geometry.triangles import cut, fan
 from ..core.library_backend import backend
-from ..core.mod_reader.mod_folders import absolute
+from ..core.mod_folders import absolute
 from ..core.mod_reader.tile_renderer import content_of
 from ..core.model import Model, Slot, color_bytes, corners_of, with_appearance, with_uvs
 from ..core.mtl_entry import Entry
 from ..core.slot_appearance import Alpha, Appearance, Picture, alpha_of
 from ..core.textures.palette import paint_triangles
-from ..core.textures.png import for_the_game
+from ..core.textures.png import usable_file
 
 
 def with_mtl_appearance(model: Model) -> Model:
@@ -27,7 +27,7 @@ def with_mtl_appearance(model: Model) -> Model:
     def picture_of(file: Path) -> Picture:
         if (pixels := backend().read_pixels(content := content_of(file))) is None:
             return Picture(file.name)
-        encoded = for_the_game(content)
+        encoded = usable_file(content)
         picture = replace(Picture.of(file.name, pixels), file=absolute(file), changed=False)
         return replace(picture, encoded=encoded, has_gamma=encoded not in (None, content))
 

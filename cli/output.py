@@ -17,8 +17,8 @@ from rich.text import Text
 
 from ..core import Finding, LoadedMesh, Model, Severity
 from ..core.findings import counted_message, place_of
+from ..core.mod_folders import absolute
 from ..core.mod_reader.definitions import Definition
-from ..core.mod_reader.mod_folders import absolute
 from ..core.model import triangles_per_slot
 from ..core.text import plural, printable
 

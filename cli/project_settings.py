@@ -11,12 +11,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..core.checks.link_findings import report_link, that_matter
+from ..core import mod_folders
 from ..core.files import is_file
 from ..core.finding_codes import Code, Severity
 from ..core.findings import Finding, Findings
+from ..core.link_findings import report_link, that_matter
 from ..core.mod_boundary import enclosing_mod, leaves
-from ..core.mod_reader import mod_folders
 from ..core.options import OptionError
 
 _FILE_NAME = "luanti-obj.toml"

@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from .arrays import Ints
 from .finding_codes import FIX, Code, Severity
+from .options import OptionError
 from .text import printable
 
 
@@ -72,6 +73,18 @@ class ObjError(ValueError):
 
     def __str__(self) -> str:
         return "\n".join(str(found) for found in self.findings if found.severity is Severity.ERROR)
+
+
+FAILURES = (ObjError, OptionError, MemoryError)
+"""What users' input can cause. Anything else is a bug, and should show its traceback."""
+_QUESTIONS = (str(Code.FILE_CHANGED), str(Code.NOT_ITS_FILE))
+
+
+def questions_in(error: Exception) -> list[Finding]:
+    """Return the errors that a person may overrule by confirming."""
+    findings = error.findings if isinstance(error, ObjError) else ()
+    errors = (each for each in findings if each.severity is Severity.ERROR)
+    return [each for each in errors if each.code in _QUESTIONS]
 
 
 class Findings:

@@ -1,10 +1,10 @@
 """The model that every stage passes on: flat arrays, with no object per vertex or face."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,13 +14,6 @@ from .findings import Finding, Place
 from .mtl_entry import Entry
 from .slot_appearance import Appearance
 from .splines import Spline
-
-Progress: TypeAlias = Callable[[float], None]
-"""Is told how much of a long job is done, from 0 to 1."""
-
-
-def no_progress(_done: float) -> None:
-    pass
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,10 @@ class Output:
             raise OptionError(f"The precision must be from 0 to {MAX_PRECISION} decimals")
 
     @property
+    def is_luanti(self) -> bool:
+        return self.dialect is Dialect.LUANTI
+
+    @property
     def normal_precision(self) -> int:
         return min(self.precision, 4)
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import bpy
-from luanti_obj.core.mod_reader import mod_folders
+from luanti_obj.core import mod_folders
 from PIL import Image
 
 import game

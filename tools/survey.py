@@ -8,12 +8,11 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from luanti_obj.core import Model, load_as_luanti, read_obj
+from luanti_obj.core import Model, load_as_luanti, mod_folders, read_obj
 from luanti_obj.core.findings import Findings
 from luanti_obj.core.geometry.box_fitting import fit_boxes
 from luanti_obj.core.geometry.triangles import corner_points, fan
 from luanti_obj.core.importer.by_name import registered_in
-from luanti_obj.core.mod_reader import mod_folders
 from luanti_obj.core.mod_reader.definitions import Definition
 from luanti_obj.core.mod_reader.lookup import Lookup
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .. import mod_folders
 from ..engine.limits import MEDIA_NAME
 from ..files import is_file, same_file
 from ..finding_codes import Code
@@ -16,7 +17,6 @@ from ..formats.obj.parser import Document
 from ..formats.obj.reader import Source, build, findings_about, open_document
 from ..geometry.coordinate_spaces import units_per_node
 from ..mod_boundary import enclosing_mod
-from ..mod_reader import mod_folders
 from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
 from ..model import Model
@@ -56,7 +56,7 @@ def check_file(
     with suppress(ObjError):
         document = open_document(source, findings)
         model = build(document, source, dialect, findings, skip_invalid=False)
-        if RULES[dialect].for_the_game:
+        if RULES[dialect].is_luanti:
             path = None if isinstance(source, bytes) else Path(source)
             definitions = lookup.definitions_of(path, findings) if path else []
             stated = Space(target) if target else None

@@ -13,9 +13,9 @@ from ..findings import Findings
 from ..formats.obj.luanti.loaded_mesh import loaded_from
 from ..geometry.normals import fill_normals
 from ..geometry.winding import reversed_faces
-from ..importer.tile_images import repeated
 from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
+from ..mod_reader.tile_definitions import repeated
 from ..mod_reader.tile_renderer import first_frame
 from ..model import Model, locate, take_faces
 from ..options import Target

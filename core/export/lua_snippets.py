@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from .. import mod_folders
 from ..files import is_file
 from ..finding_codes import Code
 from ..findings import Findings
 from ..geometry.coordinate_spaces import file_to_game, stretched, transform
 from ..lua.serializer import Literal, to_lua
-from ..mod_reader import mod_folders
 from ..mod_writer.definition_fields import registration
 from ..mod_writer.hitboxes import plan_boxes
 from ..mod_writer.index_lua import CALL, loading

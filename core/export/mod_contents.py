@@ -11,7 +11,6 @@ import numpy as np
 
 from ..arrays import Floats
 from ..findings import Findings
-from ..formats.obj.writer import render
 from ..geometry.box_fitting import fit_part
 from ..geometry.coordinate_spaces import file_to_game, stretched, transform
 from ..geometry.triangles import cut, fan
@@ -27,6 +26,7 @@ from ..options import ExportOptions, Space, Target
 from ..render.inventory_icon import icon_of
 from ..slot_appearance import Picture
 from ..text import identifier
+from .mesh_file import render
 from .structure_parts import Part, as_nodes
 
 # In the inventory the game shows a little more than one node.

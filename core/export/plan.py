@@ -7,16 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import mod_folders
 from ..checks.checklist import check_appearance, uses_as
 from ..checks.model_checks import check_uvs, check_winding, used_bounds
 from ..files import digest_of
 from ..finding_codes import Code
 from ..findings import Finding, Findings, ObjError
-from ..formats.obj.dialects import RULES
 from ..formats.obj.wavefront.mtl_and_image_output import plan_copies
-from ..formats.obj.writer import check_writable, render
 from ..geometry.coordinate_spaces import into_file, units_per_node
-from ..mod_reader import mod_folders
 from ..mod_reader.definitions import Definition
 from ..mod_writer.hitboxes import MarkedBoxes
 from ..mod_writer.mod_names import name_clash
@@ -32,6 +30,7 @@ from ..model import Model, appearance_of
 from ..model_settings import ModelSettings, Placement
 from ..options import ExportOptions, Origin, Space, Target
 from ..text import listed, quoted
+from .mesh_file import check_writable, render
 from .mod_contents import ModPlanner, Version
 from .slot_fitting import fit_slots
 from .structure_parts import cut_into_parts
@@ -94,7 +93,7 @@ def plan_export(
     space, output = options.space, options.output
     model = into_file(snapshot.model, space)
     check_writable(model, output, findings)
-    if not RULES[output.dialect].for_the_game:
+    if not output.is_luanti:
         return _plan_for_other_programs(model, path, options, findings)
 
     in_mod = _place_in_mod(path, options, mods, findings)

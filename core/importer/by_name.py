@@ -4,20 +4,21 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from ..checks.link_findings import report_links_under
+from .. import mod_folders
 from ..finding_codes import Code
 from ..findings import Findings
 from ..geometry.coordinate_spaces import from_file
 from ..geometry.join_and_split import drop_unused
 from ..geometry.node_box_mesh import cuboids
-from ..mod_reader import mod_folders
+from ..link_findings import report_links_under
 from ..mod_reader.definitions import WHOLE_NODE, Definition
 from ..mod_reader.lookup import Lookup
-from ..model import Progress, no_progress
+from ..mod_reader.tile_definitions import repeated
 from ..options import Dialect, OptionError, Target
+from ..progress import Progress, no_progress
 from ..text import listed, quoted
 from .from_file import Imported, ImportOptions, boxes_of, prepare_import
-from .tile_images import repeated, tiles_for, with_tile_images
+from .tile_images import tiles_for, with_tile_images
 
 _CUBES = ("normal", "allfaces", "allfaces_optional", "liquid")
 _SCALED = ("nodebox", "allfaces", "allfaces_optional")
@@ -85,7 +86,7 @@ def prepare_node(
         if not (file := lookup.media_file(definition.mesh, mod)):
             report_links_under(mod, findings)
             findings.refuse(Code.MISSING_MESH, f"No mod here has {quoted(definition.mesh)}.")
-        return prepare_import(file, options, lookup, progress, definition)
+        return prepare_import(file, options, lookup, progress, definition=definition)
 
     is_node_box = definition.drawtype == "nodebox"
     boxes = definition.drawn_boxes if is_node_box else (WHOLE_NODE,)

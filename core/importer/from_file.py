@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from .. import mod_folders
 from ..arrays import Floats
 from ..checks.file_checks import check_as_read
-from ..checks.link_findings import report_links_under
 from ..files import blocks_of, digest_of
 from ..finding_codes import Code
 from ..findings import Finding, Findings
@@ -23,23 +23,23 @@ from ..formats.obj.wavefront.principled_bsdf import report_unshown
 from ..formats.obj.wavefront.reader import split_by_group
 from ..geometry.coordinate_spaces import from_file, inverse, to_blender, to_game
 from ..geometry.vectors import apply
-from ..mod_reader import mod_folders
+from ..link_findings import report_links_under
 from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
-from ..mod_reader.tile_definitions import parse_tiles
+from ..mod_reader.tile_definitions import parse_tiles, repeated
 from ..mod_writer.hitboxes import MarkedBoxes
-from ..model import Model, Progress, no_progress
+from ..model import Model
 from ..options import FROM_LUA, Dialect, OptionError, Space
+from ..progress import Progress, no_progress
 from ..slot_appearance import Tile
 from ..text import listed, plural, quoted, unique_names
-from .tile_images import repeated, tiles_for, with_tile_images
+from .tile_images import tiles_for, with_tile_images
 
 _MAX_BOXES = 256
 
 
 @dataclass(frozen=True)
 class ImportOptions:
-    dialect: Dialect = Dialect.LUANTI
     space: Space = field(default_factory=Space)
     follow_lua: bool = True
     """Whether the mod's Lua, if it says, decides the target and the size."""
@@ -47,7 +47,6 @@ class ImportOptions:
     skip_invalid: bool = False
     definition: str = ""
     split_groups: bool = False
-    chooses_dialect: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,17 +92,22 @@ def prepare_import(
     options: ImportOptions,
     lookup: Lookup,
     progress: Progress = no_progress,
+    *,
+    dialect: Dialect | None = None,
     definition: Definition | None = None,
 ) -> Imported:
-    """Raises `ObjError` or `OptionError`. What is returned is safe to build a mesh from."""
+    """Read a file into a model that is safe to build a mesh from.
+
+    Without a `dialect`, the file and its place decide. Raises `ObjError` or `OptionError`.
+    """
     findings = Findings(str(path))
     given_tiles = [_completed(tile, path, lookup) for tile in parse_tiles(options.tiles)]
     document = open_document(path, findings, progress)
-    dialect = _dialect_for(document, path, options) if options.chooses_dialect else options.dialect
+    dialect = dialect or _dialect_for(document, path, options)
     rules = RULES[dialect]
     if options.split_groups and rules.has_objects:
         document = split_by_group(document)
-    if (middle := None if rules.for_the_game else far_middle(document)) is not None:
+    if (middle := None if rules.is_luanti else far_middle(document)) is not None:
         document = about(document, middle)
     model = build(document, path, dialect, findings, options.skip_invalid)
     if not (model.face_count or len(model.edges) or len(model.points) or model._curves):
@@ -113,7 +117,7 @@ def prepare_import(
     space = _space(options, definition, findings)
 
     tiles, comments, worn = repeated(given_tiles, len(model.slots)), "", None
-    if rules.for_the_game:
+    if rules.is_luanti:
         stated, uses = None if options.follow_lua else space, [definition] if definition else []
         check_as_read(model, document, path, stated, uses, lookup, findings)
         model, comments = _name_slots(model, path.stem), opening_comments(document.content)
@@ -152,7 +156,7 @@ def prepare_import(
         worn,
         choices,
         boxes,
-        digest=_digest(document, path) if rules.for_the_game else "",
+        digest=_digest(document, path) if rules.is_luanti else "",
         location=location,
     )
 

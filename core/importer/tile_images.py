@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from ..checks.link_findings import report_links_under
+from .. import mod_folders
 from ..finding_codes import GAME_FLAG, Code, Severity
 from ..findings import Findings
-from ..mod_reader import mod_folders
+from ..link_findings import report_links_under
 from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
+from ..mod_reader.tile_definitions import repeated
 from ..mod_reader.tile_renderer import MissingTextureError, TileRenderer
 from ..model import Slot
 from ..slot_appearance import Alpha, Appearance, Picture, Tile, alpha_of
@@ -33,10 +34,6 @@ def tiles_for(count: int, definition: Definition, findings: Findings) -> list[Ti
         message = f"{which} {when}, and so left blank."
         findings.add(Code.COMPUTED_IN_LUA, message, definition.line, file=str(definition.file))
     return tiles
-
-
-def repeated(tiles: Sequence[Tile | None], count: int) -> list[Tile | None]:
-    return [*tiles, *[tiles[-1] if tiles else None] * count][:count]
 
 
 def with_tile_images(

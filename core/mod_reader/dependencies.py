@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
+from .. import mod_folders
 from ..files import stamp_of
-from . import installations, mod_folders
-from .mod_folders import ModInfo
+from ..mod_folders import ModInfo
+from . import installations
 
 # The engine's own defaults, for the settings that mods read as they load.
 _SETTINGS = {

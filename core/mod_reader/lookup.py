@@ -7,6 +7,7 @@ from functools import cache, cached_property, partial
 from itertools import chain
 from pathlib import Path
 
+from .. import mod_folders
 from ..files import is_file, read_limited
 from ..finding_codes import Code
 from ..findings import Findings
@@ -15,7 +16,6 @@ from ..lua.table_parser import LuaError
 from ..lua_sandbox.runner import can_run
 from ..mod_boundary import enclosing_mod, leaves
 from ..options import OptionError, Target
-from . import mod_folders
 from .definitions import Definition
 from .dependencies import DependencyResolver, ModSet
 from .registry import Registry

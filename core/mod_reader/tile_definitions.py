@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..lua.serializer import Literal
@@ -125,3 +125,7 @@ def parse_tiles(text: str) -> list[Tile | None]:
     if not any(tiles):
         raise OptionError('Tiles holds no texture name; write it as "a.png", "b.png"')
     return tiles
+
+
+def repeated(tiles: Sequence[Tile | None], count: int) -> list[Tile | None]:
+    return [*tiles, *[tiles[-1] if tiles else None] * count][:count]

@@ -5,10 +5,10 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from .. import mod_folders
 from ..files import read_limited
 from ..findings import Findings
 from ..limits import MAX_LUA_BYTES
-from ..mod_reader import mod_folders
 from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
 from .index_lua import CALL, GENERATED, starting_lua

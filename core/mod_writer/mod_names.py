@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..mod_reader import mod_folders
+from .. import mod_folders
 from ..mod_reader.dependencies import DependencyResolver
 
 # Players may have these games even if the author has not.

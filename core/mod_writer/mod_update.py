@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from .. import mod_folders
 from ..files import FileState, digest_of
 from ..finding_codes import Code
 from ..findings import Findings
-from ..mod_reader import mod_folders
 from .aliases import Successors
 from .index_lua import GENERATED, INDEX, index_files, starting_lua
 from .ledger import FileRecord, ModelRecord

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .. import mod_folders
 from ..engine.limits import MAX_MEDIA_BYTES
 from ..files import FileState, digest_of
 from ..finding_codes import Code, Severity
 from ..findings import Findings
-from ..mod_reader import mod_folders
 from ..options import Target
 from ..text import listed, quoted
 from . import index_lua

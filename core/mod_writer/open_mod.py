@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from functools import cache, cached_property
 from pathlib import Path
 
+from .. import mod_folders
 from ..atomic_write import recover
 from ..engine.limits import MAX_MEDIA_BYTES
 from ..files import (
@@ -17,7 +18,6 @@ from ..files import (
     read_limited,
     same_file,
 )
-from ..mod_reader import mod_folders
 from ..mod_reader.lookup import Lookup
 from ..text import identifier
 from .authors_code import AuthorsCode

@@ -8,11 +8,11 @@ from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
+from .. import mod_folders
 from ..engine.limits import MAX_LIGHT, MEDIA_NAME
 from ..files import FileState, digest_of, same_file
 from ..finding_codes import Code
 from ..findings import Findings
-from ..mod_reader import mod_folders
 from ..mod_reader.tile_definitions import as_expression
 from ..model import Slot, appearance_of, color_bytes
 from ..options import Target

@@ -49,7 +49,7 @@ def may_have_alpha(png: bytes) -> bool:
     return png[25:26] in (b"\4", b"\6") or b"tRNS" in _chunks_before_pixels(png)
 
 
-def for_the_game(content: bytes) -> bytes | None:
+def usable_file(content: bytes) -> bytes | None:
     """An image file as it can be put into a mod; None if it is of another kind than PNG or JPEG."""
     if content.startswith(SIGNATURE):
         return _without_gamma(content)

@@ -11,7 +11,7 @@ from bpy.types import Material, Object, Scene
 
 from ...core.arrays import Array, Floats, blocks
 from ...core.colors import to_bytes_quickly
-from ...core.model import Progress
+from ...core.progress import Progress
 from ...core.textures.rectangle_packing import as_uvs, pack
 from ...core.textures.uv_unwrapping import spread_edges
 from ..materials.color_spaces import to_game_primaries

@@ -10,8 +10,8 @@ from bpy.types import Mesh, Object, Scene
 from mathutils import Matrix
 
 from ...core.arrays import Floats, Ints
-from ..importer.mesh_builder import fill_mesh
 from ..mesh_attributes import read_attribute, write_attribute
+from ..scene.mesh_builder import fill_mesh
 from ..scene.mesh_instances import Instance
 
 BAKE_UVS = "luanti_obj_bake"

@@ -13,14 +13,13 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ...core.files import digest_of, digest_on_disk, is_file
-from ...core.findings import Findings
-from ...core.mod_reader.mod_folders import owner_of_media
+from ...core.findings import FAILURES, Findings
+from ...core.mod_folders import owner_of_media
 from ..ownership.file_claims import UNKNOWN, claims_of, part_names, store_claims
 from ..ownership.load_save_undo import protect_from_undo
 from ..ownership.model_ids import is_copy
 from ..scene.collection_tree import CollectionTree
 from ..settings.blend_paths import mod_holding
-from ..ui.reports import FAILURES
 from .pipeline import Planner
 from .request import request_for, stored_requests
 

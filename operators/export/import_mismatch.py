@@ -15,7 +15,7 @@ def compare_with_import(request: Request, slot_count: int, findings: Findings) -
         if difference := _difference(request, record):
             findings.add(Code.SPACE_DIFFERS, f"{quoted(record.name)} was imported {difference}.")
 
-    lua_is_by_hand = request.scope.choice.for_the_game and not request.options.write_mod
+    lua_is_by_hand = request.options.output.is_luanti and not request.options.write_mod
     if lua_is_by_hand and len(records) == 1 and 0 < records[0].tile_count < slot_count:
         message = (
             f"The model had {plural(records[0].tile_count, 'slot')} in its mod and now has "
@@ -36,7 +36,7 @@ def _difference(request: Request, record: ImportRecord) -> str:
         )
     if record.space != leading.space:
         return f"with other options than {quoted(leading.name)}, whose are used"
-    enters_the_game = request.scope.choice.for_the_game and not RULES[record.dialect].for_the_game
+    enters_the_game = request.options.output.is_luanti and not RULES[record.dialect].is_luanti
     is_unusual = space != Space(space.target, space.origin)
     if enters_the_game and is_unusual and space == record.space:
         return "with another program's axes or scale, and the game gets those too"

@@ -12,8 +12,9 @@ from ...core.colors import DEFAULT_GREY, to_linear
 from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.formats.obj.dialects import RULES
-from ...core.model import Progress, Slot, appearance_of
+from ...core.model import Slot, appearance_of
 from ...core.options import ExportOptions
+from ...core.progress import Progress
 from ...core.slot_appearance import Alpha, Appearance, Picture, Tint, strip_of
 from ...core.text import listed, quoted
 from ...core.textures.palette import paint_triangles
@@ -78,7 +79,7 @@ class SlotBuilder:
     def _slot_for(self, material: Material | None, analysis: MaterialAnalysis | None) -> Slot:
         analysis = analysis or self._analysis_without_material()
         slot = self._plainly(material, analysis)
-        if not self._rules.for_the_game:
+        if not self._rules.is_luanti:
             return slot
         for texture in analysis.inputs.textures if self._material_options.reads_images else ():
             self.files_read.update(filter(None, [file_of(texture.node.image)]))
@@ -124,7 +125,7 @@ class SlotBuilder:
             needed = Alpha.OPAQUE if alpha >= 1 else Alpha.BLEND if alpha > 0 else Alpha.CLIP
         if analysis.shows_alpha or not image:
             needed = as_defined or needed
-        if is_painted_over and self._rules.for_the_game and not self._options.write_mod:
+        if is_painted_over and self._rules.is_luanti and not self._options.write_mod:
             message = f"The game will show {quoted(material.name)} without the changes made here."
             self._findings.add(
                 Code.PAINT_NOT_SAVED, message, topic=material, remedy="Export with Write Mod on."

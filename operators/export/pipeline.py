@@ -16,7 +16,8 @@ from ...core.findings import Findings, ObjError
 from ...core.formats.obj.dialects import RULES
 from ...core.mod_writer.open_mod import OpenMods
 from ...core.mod_writer.registrations import Structure
-from ...core.model import Progress, appearance_of, no_progress, triangles_per_slot
+from ...core.model import appearance_of, triangles_per_slot
+from ...core.progress import Progress, no_progress, stage
 from ...core.text import listed, plural, quoted
 from ..materials.images import is_open
 from ..ownership.overwrite_rules import (
@@ -32,7 +33,6 @@ from ..scene.collection_tree import CollectionTree
 from ..scene.export_scope import Scope
 from ..settings.blend_data import FORMAT, settings
 from ..settings.preferences import lookup_for
-from ..ui.reports import stage
 from .frame_sequence import frame_by_frame, report_still_pose
 from .import_mismatch import compare_with_import
 from .left_out_parts import report_selected_helpers
@@ -89,7 +89,7 @@ class Planner:
         reading = choose_contents(request, self._evaluation.instances_of(request), findings)
         if request.options.frames is None:
             report_still_pose(request.scope.objects, findings)
-        reads_images = request.scope.choice.for_the_game and (for_lua or request.options.write_mod)
+        reads_images = request.options.output.is_luanti and (for_lua or request.options.write_mod)
         material_options = MaterialOptions(
             reads_images, own_textures=textures.keys(), baking=baking
         )
@@ -203,7 +203,7 @@ def export(
     """Carry out each outcome's request. One model's error does not stop the others."""
     for outcome in outcomes:
         scope = outcome.request.scope
-        if scope.choice.selected_only and scope.choice.for_the_game:
+        if scope.choice.selected_only and outcome.request.options.output.is_luanti:
             report_selected_helpers(tree, scope, outcome.findings)
         report_move(scope, outcome.findings)
     with transaction(lookup_for("")) as batch:
@@ -269,7 +269,7 @@ def _check_paint(
         elif (
             look.tile
             and look.tile.expression
-            and request.scope.choice.for_the_game
+            and request.options.output.is_luanti
             and not request.options.write_mod
         ):
             message = f"The game will show {quoted(picture.name)} without the changes made here."

@@ -7,7 +7,6 @@ from typing import Any
 import bpy
 from bpy.types import Collection
 
-from ...core.formats.obj.dialects import RULES
 from ...core.options import (
     FROM_LUA,
     Dialect,
@@ -58,7 +57,7 @@ def request_from(
         path,
         is_stored,
         selected_only=properties.export_selected_objects and not is_stored,
-        for_the_game=RULES[Dialect(properties.dialect)].for_the_game,
+        dialect=Dialect(properties.dialect),
     )
     scope = scope_of(tree, choice)
     return Request(scope, path, options_for(properties, scope))
@@ -109,5 +108,7 @@ def stored_requests(tree: CollectionTree, model: Collection) -> list[Request]:
 def _as_imported(scope: Scope) -> dict[str, Any]:
     values = flatten(scope.imports[0].space) if scope.imports else {}
     # Written back over its own file, a model keeps its quads.
-    is_in_place = scope.choice.for_the_game and scope.choice.path == source_of(scope.model)
+    is_in_place = scope.choice.dialect is Dialect.LUANTI and scope.choice.path == source_of(
+        scope.model
+    )
     return values | ({"triangulate": False} if scope.choice.path and is_in_place else {})

@@ -83,7 +83,7 @@ def choose_contents(
     used = [slot for slot, material in enumerate(materials) if material in in_use]
     kept = range(max(used, default=-1) + 1) if rules.keeps_unused_slots else used
     written = [materials[slot] for slot in kept]
-    if not rules.for_the_game:
+    if not rules.is_luanti:
         return Contents(instances, written, curves)
     from_one_file = imported_order(materials) if len(scope.imports) == 1 else []
     expected = expected or from_one_file
@@ -130,7 +130,7 @@ def take_snapshot(
         check_move(instance.shape.model, to_origin @ instance.matrix, findings)
     if reading.curves:
         model = replace(model, _curves=_splines(reading.curves, findings))
-    comments = dict.fromkeys(record.comments for record in scope.imports if rules.for_the_game)
+    comments = dict.fromkeys(record.comments for record in scope.imports if rules.is_luanti)
     images = ImageFiles(read=sorted(builder.files_read))
     is_pinned = bool(expected_order(scope))
     return Snapshot(

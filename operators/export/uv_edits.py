@@ -8,8 +8,8 @@ import numpy as np
 from bpy.types import Material
 
 from ...core.arrays import Floats, Ints
+from ...core.export.mesh_file import cut_for
 from ...core.findings import Place
-from ...core.formats.obj.writer import cut_for
 from ...core.geometry.triangles import cut
 from ...core.model import Model, corners_of, with_uvs
 from ...core.options import Output

@@ -11,10 +11,10 @@ from bpy.types import Context
 from ...core.export.plan import Snapshot
 from ...core.export.transaction import Transaction, transaction
 from ...core.finding_codes import Code, Severity
-from ...core.findings import Finding, Findings, ObjError
+from ...core.findings import Finding, Findings, ObjError, questions_in
 from ...core.mod_writer.open_mod import Mod, item_name_of
-from ...core.model import Progress
 from ...core.options import OptionError, Origin
+from ...core.progress import Progress
 from ...core.text import identifier, listed, plural, quoted
 from ..export.pipeline import Export, Outcome, report_move, target_of
 from ..ownership.file_claims import latest_exporter
@@ -26,7 +26,6 @@ from ..scene.export_scope import read_tree
 from ..settings.blend_data import is_editable, settings
 from ..settings.blend_paths import as_stored
 from ..settings.preferences import lookup_for
-from ..ui.reports import questions_in
 from .model_selection import Entry, ModelSelection, item_of, select_models
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bpy.types import Collection, Context
 from mathutils import Vector
 
-from ...core.mod_reader import mod_folders
+from ...core import mod_folders
 from ...core.mod_writer.open_mod import Mod, item_name_of
 from ...core.options import Origin
 from ...core.text import identifier

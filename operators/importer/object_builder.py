@@ -18,18 +18,19 @@ from ...core.formats.obj.dialects import RULES
 from ...core.geometry.join_and_split import split_objects
 from ...core.geometry.unique_rows import merge_rows
 from ...core.importer.from_file import Imported
-from ...core.model import Model, Progress, corners_of
+from ...core.model import Model, corners_of
+from ...core.progress import Progress
 from ...core.text import printable
 from ..ownership import load_save_undo
 from ..ownership.file_claims import Claim, claims_of, is_model, part_names, store_claims
 from ..ownership.model_ids import make_owner
+from ..scene.mesh_builder import fill_mesh, without_repeated_vertices
 from ..settings.blend_data import is_editable, settings
 from ..settings.blend_paths import as_stored
 from ..settings.import_records import record_import
 from ..settings.pinned_order import pin
 from .box_objects import add_boxes
 from .curve_builder import add_spline
-from .mesh_builder import fill_mesh, without_repeated_vertices
 from .tile_materials import make_materials
 
 
@@ -61,10 +62,10 @@ def _add(
     source, rules = as_stored(imported.path) if imported.has_file else "", RULES[imported.dialect]
     collection = context.collection
     # A model is kept out of other models, where it would be easy to overlook.
-    if not is_editable(collection) or (rules.for_the_game and _is_in_a_model(context, collection)):
+    if not is_editable(collection) or (rules.is_luanti and _is_in_a_model(context, collection)):
         collection = context.scene.collection
-    materials = make_materials(imported.model.slots, rules.for_the_game, made, findings)
-    if rules.for_the_game:
+    materials = make_materials(imported.model.slots, rules.is_luanti, made, findings)
+    if rules.is_luanti:
         made.append(bpy.data.collections.new(stem))
         collection.children.link(made[-1])
         collection = made[-1]
@@ -89,7 +90,7 @@ def _add(
             add_spline(curve, spline)
         made.append(added := bpy.data.objects.new(name or stem, curve))
         _place(added, collection, source, imported)
-    if rules.for_the_game:
+    if rules.is_luanti:
         record_import(collection, source, imported)
         pin(collection, materials)
         add_boxes(collection, imported.boxes, added, made)

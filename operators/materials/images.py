@@ -16,7 +16,7 @@ from ...core.arrays import Array, blocks
 from ...core.colors import to_bytes
 from ...core.files import is_file, read_limited
 from ...core.limits import MAX_FILE_BYTES
-from ...core.mod_reader.mod_folders import absolute
+from ...core.mod_folders import absolute
 from ...core.slot_appearance import Alpha, Picture, alpha_of
 from ...core.textures import png
 from .color_spaces import to_game_primaries
@@ -63,7 +63,7 @@ def picture_of(image: Image, *, needs_pixels: bool = False) -> Picture:
     on_disk = _content(file)
     stored = bytes(image.packed_file.data) if image.packed_file else on_disk
     current = stored if is_srgb(image) and not image.is_dirty else None
-    encoded = png.for_the_game(current) if current else None
+    encoded = png.usable_file(current) if current else None
     is_small = (
         encoded
         and encoded.startswith(png.SIGNATURE)

@@ -11,7 +11,7 @@ from bpy.types import Collection
 from ...core.files import digest_on_disk, is_file
 from ...core.formats.obj.opening_comments import opening_comments
 from ...core.formats.obj.parser import Content
-from ...core.mod_reader.mod_folders import is_own_texture
+from ...core.mod_folders import is_own_texture
 from ..settings.blend_data import FORMAT, is_editable, settings
 from ..settings.blend_paths import path_of
 from ..settings.collection_exporters import exporters, file_of

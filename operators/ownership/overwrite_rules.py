@@ -9,7 +9,7 @@ from bpy.types import Collection
 
 from ...core.files import FileState, digest_on_disk, file_state, lies_within
 from ...core.finding_codes import Code
-from ...core.mod_reader.mod_folders import absolute, mod_around
+from ...core.mod_folders import absolute, mod_around
 from ...core.mod_writer.open_mod import Mod
 from ...core.text import quoted
 from ..settings.blend_data import is_editable

@@ -12,7 +12,7 @@ from mathutils import Matrix, Vector
 
 from ...core.arrays import Floats
 from ...core.geometry.vectors import apply, bounds
-from ...core.mod_reader.mod_folders import mod_around
+from ...core.mod_folders import mod_around
 from ..settings.blend_data import settings
 from .file_claims import source_of
 

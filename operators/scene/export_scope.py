@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Collection, Context, Object
 from mathutils import Vector
 
-from ...core.options import OptionError
+from ...core.options import Dialect, OptionError
 from ...core.text import quoted
 from ..ownership import load_save_undo
 from ..ownership.file_claims import (
@@ -39,14 +39,14 @@ class Choice:
     is_stored: bool = False
     """Whether the path is one that the model remembers, and was not given just now."""
     selected_only: bool = False
-    for_the_game: bool = True
+    dialect: Dialect = Dialect.LUANTI
     is_one_of_many: bool = False
     """Whether the models inside it are exported beside it, and so are no part of it."""
 
     @property
     def is_a_model(self) -> bool:
         """A selection is none, and a file for another program takes all that shows."""
-        return self.for_the_game and not self.selected_only
+        return self.dialect is Dialect.LUANTI and not self.selected_only
 
 
 @dataclass
@@ -88,7 +88,9 @@ class Scope:
             return self.offset
         offset = self.model.instance_offset
         is_ignored = offset[:] == settings(self.model).ignored_offset[:]
-        return offset.copy() if self.choice.for_the_game and not is_ignored else Vector()
+        if is_ignored or self.choice.dialect is not Dialect.LUANTI:
+            return Vector()
+        return offset.copy()
 
 
 def read_tree(context: Context) -> CollectionTree:

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Material, Mesh, Object
 
 from ...core.arrays import Floats, Ints, Mask, used_rows
-from ...core.formats.obj.writer import needs_cutting
+from ...core.export.mesh_file import needs_cutting
 from ...core.geometry.triangles import Triangles, fan
 from ...core.model import Model, corners_of
 from ...core.options import Output

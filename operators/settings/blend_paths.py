@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 from bpy.types import Library
 
-from ...core.mod_reader.mod_folders import absolute, is_mod
+from ...core.mod_folders import absolute, is_mod
 
 
 def path_of(stored: str, library: Library | None = None) -> Path:

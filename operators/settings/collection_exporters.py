@@ -21,7 +21,7 @@ def exporters(model: Collection) -> list[Any]:
 
 
 def game_exporters(model: Collection) -> list[Any]:
-    return [held for held in exporters(model) if RULES[Dialect(held.dialect)].for_the_game]
+    return [held for held in exporters(model) if RULES[Dialect(held.dialect)].is_luanti]
 
 
 def has_empty_exporter(model: Collection) -> bool:

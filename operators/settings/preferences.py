@@ -8,9 +8,9 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import AddonPreferences, Context
 
 from ...core.lua_sandbox.runner import can_run
+from ...core.mod_folders import is_game
 from ...core.mod_reader.installations import find_mods_folder, find_program
 from ...core.mod_reader.lookup import Lookup
-from ...core.mod_reader.mod_folders import is_game
 from .blend_paths import path_of
 from .option_properties import RELATIVE_PATHS
 

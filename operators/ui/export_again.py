@@ -6,7 +6,7 @@ from bpy.props import BoolProperty
 from bpy.types import Collection, Context, Event, OperatorProperties
 
 from ...core.finding_codes import Code, Severity
-from ...core.findings import Findings, ObjError
+from ...core.findings import FAILURES, Findings, ObjError, questions_in
 from ...core.options import OptionError
 from ...core.text import printable, quoted
 from ..export.pipeline import Outcome, export
@@ -18,14 +18,7 @@ from ..scene.collection_tree import CollectionTree, model_at_hand
 from ..scene.export_scope import read_tree
 from ..settings.blend_data import is_editable
 from .check_results import analyse, last_analysis
-from .reports import (
-    FAILURES,
-    draw_wrapped,
-    progress_indicator,
-    questions_in,
-    report_failure,
-    report_success,
-)
+from .reports import draw_wrapped, progress_indicator, report_failure, report_success
 from .sidebar_base import ModelAction
 
 _DIALOG_PIXELS, _DIALOG_LETTERS = 520, 80

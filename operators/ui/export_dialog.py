@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Collection, Context, UILayout
 from bpy_extras.io_utils import ExportHelper
 
-from ...core.findings import Findings, ObjError
+from ...core.findings import FAILURES, Findings, ObjError
 from ...core.formats.obj.dialects import RULES
 from ...core.mod_writer.open_mod import root_of
 from ...core.options import Dialect, ExportOptions
@@ -20,7 +20,7 @@ from ..settings.blend_paths import model_path_of
 from ..settings.collection_exporters import exporter_at
 from ..settings.option_properties import RELATIVE_PATHS, draw_transform, section, with_options
 from .export_dialog_defaults import keep_after_error, recall
-from .reports import FAILURES, progress_indicator, report_failure, report_success
+from .reports import progress_indicator, report_failure, report_success
 
 _PATH: set[Any] = {"SKIP_PRESET", *RELATIVE_PATHS}
 
@@ -59,12 +59,12 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
         layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
         chosen: Any = self
-        for_the_game = RULES[Dialect(chosen.dialect)].for_the_game
+        is_luanti = RULES[Dialect(chosen.dialect)].is_luanti
         # An option that changes the file stays in view, whatever the dialect.
-        if for_the_game or (chosen.target, chosen.origin) != ("NODE", "CENTER"):
+        if is_luanti or (chosen.target, chosen.origin) != ("NODE", "CENTER"):
             layout.prop(self, "target")
             layout.prop(self, "origin")
-        if for_the_game:
+        if is_luanti:
             self._draw_mod(layout, context)
         else:
             self._draw_for_other_programs(layout)
@@ -74,10 +74,10 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
         if body := section(layout, "File"):
             for name in ("dialect", "apply_modifiers", "triangulate", "precision"):
                 body.prop(self, name)
-            if for_the_game:
+            if is_luanti:
                 body.prop(self, "groups")
         # For the game the defaults are right.
-        draw_transform(layout, self, closed=for_the_game)
+        draw_transform(layout, self, closed=is_luanti)
 
     def execute(self, context: Context) -> set[Any]:
         try:

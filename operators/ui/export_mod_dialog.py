@@ -7,10 +7,10 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
+from ...core import mod_folders
 from ...core.files import is_file
 from ...core.finding_codes import Code
-from ...core.findings import Findings
-from ...core.mod_reader import mod_folders
+from ...core.findings import FAILURES, Findings, questions_in
 from ...core.mod_writer.ledger_file import FILE_NAME
 from ...core.mod_writer.mod_names import name_clash
 from ...core.mod_writer.open_mod import mod_name_of
@@ -24,14 +24,7 @@ from ..settings.blend_paths import path_of
 from ..settings.option_properties import RELATIVE_PATHS, enum_items, section
 from ..settings.preferences import mods_folder
 from .export_mod_list import LUANTI_OBJ_PG_model_row, as_arguments, draw_models, fill, ticks_in
-from .reports import (
-    FAILURES,
-    draw_wrapped,
-    progress_indicator,
-    questions_in,
-    report_failure,
-    report_success,
-)
+from .reports import draw_wrapped, progress_indicator, report_failure, report_success
 
 _DIALOG_PIXELS, _DIALOG_LETTERS = 420, 64
 _MAX_QUESTIONS = 6

@@ -8,11 +8,11 @@ import bpy
 from bpy.props import CollectionProperty, EnumProperty, StringProperty
 from bpy.types import Context
 
-from ...core.findings import Finding, ObjError
+from ...core.findings import FAILURES, Finding, ObjError
 from ...core.formats.obj.dialects import RULES
 from ...core.importer.from_file import Imported, ImportOptions, prepare_import
-from ...core.model import Progress
 from ...core.options import Dialect, OptionError, Target
+from ...core.progress import Progress, stage
 from ...core.text import listed, plural
 from ..importer.object_builder import add_to_scene
 from ..settings.blend_paths import path_of
@@ -26,7 +26,7 @@ from ..settings.option_properties import (
     with_options,
 )
 from ..settings.preferences import lookup_for
-from .reports import FAILURES, progress_indicator, report_failure, report_success, stage
+from .reports import progress_indicator, report_failure, report_success
 
 _CHOSEN: set[Any] = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 _AUTO = ("AUTO", "Auto", "Use the size that the mod's Lua gives it in the game; else Node", 3)
@@ -34,7 +34,7 @@ _AUTO = ("AUTO", "Auto", "Use the size that the mod's Lua gives it in the game; 
 _AUTO_DIALECT = ("AUTO", "Auto", "Luanti for a file in a mod or without a .mtl; else Wavefront", 3)
 
 
-@with_options(ImportOptions, without=("follow_lua", "chooses_dialect"))
+@with_options(ImportOptions, without=("follow_lua",))
 class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
     """Load OBJ models with the slots, size and textures that they have in Luanti"""
 
@@ -49,7 +49,7 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
 
     game: StringProperty(**GAME)
     dialect: EnumProperty(
-        items=[_AUTO_DIALECT, *enum_items(Dialect)], default="LUANTI", **OPTIONS["dialect"]
+        items=[_AUTO_DIALECT, *enum_items(Dialect)], default="AUTO", **OPTIONS["dialect"]
     )
     target: EnumProperty(
         name="Target",
@@ -62,9 +62,6 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
     )
 
     def invoke(self, context: Context, _event: bpy.types.Event) -> set[Any]:
-        # A script's default stays Luanti.
-        if not self.properties.is_property_set("dialect", ghost=False):
-            self.dialect = "AUTO"
         # Dropped files come with their paths, and get a small dialog in place of the file browser.
         manager = context.window_manager
         if self.properties.is_property_set("directory") and len(self.files):
@@ -78,14 +75,14 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
         for name in ("target", "origin", "dialect"):
             layout.prop(self, name)
         chosen: Any = self
-        for_the_game = chosen.dialect in ("AUTO", Dialect.LUANTI)
+        is_luanti = chosen.dialect in ("AUTO", Dialect.LUANTI)
         if chosen.dialect == Dialect.WAVEFRONT or chosen.split_groups:
             layout.prop(self, "split_groups")
         layout.prop(self, "skip_invalid")
-        if (for_the_game or chosen.tiles) and (body := section(layout, "Textures", closed=True)):
+        if (is_luanti or chosen.tiles) and (body := section(layout, "Textures", closed=True)):
             for name in ("definition", "game", "tiles"):
                 body.prop(self, name)
-        draw_transform(layout, self, closed=for_the_game)
+        draw_transform(layout, self, closed=is_luanti)
 
     def execute(self, context: Context) -> set[Any]:
         try:
@@ -100,12 +97,13 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
 
     def _read_all(self, progress: Progress) -> list[Imported]:
         paths, options, lookup = self._paths(), self._options(), lookup_for(self.game)
+        dialect = None if self.dialect == "AUTO" else Dialect(self.dialect)
         imports: list[Imported] = []
         errors: list[Finding] = []
         for number, path in enumerate(paths):
             own_progress = stage(progress, number / len(paths), (number + 1) / len(paths))
             try:
-                imports.append(prepare_import(path, options, lookup, own_progress))
+                imports.append(prepare_import(path, options, lookup, own_progress, dialect=dialect))
             except ObjError as error:
                 errors += error.findings
         if errors:
@@ -122,14 +120,12 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
 
     def _options(self) -> ImportOptions:
         chosen: Any = self.properties
-        follows, chooses = chosen.target == "AUTO", chosen.dialect == "AUTO"
+        follows = chosen.target == "AUTO"
         options = options_from(
             ImportOptions,
             chosen,
             target=Target.NODE if follows else chosen.target,
             follow_lua=follows,
-            dialect=Dialect.LUANTI if chooses else chosen.dialect,
-            chooses_dialect=chooses,
         )
         if options.space.global_scale == 1:
             return options
@@ -139,7 +135,7 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
 
 def _describe(imported: Imported) -> str:
     slots = len(imported.model.slots)
-    if RULES[imported.dialect].for_the_game:
+    if RULES[imported.dialect].is_luanti:
         return f"{imported.path.name} ({imported.space.target.lower()}, {plural(slots, 'slot')})"
     count = len(imported.model.objects) + len({curve.name for curve in imported.model._curves})
     return f"{imported.path.name} ({plural(count, 'object')})"

@@ -7,7 +7,7 @@ import bpy
 from bpy.props import CollectionProperty, StringProperty
 from bpy.types import Context
 
-from ...core.findings import Findings
+from ...core.findings import FAILURES, Findings
 from ...core.importer.by_name import importable_names, prepare_node
 from ...core.importer.from_file import ImportOptions
 from ...core.options import OptionError, Space
@@ -17,7 +17,7 @@ from ..settings.blend_paths import path_of
 from ..settings.option_labels import GAME
 from ..settings.option_properties import RELATIVE_PATHS, options_from, with_options
 from ..settings.preferences import lookup_for, mods_folder
-from .reports import FAILURES, progress_indicator, report_failure, report_success
+from .reports import progress_indicator, report_failure, report_success
 
 _FIXED = ("target", "forward_axis", "up_axis", "global_scale", "flip_x", "flip_v")
 _ONCE: set[Any] = {"HIDDEN", "SKIP_SAVE"}

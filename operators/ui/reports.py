@@ -10,12 +10,8 @@ from bpy.types import Context, Operator, UILayout
 
 from ...core.finding_codes import Code, Severity
 from ...core.findings import Finding, ObjError, for_blender
-from ...core.model import Progress
-from ...core.options import OptionError
+from ...core.progress import Progress
 from ...core.text import printable
-
-FAILURES = (ObjError, OptionError, MemoryError)
-"""What users' input can cause. Anything else is a bug, and should show its traceback."""
 
 ICONS: dict[Severity, Any] = {
     Severity.ERROR: "CANCEL",
@@ -39,7 +35,6 @@ _NOTES_TO_SHOW = {
         ),
     )
 }
-_QUESTIONS = (str(Code.FILE_CHANGED), str(Code.NOT_ITS_FILE))
 _POPUP_WIDTH = 90
 _POPUP_FINDINGS = 6
 _POPUP_LETTERS = 500
@@ -80,14 +75,6 @@ def report_failure(operator: Operator, error: Exception) -> set[Any]:
     return {"CANCELLED"}
 
 
-def questions_in(error: Exception) -> list[Finding]:
-    """Return the errors that a person may overrule by confirming."""
-    findings = error.findings if isinstance(error, ObjError) else ()
-    return [
-        each for each in findings if each.code in _QUESTIONS and each.severity is Severity.ERROR
-    ]
-
-
 def draw_wrapped(layout: UILayout, text: str, width: int, icon: Any = "NONE") -> None:
     """Labels do not wrap, so each line is a label."""
     column = layout.column(align=True)
@@ -105,11 +92,6 @@ def progress_indicator(context: Context) -> Iterator[Progress]:
         yield manager.progress_update
     finally:
         manager.progress_end()
-
-
-def stage(progress: Progress, start: float, end: float) -> Progress:
-    """Progress for a part of a job."""
-    return lambda done: progress(start + done * (end - start))
 
 
 def _has_user(operator: Operator) -> bool:

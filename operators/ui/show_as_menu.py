@@ -11,7 +11,7 @@ from mathutils import Matrix
 from ...core.findings import Findings
 from ...core.geometry.coordinate_spaces import inverse, to_file
 from ...core.importer.from_file import Imported, ImportOptions, prepare_import
-from ...core.options import OptionError, Space
+from ...core.options import Dialect, OptionError, Space
 from ...core.text import quoted
 from ..importer.box_objects import add_boxes
 from ..importer.object_builder import claim_textures
@@ -54,7 +54,8 @@ class LUANTI_OBJ_OT_use_definition(ModelAction):
             raise OptionError(f"{quoted(model.name)} was not imported from a mod's file")
         before = options_from(Space, stored)
         options = ImportOptions(space=before, definition=self.definition, skip_invalid=True)
-        imported, findings = prepare_import(source, options, lookup_for(stored.game)), Findings()
+        imported = prepare_import(source, options, lookup_for(stored.game), dialect=Dialect.LUANTI)
+        findings = Findings()
         _replace_materials(model, imported, findings)
         meshes = [each for each in model.objects if settings(each).source]
         _resize(meshes, before, imported.space)

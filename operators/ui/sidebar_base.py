@@ -5,11 +5,12 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Context
 
+from ...core.findings import FAILURES
 from ...core.options import OptionError
 from ...core.text import quoted
 from ..scene.collection_tree import model_at_hand
 from ..settings.blend_data import is_editable
-from .reports import FAILURES, report_failure
+from .reports import report_failure
 
 
 class Sidebar:

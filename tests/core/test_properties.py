@@ -59,13 +59,13 @@ def assert_same_bits(fast, slow):
             assert np.array(ours).tobytes() == np.array(theirs).tobytes(), name
 
 
-@pytest.mark.parametrize(("kinds", "short"), [(LINES, 0), (USUAL_LINES, 600)], ids=["bulk", "runs"])
+@pytest.mark.parametrize("kinds", [LINES, USUAL_LINES], ids=["any lines", "usual lines"])
 @given(st.data(), st.sampled_from(["\n", "\r\n", " \n", "\r"]), st.integers(20, 600))
 @np.errstate(all="ignore")
-def test_fast_and_plain_reading_agree_bit_for_bit(kinds, short, data, line_end, chunk):
+def test_fast_and_plain_reading_agree_bit_for_bit(kinds, data, line_end, chunk):
     lines = data.draw(st.lists(kinds, max_size=25))
     raw = line_end.join(lines).encode()
-    with patch.multiple(line_scanner, CHUNK_BYTES=chunk, FEWEST_TO_RESPELL=1, SHORT_BYTES=short):
+    with patch.multiple(line_scanner, CHUNK_BYTES=chunk, FEWEST_TO_RESPELL=1):
         document = parse(Content.of(raw), Findings())
         fast = document.elements, read_as_loader(raw).elements
         taken_over = read_as_loader(raw, document).elements

@@ -3,8 +3,8 @@
 import base64
 
 import numpy as np
+from luanti_obj.core import mod_folders
 from luanti_obj.core.lua.serializer import to_lua
-from luanti_obj.core.mod_reader import mod_folders
 from PIL import Image, PngImagePlugin
 
 import game

@@ -9,20 +9,16 @@ import extension
 import surface
 from support import ROOT
 
-# Imports point one way: a part may import only those before it.
-LAYERS = [
-    {"arrays", "codes", "colors", "limits", "options", "text", "findings", "files", "traits"},
-    {"toolkit", "standalone", "memo", "replacement", "confinement"},
-    {"entries", "looks", "splines", "model"},
-    {"geometry"},
-    {"obj"},
-    {"lua", "luanti", "wavefront", "corona"},
-    {"running", "textures"},
-    {"dialects", "drawing", "mods"},
-    {"mod_writer"},
-    {"jobs"},
-    {"__init__"},
-]
+# Imports point one way: a part may import only itself and those before it.
+LAYERS = {
+    "core": "arrays colors limits progress text finding_codes options findings files model_settings"
+    " mod_boundary mod_folders link_findings"
+    " atomic_write library_backend mtl_entry slot_appearance splines model geometry"
+    " engine textures formats lua lua_sandbox render mod_reader checks mod_writer export importer"
+    " __init__",
+    "operators": "mesh_attributes settings materials library_backend ownership scene baking export"
+    " export_mod importer ui __init__",
+}
 
 
 def test_the_public_surface_is_what_was_promised(bpy):
@@ -42,19 +38,16 @@ def imports_of(path):
             yield from ([*base, *module, alias.name] for alias in node.names)
 
 
-def layer(part):
-    return next(rank for rank, parts in enumerate(LAYERS) if part.removesuffix(".py") in parts)
-
-
-def test_the_core_imports_only_downwards():
-    for path in (ROOT / "core").rglob("*.py"):
-        for name in imports_of(path):
-            if not name[0]:
-                assert name[1] == "core", path
-                assert layer(name[2]) <= layer(path.relative_to(ROOT / "core").parts[0]), (
-                    path,
-                    name,
-                )
+@pytest.mark.parametrize("package", LAYERS)
+def test_imports_point_only_downwards(package):
+    rank = LAYERS[package].split().index
+    for path in (ROOT / package).rglob("*.py"):
+        own = path.relative_to(ROOT / package).parts[0].removesuffix(".py")
+        for top, *name in imports_of(path):
+            if not top and name[0] == package:
+                assert rank(name[1]) <= rank(own), (path, name)
+            elif not top:
+                assert (package, name[0]) == ("operators", "core"), path
 
 
 @pytest.mark.parametrize(
@@ -76,7 +69,8 @@ def test_the_zip_imports_nothing_that_it_lacks(installed, tmp_path):
         n for n in zipfile.ZipFile(extension.build(tmp_path)).namelist() if n.endswith(".py")
     ]
     present = {name.removesuffix(".py").removesuffix("/__init__") for name in modules}
-    assert "core/toolkit" in present
+    assert {str(path.relative_to(ROOT)) for path in (ROOT / "core").rglob("*.py")} <= set(modules)
+    modules.remove("core/library_backend.py")  # it names the pip package's libraries too
     for module in modules:
         for top, *rest in imports_of(ROOT / module):
             own = "/".join(rest)

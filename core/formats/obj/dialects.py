@@ -31,8 +31,8 @@ class Rules:
     whole_faces: Callable[[Model, Triangles], Mask] | None
     """The faces that look the same uncut as when cut into these triangles. None for all."""
     spell_comments: Callable[[str], str]
-    for_the_game: bool = False
-    """Whether a file is one model, with tiles, a mod around it and the engine's limits."""
+    is_luanti: bool = False
+    """Whether the engine loads such a file, so that it has tiles and the engine's limits."""
     has_objects: bool = False
     """Objects, groups, smoothing, loose geometry, curves and vertex colours."""
     has_library: bool = False
@@ -48,7 +48,7 @@ RULES = {
         lines=luanti_writing.lines,
         whole_faces=luanti_writing.whole_faces,
         spell_comments=to_ascii,
-        for_the_game=True,
+        is_luanti=True,
         missing_uv=MISSING_UV,
         slot_noun="Tiles",
     ),

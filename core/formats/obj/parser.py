@@ -13,7 +13,7 @@ from ...arrays import Ints
 from ...finding_codes import Code
 from ...findings import Findings
 from ...limits import MAX_FACE_CORNERS
-from ...model import Progress, no_progress
+from ...progress import Progress, no_progress
 from . import line_scanner
 from .line_normalizing import AS_MEANT, has_pair
 from .line_parser import Naming, Statement, StatementReader

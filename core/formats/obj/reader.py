@@ -10,14 +10,15 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...checks.link_findings import report_link
 from ...files import regular_size
 from ...finding_codes import Code, Severity
 from ...findings import Findings
 from ...limits import MAX_FILE_BYTES
-from ...mod_reader.mod_folders import link_out
-from ...model import Model, Progress, no_progress
+from ...link_findings import report_link
+from ...mod_folders import link_out
+from ...model import Model
 from ...options import Dialect
+from ...progress import Progress, no_progress
 from .dialects import RULES
 from .far_from_origin import far_middle, report_far
 from .luanti import loaded_mesh

@@ -12,12 +12,12 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ..files import is_file, lies_within, read_limited
-from ..limits import MAX_LUA_BYTES
-from ..mod_boundary import absolute as absolute
-from ..mod_boundary import enclosing_mod
-from ..mod_boundary import is_mod as is_mod
-from ..text import decode
+from .files import is_file, lies_within, read_limited
+from .limits import MAX_LUA_BYTES
+from .mod_boundary import absolute as absolute
+from .mod_boundary import enclosing_mod
+from .mod_boundary import is_mod as is_mod
+from .text import decode
 
 MEDIA_FOLDERS = ("textures", "models", "media")
 _PACK_FILES = ("modpack.conf", "modpack.txt")

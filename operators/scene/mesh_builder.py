@@ -21,7 +21,7 @@ from ...core.geometry.triangles import Triangles, cut, fan
 from ...core.geometry.unique_rows import merge_rows
 from ...core.model import Model, corners_of, faces_of, locate, model_of_faces, take_faces
 from ..mesh_attributes import read_field, write_attribute
-from .normals import shade
+from .mesh_normals import shade
 
 
 def fill_mesh(mesh: Mesh, model: Model, missing_uv: tuple[float, float]) -> None:

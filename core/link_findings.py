@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..finding_codes import Code, Severity
-from ..findings import Findings
-from ..mod_reader import mod_folders
+from . import mod_folders
+from .finding_codes import Code, Severity
+from .findings import Findings
 
 _SUFFIXES_READ = (
     *(".obj", ".mtl", ".b3d", ".x", ".gltf", ".glb"),

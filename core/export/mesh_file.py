@@ -8,17 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ...atomic_write import replace_files
-from ...checks.checklist import check_limits
-from ...finding_codes import Code
-from ...findings import Finding, Findings
-from ...geometry.polygon_triangulation import triangulate
-from ...geometry.triangles import Triangles, cut
-from ...model import Model, faces_of, locate, only_triangles
-from ...options import Dialect, Groups, Output, Target
-from .dialects import RULES
-from .line_writer import round_to
-from .wavefront.mtl_and_image_output import plan_libraries
+from ..atomic_write import replace_files
+from ..checks.checklist import check_limits
+from ..finding_codes import Code
+from ..findings import Finding, Findings
+from ..formats.obj.dialects import RULES
+from ..formats.obj.line_writer import round_to
+from ..formats.obj.wavefront.mtl_and_image_output import plan_libraries
+from ..geometry.polygon_triangulation import triangulate
+from ..geometry.triangles import Triangles, cut
+from ..model import Model, faces_of, locate, only_triangles
+from ..options import Dialect, Groups, Output, Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +131,7 @@ def render(
         files = {library: [content] for library, content in new.items()}
     opening = rules.spell_comments(comments).encode()
     files[path] = chain([opening], rules.lines(model, output, libraries or []))
-    if rules.for_the_game:
+    if rules.is_luanti:
         files[path] = blocks = tuple(files[path])
         check_limits(model, path, sum(map(len, blocks)), targets, findings)
     return Rendering(model, files)
