@@ -4,6 +4,7 @@ from pathlib import Path
 
 import bpy
 
+from ..core.formats.mesh_formats import SUFFIXES
 from ..core.library_backend import use_backend
 from .export import files_of_release_1_0
 from .library_backend import BACKEND
@@ -38,7 +39,7 @@ class IO_FH_luanti_obj(bpy.types.FileHandler):
     bl_label = "Luanti OBJ"
     bl_import_operator = IMPORT_SCENE_OT_luanti_obj.bl_idname
     bl_export_operator = EXPORT_SCENE_OT_luanti_obj.bl_idname
-    bl_file_extensions = ".obj"
+    bl_file_extensions = ";".join(SUFFIXES)
 
     @classmethod
     def poll_drop(cls, context: bpy.types.Context) -> bool:

@@ -1,9 +1,7 @@
-"""Writing a model in a dialect."""
+"""Making a model ready for its file, and encoding it in the format that the path names."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,22 +10,14 @@ from ..atomic_write import replace_files
 from ..checks.checklist import check_limits
 from ..finding_codes import Code
 from ..findings import Finding, Findings
+from ..formats.mesh_formats import format_of
+from ..formats.mesh_output import Encoded, Extras
 from ..formats.obj.dialects import RULES
 from ..formats.obj.line_writer import round_to
-from ..formats.obj.wavefront.mtl_and_image_output import plan_libraries
 from ..geometry.polygon_triangulation import triangulate
 from ..geometry.triangles import Triangles, cut
 from ..model import Model, faces_of, locate, only_triangles
 from ..options import Dialect, Groups, Output, Target
-
-
-@dataclass(frozen=True, eq=False)
-class Rendering:
-    """What is to be written. Text that no check needs is produced as it is written."""
-
-    model: Model
-    """As it will read back, with its slots in the file's order."""
-    files: Mapping[Path, Iterable[bytes]]
 
 
 @np.errstate(all="ignore")
@@ -50,17 +40,17 @@ def write_obj(
     output = Output(Dialect(dialect), Groups(groups), triangulate, precision)
     check_writable(model, output, findings)
     model = cut_outside_blender(model, output)
-    rendering = render(model, Path(path), output, {Target(target)} if target else set(), findings)
+    targets = {Target(target)} if target else set()
+    encoded = encode_mesh(model, Path(path), output, Extras(), targets, findings)
     findings.stop_on_error()
-    replace_files(rendering.files, findings)
+    replace_files(encoded.files, findings)
     return list(findings)
 
 
 def check_writable(model: Model, output: Output, findings: Findings) -> None:
-    loose, keeps_loose = (
-        len(model.edges) + len(model.points) + len(model._curves),
-        RULES[output.dialect].has_objects,
-    )
+    """Refuse a model that has nothing to write, or a number that is not finite."""
+    loose = len(model.edges) + len(model.points) + len(model._curves)
+    keeps_loose = RULES[output.dialect].has_objects
     if not model.face_count and not (loose and keeps_loose):
         findings.refuse(Code.NOTHING_TO_EXPORT, "There is nothing to export: no faces were found.")
     if loose and not keeps_loose:
@@ -95,8 +85,10 @@ def cut_for(
     model: Model, triangles: Triangles, output: Output, judged: Model | None = None
 ) -> Model:
     """Replace faces by the given triangles: all, or those that the dialect would draw wrongly."""
-    whole_faces = None if output.triangulate else RULES[output.dialect].whole_faces
-    return cut(model, triangles, whole_faces(judged or model, triangles) if whole_faces else None)
+    whole_faces = RULES[output.dialect].whole_faces
+    if output.triangulate or not whole_faces:
+        return cut(model, triangles)
+    return cut(model, triangles, whole_faces(judged or model, triangles))
 
 
 def cut_outside_blender(model: Model, output: Output) -> Model:
@@ -107,31 +99,21 @@ def cut_outside_blender(model: Model, output: Output) -> Model:
     return cut_for(model, triangulate(rounded), output, judged=rounded)
 
 
-def render(
+def encode_mesh(
     model: Model,
     path: Path,
     output: Output,
+    extras: Extras,
     targets: set[Target],
     findings: Findings,
-    *,
-    libraries: Sequence[str] | None = None,
-    comments: str = "",
-) -> Rendering:
-    """The files for a model whose faces are cut. Errors are left in `findings`.
+) -> Encoded:
+    """Return the files for a model whose faces are cut, and check them against the game's limits.
 
-    Where the dialect has libraries, the file names `libraries` if given, and else gets its own.
+    Errors are left in `findings`.
     """
-    rules = RULES[output.dialect]
-    if not rules.has_objects:
-        model = replace(model, colors=None, edges=model.edges[:0], points=model.points[:0])
-    model = rules.arrange(model, output, findings)
-    files: dict[Path, Iterable[bytes]] = {}
-    if rules.has_library and libraries is None:
-        libraries, new = plan_libraries(model.slots, path, findings)
-        files = {library: [content] for library, content in new.items()}
-    opening = rules.spell_comments(comments).encode()
-    files[path] = chain([opening], rules.lines(model, output, libraries or []))
-    if rules.is_luanti:
-        files[path] = blocks = tuple(files[path])
-        check_limits(model, path, sum(map(len, blocks)), targets, findings)
-    return Rendering(model, files)
+    encoded = format_of(path).write(model, path, output, extras, findings)
+    if not output.is_luanti:
+        return encoded
+    blocks = tuple(encoded.files[path])
+    check_limits(encoded.model, path, sum(map(len, blocks)), targets, findings)
+    return Encoded(encoded.model, {path: blocks})

@@ -7,6 +7,7 @@ from pathlib import Path
 import bpy
 from bpy.types import Library
 
+from ...core.formats.mesh_formats import with_suffix
 from ...core.mod_folders import absolute, is_mod
 
 
@@ -15,7 +16,7 @@ def path_of(stored: str, library: Library | None = None) -> Path:
 
 
 def model_path_of(stored: str, library: Library | None = None) -> Path:
-    return _parsed(bpy.path.ensure_ext(_in_full(stored, library), ".obj"))
+    return _parsed(with_suffix(_in_full(stored, library)))
 
 
 def _in_full(stored: str, library: Library | None) -> str:

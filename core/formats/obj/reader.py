@@ -101,3 +101,8 @@ def _opened(source: Source, findings: Findings) -> Iterator[Content]:
     except OSError as error:
         code = Code.OVER_LIMIT if error.errno == errno.EFBIG else Code.CANNOT_READ
         findings.refuse(code, f"Cannot read the file: {error.strerror}.")
+
+
+def read_for_luanti(path: Path, findings: Findings) -> Model:
+    """Return a file's model with the game's slots, leaving out the faces that have an error."""
+    return build(open_document(path, findings), path, Dialect.LUANTI, findings, skip_invalid=True)
