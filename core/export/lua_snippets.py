@@ -8,43 +8,47 @@ from ..finding_codes import Code
 from ..findings import Findings
 from ..geometry.coordinate_spaces import file_to_game, stretched, transform
 from ..lua.serializer import Literal, to_lua
-from ..mod_writer.definition_fields import registration
 from ..mod_writer.hitboxes import plan_boxes
-from ..mod_writer.index_lua import CALL, loading
+from ..mod_writer.index_lua import CALL, loading, stand_alone_lua
 from ..mod_writer.open_mod import ModelInMod, OpenMods, root_of
 from ..options import Boxes, Target
 from ..text import listed
-from .mod_contents import Version
-from .plan import Plan, Snapshot, planner_for
+from .mod_contents import ModContents, Version
+from .plan import Plan
+from .snapshot import Snapshot
 
 
 def node_box_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:
-    """The two fields that draw the model's boxes with no mesh: its marked ones, or fitted ones."""
+    """Return the two fields that draw the model's marked or fitted boxes, with no mesh."""
     space = plan.options.space
     in_game = transform(stretched(plan.model, space.stretch), file_to_game(space))
-    fitting = replace(
-        plan.options,
-        boxes=Boxes.FIT,
-        space=replace(space, target=Target.BOTH if space.target is Target.ENTITY else space.target),
-    )
+    if space.target is Target.ENTITY:  # which would get only one box
+        space = replace(space, target=Target.BOTH)
+    fitting = replace(plan.options, boxes=Boxes.FIT, space=space)
     boxes, _ = plan_boxes(in_game, snapshot.boxes, fitting, findings)
     node_box: Literal = {"type": "fixed", "fixed": boxes.tolist()}
     return f'drawtype = "nodebox",\nnode_box = {to_lua(node_box)},\n'
 
 
 def registration_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:
-    """The line that loads the index, or else the model's generated file; or else all its fields."""
-    target, mods = plan.options.space.target, OpenMods()
-    if model := plan.in_mod:
-        is_indexed = plan.mod_files.registrations and not model.mod.author.mentions(model.lua)
-        if is_indexed or target is Target.STRUCTURE:
-            return f"{CALL}\n"
-        return registration(model.mod.name, model.item, target, loading(model.lua))
+    """Return the line that loads the index, or else Lua that registers the model by itself."""
+    model, mods = plan.in_mod, OpenMods()
+    if model and plan.mod_files.registrations and not model.mod.author.mentions(model.lua):
+        return f"{CALL}\n"
     path = mod_folders.absolute(plan.path)
     model = ModelInMod(mods.get(root_of(path) or path.parent), path)
-    planner = planner_for(snapshot, [Version("", plan.model)], plan.options, model, mods, findings)
-    definition_fields = planner.definition_fields(plan.model, path.name)
-    if absent := [path.name for path in planner.texture_files.files if not is_file(path)]:
+    version = Version(plan.model)
+    contents = ModContents(snapshot, [version], plan.options, model, mods, findings)
+    registration = contents.registration(version)
+    if registration.has_parts:
+        return f"{CALL}\n"
+    fields = contents.fields(plan.model, path.name)
+    if registration.has_entity:  # its item needs some picture
+        registration = replace(registration, icon=fields.textures.slots[0].still)
+    if plan.in_mod:
+        drawn = next((each.icon for each in plan.mod_files.registrations), registration.icon)
+        return stand_alone_lua(replace(registration, icon=drawn), loading(model.lua))
+    if absent := [each.name for each in contents.texture_files.files if not is_file(each)]:
         message = f"The Lua names {listed(absent)}, which the mod does not have yet."
         findings.add(Code.MISSING_IMAGE, message, remedy="Export with Write Mod on.")
-    return registration(model.mod.name, model.item, target, to_lua(definition_fields.fields()))
+    return stand_alone_lua(registration, to_lua(registration.table(fields), depth=1))

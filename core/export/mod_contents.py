@@ -1,191 +1,207 @@
 """Planning what a model adds to its mod: its meshes, textures, icons and Lua, and its variants'."""
 
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats
 from ..findings import Findings
+from ..formats.mesh_output import Extras
 from ..geometry.box_fitting import fit_part
 from ..geometry.coordinate_spaces import file_to_game, stretched, transform
 from ..geometry.triangles import cut, fan
 from ..lua.serializer import Literal
 from ..mod_writer.definition_fields import DefinitionFields, generated_file
-from ..mod_writer.hitboxes import MarkedBoxes, boxes_within, plan_boxes
+from ..mod_writer.hitboxes import boxes_within, plan_boxes
+from ..mod_writer.model_files import (
+    ModelFiles,
+    check_authors_kind,
+    ours_to_register,
+    plan_model_files,
+)
 from ..mod_writer.open_mod import ModelInMod, OpenMods
-from ..mod_writer.registrations import Entity, Node, NodeAndEntity, Registration, Structure
-from ..mod_writer.texture_files import ImageFiles, TextureFiles, plan_textures
+from ..mod_writer.registrations import Registration, kind_of
+from ..mod_writer.texture_files import TextureFiles, plan_textures
 from ..model import Model, appearance_of
 from ..model_settings import ModelSettings, Placement
-from ..options import ExportOptions, Space, Target
+from ..options import ExportOptions, Space
 from ..render.inventory_icon import icon_of
 from ..slot_appearance import Picture
 from ..text import identifier
-from .mesh_file import render
+from .mesh_file import encode_mesh
+from .snapshot import Snapshot
 from .structure_parts import Part, as_nodes
 
 # In the inventory the game shows a little more than one node.
 _UNCROPPED = 0.55
-_NAMES = re.compile(rb"\n(?:#.*|(g|usemtl) .*)")
 
 
 @dataclass(frozen=True)
 class Version:
     """The model itself, or one of its variants, in a file's space and with its slots fitted."""
 
-    variant: str
     model: Model
     parts: Sequence[Part] = ()
-    """Of a structure."""
+    """A structure's parts."""
+    content: Iterable[bytes] | None = None
+    """The content of its mesh's file, if it has been encoded already."""
+    variant: str = ""
     material: str = ""
     """The name of a variant's own material."""
 
-
-@dataclass
-class Contribution:
-    """What one model puts into a mod."""
-
-    files: dict[Path, bytes] = field(default_factory=dict)
-    registrations: list[Registration] = field(default_factory=list)
+    @property
+    def suffix(self) -> str:
+        """Return what its names end in."""
+        return f"_{identifier(self.variant)}" if self.variant else ""
 
 
-class ModPlanner:
+class ModContents:
+    """Plans one model's share of a mod. The first version is the model itself."""
+
     def __init__(
         self,
-        model: ModelInMod,
-        mods: OpenMods,
+        snapshot: Snapshot,
         versions: Sequence[Version],
         options: ExportOptions,
-        model_settings: ModelSettings,
-        boxes: MarkedBoxes,
-        images: ImageFiles,
+        model: ModelInMod,
+        mods: OpenMods,
         findings: Findings,
     ) -> None:
-        self.texture_files = TextureFiles(
-            model,
-            mods,
-            [appearance_of(slot) for version in versions for slot in version.model.slots],
-            images,
-        )
-        self._model, self._model_settings, self._boxes, self._findings = (
-            model,
-            model_settings,
-            boxes,
-            findings,
-        )
-        self._options = as_nodes(options) if options.space.target is Target.STRUCTURE else options
-        self._target = options.space.target
-        self._meshes: dict[bytes, Path] = {}
-        self._has_one_mesh = len(versions) == 1 and not versions[0].parts
-        self._written: dict[str, Model] = {}
-        self._fitted: dict[str, Floats] = {}
+        looks = [appearance_of(slot) for version in versions for slot in version.model.slots]
+        self.texture_files = TextureFiles(model, mods, looks, snapshot.images)
+        self._snapshot, self._versions = snapshot, versions
+        self._model, self._mods, self._findings = model, mods, findings
+        self._kind = kind_of(options.space.target)
+        self._options = as_nodes(options) if self._kind.has_parts else options
+        self._files: dict[Path, bytes] = {}
+        self._meshes: dict[Hashable, Path] = {}
+        self._fitted_boxes: dict[str, Floats] = {}
         self._in_game = cache(partial(_in_game, self._options.space))
-        self.result = Contribution()
 
-    def add(self, version: Version, text: Iterable[bytes] | None) -> None:
-        """Add the model or a variant. `text` is that of its mesh, if it has been rendered."""
-        stem = self._model.mesh.stem + _suffix(version)
-        fields: Literal
-        if version.parts:
-            fields = [self._part(part, stem) for part in version.parts]
-        else:
-            written, mesh = self._mesh(version.model, stem, text)
-            self._written[version.variant] = written
-            fields = self.definition_fields(written, mesh).fields()
-        path = self._model.mod.root / self._model.lua_for(stem)
-        self.result.files[path] = generated_file(fields).encode()
+    def plan(self) -> ModelFiles:
+        """Return every file that the model needs, and what the index is to register."""
+        model, versions = self._model, self._versions
+        wanted = [self.registration(version) for version in versions]
+        is_plain = len(versions) == 1 and self._snapshot.model_settings == ModelSettings()
+        ours = ours_to_register(
+            model,
+            wanted,
+            self._findings,
+            is_plain=is_plain and not self._kind.has_parts,
+            needs_index=bool(self._mods.together),
+        )
+        registrations = []
+        for version, registration in zip(versions, wanted, strict=True):
+            written = self._add(version, registration)
+            if registration in ours:
+                registrations.append(replace(registration, icon=self._icon(written, version)))
+        check_authors_kind(model, wanted[0], self._findings)
+        return plan_model_files(
+            model,
+            self._files,
+            registrations,
+            self.texture_files,
+            self._findings,
+            overwrite=self._mods.overwrite,
+        )
 
     def registration(self, version: Version) -> Registration:
-        """Return what the index would register for a form, as yet without an icon."""
-        model, placement = self._model, self._model_settings.placement
-        description = self._model_settings.description or model.item.replace("_", " ").title()
-        common: dict[str, Any] = {
-            "name": model.name + _suffix(version),
-            "file": model.lua_for(model.mesh.stem + _suffix(version)),
-            "description": f"{description} ({version.variant})" if version.variant else description,
-            "material": version.material,
-        }
-        if self._target is Target.STRUCTURE:
-            parts = tuple(part.suffix for part in version.parts)
-            return Structure(**common, parts=parts, is_fixed=placement is Placement.FIXED)
-        if self._target is Target.ENTITY:
-            return Entity(**common)
-        kind = NodeAndEntity if self._target is Target.BOTH else Node
-        return kind(**common, on_wall=placement is Placement.WALL)
-
-    def register(self, version: Version, registration: Registration) -> None:
-        """Have the index register a form that has been added."""
-        icon = self._icon(self._written.get(version.variant, version.model), _suffix(version))
-        self.result.registrations.append(replace(registration, icon=icon))
-
-    def definition_fields(self, written: Model, mesh: str) -> DefinitionFields:
-        textures = plan_textures(
-            written.slots, self.texture_files, self._options.space.target, self._findings
+        """Return what the index would register for a version, as yet without an icon."""
+        model, settings = self._model, self._snapshot.model_settings
+        description = settings.description or model.item.replace("_", " ").title()
+        if version.variant:
+            description += f" ({version.variant})"
+        plain = self._kind(
+            name=model.name + version.suffix,
+            file=model.lua_for(model.mesh.stem + version.suffix),
+            description=description,
+            material=version.material,
         )
-        boxes = plan_boxes(self._in_game(written), self._boxes, self._options, self._findings)
-        return DefinitionFields(mesh, self._options.space, textures, *boxes, self._model_settings)
+        return plain.configured(settings, [part.suffix for part in version.parts])
 
-    def _part(self, part: Part, stem: str) -> Literal:
-        written, mesh = self._mesh(part.model, f"{stem}_{part.suffix}", None)
-        if mesh not in self._fitted:
-            self._fitted[mesh] = fit_part(self._in_game(written), self._options.max_boxes)
-        collision, selection = (
-            boxes_within(part.offset, marked, self._options.space) if marked else self._fitted[mesh]
-            for marked in self._boxes
-        )
-        textures = plan_textures(written.slots, self.texture_files, Target.NODE, self._findings)
-        model_settings = replace(
-            self._model_settings,
-            placement=Placement.FACING,
-            is_solid=self._model_settings.is_solid and len(collision) > 0,
-        )
-        selection = selection if len(selection) else self._fitted[mesh]
-        definition_fields = DefinitionFields(
-            mesh,
-            self._options.space,
-            textures,
-            collision if len(collision) else selection,
-            selection,
-            model_settings,
-        )
-        return {"offset": list(part.offset), "node": definition_fields.fields()}
+    def fields(self, written: Model, mesh: str) -> DefinitionFields:
+        """Return the fields of the definition that shows a mesh."""
+        options, findings = self._options, self._findings
+        textures = plan_textures(written.slots, self.texture_files, self._kind.has_entity, findings)
+        boxes = plan_boxes(self._in_game(written), self._snapshot.boxes, options, findings)
+        settings = self._snapshot.model_settings
+        return DefinitionFields(mesh, options.space, textures, *boxes, settings)
 
-    def _mesh(self, model: Model, stem: str, text: Iterable[bytes] | None) -> tuple[Model, str]:
-        """The first takes the model's own path, and equal ones share a file."""
+    def _add(self, version: Version, registration: Registration) -> Model:
+        """Add a version's meshes and its Lua, and return its model as written."""
+        stem, written = self._model.mesh.stem + version.suffix, version.model
+        table: Literal
+        if version.parts:
+            table = [self._part_table(part, stem) for part in version.parts]
+        else:
+            written, mesh = self._add_mesh(version.model, stem, version.content)
+            table = registration.table(self.fields(written, mesh))
+        self._files[self._model.mod.root / registration.file] = generated_file(table).encode()
+        return written
+
+    def _part_table(self, part: Part, stem: str) -> Literal:
+        model = part.model
+        if self._options.output.triangulate:
+            model = cut(model, fan(model.face_offsets))
+        written, mesh = self._add_mesh(model, f"{stem}_{part.suffix}")
+        if mesh not in self._fitted_boxes:
+            self._fitted_boxes[mesh] = fit_part(self._in_game(written), self._options.max_boxes)
+        collision = selection = self._fitted_boxes[mesh]
+        marked, space = self._snapshot.boxes, self._options.space
+        if marked.collision:
+            collision = boxes_within(part.offset, marked.collision, space)
+        if marked.selection and len(own := boxes_within(part.offset, marked.selection, space)):
+            selection = own
+        settings = replace(self._snapshot.model_settings, placement=Placement.FACING)
+        if not len(collision):
+            collision, settings = selection, replace(settings, is_solid=False)
+        textures = plan_textures(written.slots, self.texture_files, False, self._findings)
+        fields = DefinitionFields(mesh, space, textures, collision, selection, settings)
+        return {"offset": list(part.offset), "node": fields.node()}
+
+    def _add_mesh(
+        self, model: Model, stem: str, content: Iterable[bytes] | None = None
+    ) -> tuple[Model, str]:
+        """Return a model as it is written, and its file's name.
+
+        The first mesh takes the model's own path, and equal meshes share a file.
+        """
         path = self._model.mesh.with_stem(stem) if self._meshes else self._model.mesh
-        if text is None:
-            output = self._options.output
-            if output.triangulate and self._target is Target.STRUCTURE:
-                model = cut(model, fan(model.face_offsets))
-            rendering = render(model, path, output, {self._options.space.target}, self._findings)
-            model, text = rendering.model, rendering.files[path]
-        content = b"".join(text)
-        shape = b"" if self._has_one_mesh else _without_names(content)
-        if shape not in self._meshes:
-            self._meshes[shape], self.result.files[path] = path, content
-        return model, self._meshes[shape].name
+        if content is None:
+            options = self._options
+            targets = {options.space.target}
+            encoded = encode_mesh(model, path, options.output, Extras(), targets, self._findings)
+            model, content = encoded.model, encoded.files[path]
+        is_alone = len(self._versions) == 1 and not self._kind.has_parts
+        geometry = None if is_alone else _geometry_of(model)
+        if geometry not in self._meshes:
+            self._meshes[geometry] = path
+            self._files[path] = b"".join(content)
+        return model, self._meshes[geometry].name
 
-    def _icon(self, written: Model, suffix: str) -> str:
+    def _icon(self, written: Model, version: Version) -> str:
+        """Return the name of a version's icon, or nothing if the game can draw its own."""
         in_game = self._in_game(written)
-        if self._target is Target.NODE and np.abs(in_game.positions).max() <= _UNCROPPED:
+        if self._kind.draws_own_icon and np.abs(in_game.positions).max() <= _UNCROPPED:
             return ""
-        return self.texture_files.name_for(
-            Picture.of(f"{suffix}_icon".lstrip("_"), icon_of(in_game)), is_common=False
-        )
-
-
-def _suffix(version: Version) -> str:
-    return f"_{identifier(version.variant)}" if version.variant else ""
+        icon = Picture.of(f"{version.suffix}_icon".lstrip("_"), icon_of(in_game))
+        return self.texture_files.name_for(icon, is_common=False)
 
 
 def _in_game(space: Space, model: Model) -> Model:
     return transform(stretched(model, space.stretch), file_to_game(space))
 
 
-def _without_names(text: bytes) -> bytes:
-    return _NAMES.sub(rb"\1", b"\n" + text)
+def _geometry_of(model: Model) -> Hashable:
+    """Return a key that is equal for written models which differ only in their slots' looks."""
+    # Adding zero makes -0 and 0 the same.
+    values = [table + np.float32(0) for table in (model.positions, model.uvs, model.normals)]
+    indices = [model.corner_positions, model.corner_uvs, model.corner_normals]
+    indices += [model.face_offsets, model.face_slots]
+    return (
+        *(table.tobytes() for table in values),
+        *(column.astype(np.int32).tobytes() for column in indices),
+    )

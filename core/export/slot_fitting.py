@@ -9,8 +9,9 @@ from ..engine.limits import MAX_NODE_SLOTS
 from ..finding_codes import Code
 from ..findings import Findings
 from ..geometry.back_faces import backed_faces, faces_of_open_surfaces, faces_of_solids, with_backs
+from ..mod_writer.registrations import kind_of
 from ..model import Model, Slot, appearance_of, keep_slots, locate
-from ..options import Bake, ExportOptions, Target
+from ..options import Bake, ExportOptions
 from ..slot_appearance import Alpha
 from ..text import listed, quoted
 from ..textures.slot_merging import merge_slots
@@ -22,14 +23,14 @@ def slot_limit(options: ExportOptions) -> int | None:
         return None
     if options.bake is Bake.ATLAS:
         return 1
-    return None if options.space.target is Target.ENTITY else MAX_NODE_SLOTS
+    return MAX_NODE_SLOTS if kind_of(options.space.target).has_node else None
 
 
 def fit_slots(
     model: Model, options: ExportOptions, is_fixed: bool, findings: Findings, *, merges: bool = True
 ) -> Model:
     """`is_fixed` says that pins or a mod's own Lua count on the slots' order."""
-    is_entity = options.space.target is not Target.NODE
+    is_entity = kind_of(options.space.target).has_entity
     if options.write_mod:
         model = _with_own_sides(model, options, findings)
     before = model.slots
@@ -54,8 +55,9 @@ def _with_own_sides(model: Model, options: ExportOptions, findings: Findings) ->
     # Where two solids touch, their faces are back to back too, but out of sight.
     pairs = np.flatnonzero(backed & ~faces_of_solids(model))
     has_pairs = np.isin(np.arange(len(model.slots)), model.face_slots[pairs])
-    # An entity has one setting for all its slots.
-    to_cull = draws_backs & (has_pairs if options.space.target is Target.NODE else has_pairs.any())
+    if kind_of(options.space.target).has_entity:  # it has one setting for all its slots
+        has_pairs[:] = has_pairs.any()
+    to_cull = draws_backs & has_pairs
     if not to_cull.any():
         return model
     if not options.bakes:

@@ -81,7 +81,9 @@ class AuthorsCode:
     def _names(self) -> set[str]:
         """Return the names that running finds, and those spelt out in a call, as an item's is."""
         code = re.sub(rb"--.*", b"", self.text)
-        calls = re.findall(rb"""register_(?:node|entity|craftitem|tool)\W+(\w+:\w+)["']""", code)
+        calls = re.findall(
+            rb"""register[._](?:node|entity|both|craftitem|tool)\W+(\w+:\w+)["']""", code
+        )
         return {each.name for each in self._definitions} | {name.decode() for name in calls}
 
     @cached_property

@@ -13,7 +13,8 @@ from ..geometry.box_fitting import fit_boxes
 from ..geometry.coordinate_spaces import to_game
 from ..geometry.vectors import apply, bounds
 from ..model import Model
-from ..options import Boxes, ExportOptions, Space, Target
+from ..options import Boxes, ExportOptions, Space
+from .registrations import kind_of
 
 
 class MarkedBoxes(NamedTuple):
@@ -31,7 +32,7 @@ def plan_boxes(
     collision, selection = (
         np.array([bounds(apply(matrix, corners)).ravel() for corners in kind]) for kind in marked
     )
-    is_entity = options.space.target is Target.ENTITY
+    is_entity = not kind_of(options.space.target).has_node
     if not (len(collision) and len(selection)):
         # An entity has only one box, so there is nothing to fit.
         if options.boxes is Boxes.FIT and not is_entity:

@@ -1,5 +1,6 @@
 """The Lua that registers all of a mod's exported models, and the init.lua that calls it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -60,15 +61,30 @@ def index_files(ledger: Ledger, registrations: Sequence[Registration]) -> dict[s
     return files | {INDEX: f"{HEADING}\nreturn function(change)\n{body}end\n".encode()}
 
 
+def stand_alone_lua(registration: Registration, table: str) -> str:
+    """Return Lua that registers one model without an index, from the fields in `table`.
+
+    It holds the very functions of the index's library, so the two cannot differ.
+    """
+    source = library("register").decode()
+    needed = {"node": registration.has_node, "entity": registration.has_entity}
+    needed[registration.kind] = True
+    functions = re.finditer(r"^\tfunction register\.(\w+)\(.*?^\tend\n", source, re.M | re.S)
+    body = "".join(each[0] for each in functions if needed.get(each[1]))
+    opening = "do\n\tlocal register, change = {}, function(name, def) end\n"
+    return f"{opening}{body}\t{_statement(registration, table)}\nend\n"
+
+
 def library(name: str) -> bytes:
     return (Path(__file__).with_name("lua") / f"{name}.lua").read_bytes()
 
 
-def _statement(registration: Registration) -> str:
+def _statement(registration: Registration, table: str = "") -> str:
     call = f"register.{registration.kind}("
     if isinstance(registration, Structure):
         call = "register_structure(register, "
-    table = f"dofile(folder .. {to_lua(registration.file.removeprefix(GENERATED + '/'))})"
+    file = registration.file.removeprefix(f"{GENERATED}/")
+    table = table or f"dofile(folder .. {to_lua(file)})"
     about = to_lua({key: value for key, value in registration.about().items() if value}, depth=1)
     return f"{call}{to_lua(registration.name)}, {table}, {about})"
 

@@ -1,6 +1,7 @@
 """Deciding which of a model's files are written into its mod, and what the index registers."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,10 +11,8 @@ from ..engine.limits import MAX_MEDIA_BYTES
 from ..files import FileState, digest_of
 from ..finding_codes import Code, Severity
 from ..findings import Findings
-from ..options import Target
 from ..text import listed, quoted
 from . import index_lua
-from .definition_fields import registration as statements_for
 from .edited_lua import still_fits
 from .open_mod import MOD_NAME, Mod, ModelInMod
 from .registrations import Registration
@@ -116,18 +115,16 @@ def ours_to_register(
     return ours
 
 
-def check_authors_target(model: ModelInMod, target: Target, findings: Findings) -> None:
+def check_authors_kind(model: ModelInMod, wanted: Registration, findings: Findings) -> None:
     """Warn if the author's Lua loads the model's generated file as another kind of thing."""
     author = model.mod.author
     if not author.mentions(model.lua):
         return
-    uses = (Target.NODE, Target.ENTITY, Target.BOTH)
-    lines = {use: statements_for(model.mod.name, model.item, use, "").splitlines() for use in uses}
-    registered_as = [use for use in uses if author.mentions(lines[use][-1])]
-    if registered_as and target not in registered_as:
-        message = (
-            f"The mod registers the model as {registered_as[0].lower()}, which it no longer is."
-        )
+    call = rf"""register[._](node|entity|both)\(["']{model.name}["']""".encode()
+    kinds = {kind.decode() for kind in re.findall(call, author.text)}
+    kind = "both" if len(kinds) > 1 else min(kinds, default=wanted.kind)
+    if kind != wanted.kind:
+        message = f"The mod registers the model as {kind}, which it no longer is."
         remedy = "Replace its lines in init.lua with those that Copy Lua in the sidebar copies."
         findings.add(Code.ADD_TO_INIT, message, severity=Severity.WARNING, remedy=remedy)
 

@@ -1,10 +1,16 @@
 """What the index registers for a model or a variant: one class for each kind of thing."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from ..geometry.grid_slicing import Cell
 from ..lua.serializer import Literal
+from ..model_settings import ModelSettings, Placement
+from ..options import Target
+
+if TYPE_CHECKING:
+    from .definition_fields import DefinitionFields
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +21,10 @@ class Registration:
     """Its word in the ledger, and its function in the generated library."""
     has_node: ClassVar[bool] = True
     has_entity: ClassVar[bool] = False
+    has_parts: ClassVar[bool] = False
+    """Whether its model is cut along the node grid."""
+    draws_own_icon: ClassVar[bool] = False
+    """Whether the game shows its mesh in the inventory."""
 
     name: str
     file: str
@@ -59,15 +69,27 @@ class Registration:
         """Return what the generated library is told besides the model's fields."""
         return {"description": self.description, "icon": self.icon}
 
+    def configured(self, settings: ModelSettings, parts: Sequence[str]) -> Self:
+        """Return the registration with those of a model's settings that its kind has a use for."""
+        return self
+
+    def table(self, fields: "DefinitionFields") -> Literal:
+        """Return the table that its generated file holds."""
+        return fields.node()
+
 
 @dataclass(frozen=True, kw_only=True)
 class Node(Registration):
     kind = "node"
+    draws_own_icon: ClassVar[bool] = True
 
     on_wall: bool = False
 
     def about(self) -> dict[str, Literal]:
         return super().about() | {"on_wall": self.on_wall}
+
+    def configured(self, settings: ModelSettings, parts: Sequence[str]) -> Self:
+        return replace(self, on_wall=settings.placement is Placement.WALL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,16 +98,24 @@ class Entity(Registration):
     has_node = False
     has_entity = True
 
+    def table(self, fields: "DefinitionFields") -> Literal:
+        return fields.entity()
+
 
 @dataclass(frozen=True, kw_only=True)
 class NodeAndEntity(Node):
     kind = "both"
     has_entity = True
+    draws_own_icon = False
+
+    def table(self, fields: "DefinitionFields") -> Literal:
+        return {"node": fields.node(), "entity": fields.entity()}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Structure(Registration):
     kind = "structure"
+    has_parts = True
 
     parts: tuple[str, ...] = ()
     is_fixed: bool = False
@@ -97,10 +127,18 @@ class Structure(Registration):
     def about(self) -> dict[str, Literal]:
         return super().about() | {"is_fixed": self.is_fixed}
 
+    def configured(self, settings: ModelSettings, parts: Sequence[str]) -> Self:
+        return replace(self, parts=tuple(parts), is_fixed=settings.placement is Placement.FIXED)
+
 
 KINDS: dict[str, type[Registration]] = {
     each.kind: each for each in (Node, Entity, NodeAndEntity, Structure)
 }
+
+
+def kind_of(target: Target) -> type[Registration]:
+    """Return what is registered for a target. The target itself only sets a file's scale."""
+    return KINDS[target.lower()]
 
 
 def suffix_of(offset: Cell) -> str:

@@ -15,7 +15,6 @@ from ..finding_codes import Code
 from ..findings import Findings
 from ..mod_reader.tile_definitions import as_expression
 from ..model import Slot, appearance_of, color_bytes
-from ..options import Target
 from ..slot_appearance import Alpha, Appearance, Picture, Tile
 from ..text import identifier, quoted
 from ..textures.png import SIGNATURE, encode_png, one_color
@@ -69,11 +68,11 @@ def repainted_files(slots: Sequence[Slot], own_textures: Sequence[Path]) -> dict
 
 
 def plan_textures(
-    slots: Sequence[Slot], texture_files: "TextureFiles", target: Target, findings: Findings
+    slots: Sequence[Slot], texture_files: "TextureFiles", is_entity: bool, findings: Findings
 ) -> Textures:
     looks = [appearance_of(slot) for slot in slots]
     # Alpha is set for a whole node, and an entity always has it.
-    shows_alpha = target is not Target.NODE or any(look.alpha for look in looks)
+    shows_alpha = is_entity or any(look.alpha for look in looks)
     by_look: dict[Appearance, SlotTexture] = {}
     for slot, look in zip(slots, looks, strict=True):
         if look not in by_look:
