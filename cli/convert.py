@@ -7,11 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.atomic_write import replace_files
-from ..core.checks.checklist import check_appearance, targets_of, uses_as
-from ..core.export.mesh_file import check_writable, cut_outside_blender, render
-from ..core.export.plan import Snapshot, plan_export
-from ..core.export.transaction import transaction
+from ..core.export.mesh_file import check_writable, cut_outside_blender
+from ..core.export.snapshot import Converted, Snapshot
+from ..core.export.transaction import export_snapshot
 from ..core.files import same_file
 from ..core.finding_codes import Code
 from ..core.findings import Finding, Findings
@@ -85,19 +83,16 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
     libraries = _libraries_to_keep(document, model, source, destination, output)
     if RULES[output.dialect].has_library and not (options.source_dialect or libraries):
         _report_unread_library(document, source, findings)
-    model = cut_outside_blender(model, output)
-    stated, is_luanti = after if target else None, output.is_luanti
-    uses = uses_as(stated, Lookup().definitions_of(destination, Findings()))
-    comments, targets = opening_comments(document.content), targets_of(stated, uses)
-    rendering = render(
-        model, destination, output, targets, findings, libraries=libraries, comments=comments
+    converted = Converted(
+        is_target_known=bool(target),
+        definitions=Lookup().definitions_of(destination, Findings()),
+        libraries=libraries,
     )
-    if is_luanti:
-        check_appearance(rendering.model, stated, uses, findings)
-    findings.stop_on_error()
-    replace_files(rendering.files, findings)
+    comments = opening_comments(document.content)
+    snapshot = Snapshot(cut_outside_blender(model, output), comments=comments, converted=converted)
+    plan = export_snapshot(snapshot, destination, ExportOptions(after, output), findings)
     remaining = (found for found in reading if found.code not in _MENDED)
-    return rendering.model, [*remaining, *findings]
+    return plan.model, [*remaining, *findings]
 
 
 @np.errstate(all="ignore")
@@ -124,10 +119,7 @@ def convert_to_mod(
     model = transform(model, matrix)
     snapshot = Snapshot(model, comments=opening_comments(document.content), images=images)
     wanted = ExportOptions(after, options.output, write_mod=True)
-    with transaction() as batch:
-        plan = plan_export(snapshot, absolute(destination), wanted, batch.mods, findings)
-        batch.add(plan, findings)
-        batch.commit(findings)
+    plan = export_snapshot(snapshot, absolute(destination), wanted, findings)
     return plan.model, [found for found in findings if found.code not in _MENDED]
 
 

@@ -9,13 +9,16 @@ from ..findings import Findings
 from ..mod_reader.lookup import Lookup
 from ..mod_writer.mod_update import ModUpdate
 from ..mod_writer.open_mod import Mod, OpenMods
-from .plan import Plan
+from ..options import ExportOptions
+from .plan import Plan, plan_export
+from .snapshot import Snapshot
 
 
 class Transaction:
     """Collects plans, and changes no file until `commit`."""
 
-    def __init__(self, stack: ExitStack, mods: OpenMods) -> None:
+    def __init__(self, stack: ExitStack, mods: OpenMods, *, dry_run: bool) -> None:
+        self._dry_run = dry_run
         self.mods = mods
         self._stack = stack
         self._updates: dict[Path, ModUpdate] = {}
@@ -32,7 +35,7 @@ class Transaction:
         if plan.in_mod:
             self.update_of(plan.in_mod.mod).add(plan.path, plan.mod_files, model_id)
             plan.in_mod.mod.pending.update(plan.repainted)
-        else:
+        elif not self._dry_run:
             self._loose.write(plan.files, findings)
 
     def commit(
@@ -57,4 +60,15 @@ class Transaction:
 def transaction(lookup: Lookup | None = None, *, dry_run: bool = False) -> Iterator[Transaction]:
     """Hold the mods' locks, unless nothing will be written. An error puts every file back."""
     with ExitStack() as stack:
-        yield Transaction(stack, OpenMods(lookup, None if dry_run else stack))
+        yield Transaction(stack, OpenMods(lookup, None if dry_run else stack), dry_run=dry_run)
+
+
+def export_snapshot(
+    snapshot: Snapshot, path: Path, options: ExportOptions, findings: Findings
+) -> Plan:
+    """Plan and write one model that does not come from Blender. Raises `ObjError`."""
+    with transaction() as files:
+        plan = plan_export(snapshot, path, options, files.mods, findings)
+        files.add(plan, findings)
+        files.commit(findings)
+    return plan

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..formats.mesh_formats import OBJ
 from ..geometry.coordinate_spaces import units_per_node
 from ..geometry.vectors import bounds
 from ..lua.serializer import to_lua
@@ -40,7 +41,7 @@ world_start_time = 12000
 
 def model_path(folder: Path, item: str) -> Path:
     """Where in a scratch folder the model is to be exported."""
-    return folder / "world/game/mods/trial/models" / f"trial_{item}.obj"
+    return folder / "world/game/mods/trial/models" / f"trial_{item}{OBJ.suffix}"
 
 
 def make_world(folder: Path, plan: Plan) -> None:
