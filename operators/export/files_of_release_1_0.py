@@ -13,14 +13,14 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ...core.files import digest_of, digest_on_disk, is_file
-from ...core.findings import FAILURES, Findings
+from ...core.findings import FAILURES
 from ...core.mod_folders import owner_of_media
 from ..ownership.file_claims import UNKNOWN, claims_of, part_names, store_claims
 from ..ownership.load_save_undo import protect_from_undo
 from ..ownership.model_ids import is_copy
 from ..scene.collection_tree import CollectionTree
 from ..settings.blend_paths import mod_holding
-from .pipeline import Planner
+from .pipeline import CHECK, run_one
 from .request import request_for, stored_requests
 
 
@@ -40,8 +40,7 @@ def _recognise_files(*_arguments: Any) -> None:
                     continue
                 # Only the mesh is compared, so no mod is read or run.
                 plain = replace(request, options=replace(request.options, write_mod=False))
-                planner, findings = Planner(bpy.context, [plain], overwrite=True), Findings()
-                plan = planner.plan(plain, planner.read(plain, findings), findings)
+                _, plan = run_one(bpy.context, plain, CHECK, overwrite=True).planned()
                 digest = digest_of(plan.files[request.path], request.path)
                 claims[request.path] = replace(
                     claim,

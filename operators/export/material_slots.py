@@ -1,6 +1,6 @@
 """Giving each material a slot that the game can show, and the faces the UVs that go with it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -46,11 +46,9 @@ class MaterialOptions:
 
     reads_images: bool = False
     decodes_images: bool = False
-    """Also those whose files could be copied."""
+    """Whether to decode even those whose files could be copied."""
     own_textures: Collection[Path] = ()
     """These are read in any case, if they were painted on."""
-    baking: Progress | None = None
-    """Without it, what would be baked is only laid out."""
 
 
 class SlotBuilder:
@@ -67,12 +65,29 @@ class SlotBuilder:
         self._rules = RULES[options.output.dialect]
         self._pictures: dict[Image, Picture] = {}
         self._jobs: list[Job] = []
+        self._slots: dict[Material | None, Slot] = {}
+        self._baked: dict[Job, Baked] = {}
 
-    def slots_for(self, analyses: Mapping[Material | None, MaterialAnalysis | None]) -> list[Slot]:
-        slots = {
-            material: self._slot_for(material, analysis) for material, analysis in analyses.items()
-        }
-        for job, baked in self._bake().items():
+    def add(self, material: Material | None, analysis: MaterialAnalysis | None) -> None:
+        """Give a material the next slot. If it needs baking, that is only laid out."""
+        self._slots[material] = self._slot_for(material, analysis)
+
+    def bake(self, progress: Progress) -> None:
+        """Bake all that was laid out. Raises `ObjError`."""
+        if not self._jobs:
+            return
+        try:
+            self._baked = bake(self._jobs, progress)
+        except RuntimeError as error:
+            reason = str(error).strip().removeprefix("Error: ").rstrip(".")
+            names = listed([quoted(job.material.name) for job in self._jobs])
+            self._findings.refuse(Code.CANNOT_BAKE, f"Blender could not bake {names}: {reason}.")
+
+    def slots(self) -> list[Slot]:
+        """Return the slots in order. What has not been baked gets a placeholder."""
+        slots = dict(self._slots)
+        for job in self._jobs:
+            baked = self._baked.get(job) or placeholder(job)
             slots[job.material] = self._with_texture(slots[job.material], job, baked)
         return list(slots.values())
 
@@ -81,8 +96,9 @@ class SlotBuilder:
         slot = self._plainly(material, analysis)
         if not self._rules.is_luanti:
             return slot
-        for texture in analysis.inputs.textures if self._material_options.reads_images else ():
-            self.files_read.update(filter(None, [file_of(texture.node.image)]))
+        if self._material_options.reads_images:
+            files = (file_of(texture.node.image) for texture in analysis.inputs.textures)
+            self.files_read.update(filter(None, files))
         warnings = MaterialWarnings(material, self.uv_edits, self._findings)
         warnings.on_limits(analysis, appearance_of(slot))
         if analysis.method is Method.COLOR:
@@ -108,7 +124,7 @@ class SlotBuilder:
         return _ONLY_VERTEX_COLORS if has_colors else _NO_MATERIAL
 
     def _plainly(self, material: Material | None, analysis: MaterialAnalysis) -> Slot:
-        """As one image or one colour."""
+        """Return a slot that shows a material as one image or one colour."""
         if not material:
             return Slot(_appearance=Appearance())
         red, green, blue, alpha = to_game_primaries(np.array([analysis.color]))[0].tolist()
@@ -122,7 +138,7 @@ class SlotBuilder:
         if picture:
             needed = picture.alpha if analysis.shows_alpha else Alpha.OPAQUE
         else:
-            needed = Alpha.OPAQUE if alpha >= 1 else Alpha.BLEND if alpha > 0 else Alpha.CLIP
+            needed = _alpha_for(alpha)
         if analysis.shows_alpha or not image:
             needed = as_defined or needed
         if is_painted_over and self._rules.is_luanti and not self._options.write_mod:
@@ -161,7 +177,7 @@ class SlotBuilder:
         return self._pictures[image]
 
     def _lack(self, material: Material | None, analysis: MaterialAnalysis) -> str:
-        """What the material loses if it is taken plainly; empty for nothing."""
+        """Return what the material loses if it is taken plainly, or else nothing."""
         texture = analysis.texture
         if analysis.method is not Method.IMAGE:
             return analysis.difference
@@ -183,7 +199,7 @@ class SlotBuilder:
         return ""
 
     def _is_cut_off(self, material: Material | None, texture: Texture) -> bool:
-        """Whether faces leave an image that does not repeat."""
+        """Return whether faces leave an image that does not repeat."""
         if texture.repeats:
             return False
         shapes = self.uv_edits.shapes_with(material)
@@ -194,8 +210,9 @@ class SlotBuilder:
     def _folded(self, material: Material | None, texture: Texture, look: Appearance) -> Appearance:
         for shape in self.uv_edits.shapes_with(material):
             uvs = shape.uvs_of(material, texture.uv_map)
-            moved = uvs if uvs is None or texture.is_unmoved else mapped(texture.matrix, uvs)
-            self.uv_edits.set_uvs(shape, material, moved)
+            if uvs is not None and not texture.is_unmoved:
+                uvs = mapped(texture.matrix, uvs)
+            self.uv_edits.set_uvs(shape, material, uvs)
         return replace(look, treatment="Mapping goes into the UVs")
 
     def _painted(
@@ -205,8 +222,9 @@ class SlotBuilder:
             name = analysis.attribute or shape.layers.color_name
             colors = shape.layers.at_corners(name, shape.model)
             corners = shape.triangle_corners_with(material)
-            absent = (0, 0, 0) if material else DEFAULT_GREY
-            return np.tile(absent, (len(corners), 1)) if colors is None else colors[corners]
+            if colors is not None:
+                return colors[corners]
+            return np.tile((0, 0, 0) if material else DEFAULT_GREY, (len(corners), 1))
 
         shapes = self.uv_edits.shapes_with(material)
         colors = [colors_of(shape) for shape in shapes]
@@ -228,16 +246,6 @@ class SlotBuilder:
                 self.uv_edits.set_uvs(shape, material, uvs)
         frames = image_sequences.scene_frames(inputs.textures, bake_target.size)
         self._jobs.append(Job(material, analysis, bake_target, frames))
-
-    def _bake(self) -> dict[Job, Baked]:
-        if not (self._jobs and self._material_options.baking):
-            return {job: placeholder(job) for job in self._jobs}
-        try:
-            return bake(self._jobs, self._material_options.baking)
-        except RuntimeError as error:
-            reason = str(error).strip().removeprefix("Error: ").rstrip(".")
-            names = listed([quoted(job.material.name) for job in self._jobs])
-            self._findings.refuse(Code.CANNOT_BAKE, f"Blender could not bake {names}: {reason}.")
 
     def _with_texture(self, slot: Slot, job: Job, baked: Baked) -> Slot:
         MaterialWarnings(job.material, self.uv_edits, self._findings).on_baking(job, baked)
@@ -266,3 +274,9 @@ class SlotBuilder:
             look, picture=picture, treatment=treatment, has_new_uvs=bake_target.moves_uvs
         )
         return Slot(slot.name, color=slot.color, _appearance=look)
+
+
+def _alpha_for(opacity: float) -> Alpha:
+    if opacity >= 1:
+        return Alpha.OPAQUE
+    return Alpha.BLEND if opacity > 0 else Alpha.CLIP

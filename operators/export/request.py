@@ -7,6 +7,8 @@ from typing import Any
 import bpy
 from bpy.types import Collection
 
+from ...core.formats.mesh_formats import OBJ
+from ...core.mod_writer.registrations import kind_of
 from ...core.options import (
     FROM_LUA,
     Dialect,
@@ -20,6 +22,7 @@ from ...core.options import (
 )
 from ...core.text import identifier
 from ..ownership.file_claims import latest_exporter, source_of
+from ..ownership.overwrite_rules import Destination
 from ..scene.collection_tree import CollectionTree
 from ..scene.export_scope import Choice, Scope, scope_of
 from ..settings.blend_data import settings
@@ -37,6 +40,15 @@ class Request:
     """The model's file in this mod before it was renamed, which it gives up."""
     is_remade: bool = False
     """Whether the collection now holds another model than the one that it last exported."""
+    reads_images: bool = False
+    """Whether its textures are needed though no mod is written, as they are for Copy Lua."""
+
+    @property
+    def destination(self) -> Destination:
+        scope = self.scope
+        return Destination(
+            scope.model, self.path, scope.choice.is_stored, self.former, self.is_remade
+        )
 
     @property
     def is_path_given(self) -> bool:
@@ -73,7 +85,7 @@ def options_for(properties: Any, scope: Scope) -> ExportOptions:
         if name not in FROM_LUA and not properties.is_property_set(name)
     }
     target = unset.get("target", properties.target)
-    if target == Target.STRUCTURE:  # it is nothing without its Lua
+    if kind_of(Target(str(target))).has_parts:  # it is nothing without its Lua
         unset["write_mod"] = True
     if target == as_imported.get("target"):
         unset |= {name: as_imported[name] for name in FROM_LUA}
@@ -86,11 +98,11 @@ def request_for(tree: CollectionTree, model: Collection) -> Request:
         return request_from(tree, held, model, is_stored=True)
     source = source_of(model)
     scope = scope_of(tree, Choice(model, source, is_stored=bool(source)))
-    unnamed = Path("mymod", "models", f"mymod_{identifier(model.name) or 'model'}.obj")
+    unnamed = Path("mymod", "models", f"mymod_{identifier(model.name) or 'model'}{OBJ.suffix}")
     space = scope.imports[0].space if scope.imports else Space()
     space = assemble(Space, flatten(space) | chosen_before_export(model))
     options = ExportOptions(
-        space, Output(triangulate=not source), write_mod=space.target is Target.STRUCTURE
+        space, Output(triangulate=not source), write_mod=kind_of(space.target).has_parts
     )
     return Request(scope, source or unnamed, options)
 

@@ -1,145 +1,176 @@
-"""Reading all that an export needs from Blender, without changing anything."""
+"""Reading all that an export needs of one model from Blender, without changing anything."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Material, Object
+from bpy.types import Object
 from mathutils import Matrix
 
-from ...core.arrays import Floats, is_sorted
+from ...core.arrays import Floats
 from ...core.engine.empty_slots import with_empty_slots
 from ...core.engine.limits import MAX_SLOT_VERTICES
-from ...core.export.plan import Snapshot
 from ...core.export.slot_fitting import slot_limit
+from ...core.export.snapshot import Snapshot, Variant
 from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.formats.obj.dialects import RULES
 from ...core.formats.obj.far_from_origin import check_move
-from ...core.geometry.coordinate_spaces import moved, transform
-from ...core.geometry.join_and_split import join
+from ...core.geometry.coordinate_spaces import moved
 from ...core.geometry.vectors import apply
 from ...core.mod_writer.hitboxes import MarkedBoxes
+from ...core.mod_writer.registrations import kind_of
 from ...core.mod_writer.texture_files import ImageFiles
-from ...core.model import Model, empty_model, take_faces
+from ...core.model import Model, appearance_of
 from ...core.model_settings import ModelSettings, Placement
-from ...core.options import Target
+from ...core.progress import Progress, stage
 from ...core.splines import Spline
 from ...core.text import quoted
-from ..materials.material_analysis import MaterialAnalysis
-from ..ownership.file_claims import source_of
 from ..ownership.part_positions import unevaluated_matrix
 from ..scene.export_scope import Scope
-from ..scene.mesh_data import MeshData
 from ..scene.mesh_instances import Instance
 from ..settings.blend_data import COLLISION_ROLES, SELECTION_ROLES, settings
-from ..settings.pinned_order import imported_order
-from .curve_reader import bare_curves, report_instanced_curves, splines_of
-from .left_out_parts import report_omissions
+from .curve_reader import splines_of
+from .frame_sequence import report_still_pose
+from .join_instances import grouped_by_material, join_instances
 from .material_slots import MaterialOptions, SlotBuilder
+from .model_contents import Contents, choose_contents
 from .mtl_materials import MtlBuilder
 from .request import Request
-from .slot_order import check_order, empty_slots, expected_order, order_materials, with_replacements
+from .scene_evaluation import Evaluation
+from .slot_order import expected_order
+from .variants import swapped, swaps_of
 
 _CUBE = np.array(list(product((-1, 1), repeat=3)), np.float32)
 
 
-class Contents(NamedTuple):
-    instances: Sequence[Instance]
-    materials: Sequence[Material | None]
-    """One for each slot, in order."""
-    curves: Sequence[Object] = ()
-    empty_slots: Sequence[tuple[int, str]] = ()
-    """The place and the name of each slot that has no faces, and must keep its tile."""
+class _Version(NamedTuple):
+    """The model itself or a variant, with its slots as far as they are known before baking."""
+
+    name: str
+    material: str
+    contents: Contents
+    builder: SlotBuilder
 
 
-def choose_contents(
-    request: Request, instances: Sequence[Instance], findings: Findings
-) -> Contents:
-    scope, rules = request.scope, RULES[request.options.output.dialect]
-    if scope.choice.is_a_model:
-        report_omissions(scope, instances, findings)
-        instances = [instance for instance in instances if not instance.unrendered]
-    curves = []
-    if rules.has_objects:
-        curves = bare_curves(
-            request, {each.owner for each in instances if each.shape.model.face_count}
+class SceneModel:
+    """A model that has been read from the scene. It may be baked before its snapshot is taken."""
+
+    @np.errstate(all="ignore")
+    def __init__(
+        self,
+        request: Request,
+        evaluation: Evaluation,
+        own_textures: Mapping[Path, bool],
+        findings: Findings,
+    ) -> None:
+        """Read a model. `own_textures` came with its file, and each may be written or not."""
+        self._request, self._findings, self._own_textures = request, findings, own_textures
+        self._analyse = evaluation.analyse_material
+        scope, options = request.scope, request.options
+        contents = choose_contents(request, evaluation.instances_of(request), findings)
+        if options.frames is None:
+            report_still_pose(scope.objects, findings)
+        if scope.has_moved:
+            message = (
+                f"{quoted(scope.model.name)} was moved as a whole, so its origin went with it."
+            )
+            findings.add(Code.MODEL_MOVED, message)
+        self._versions = [_Version("", "", contents, self._slot_builder(contents))]
+        if options.write_mod:
+            for name, old, new in swaps_of(scope.model):
+                if any(name == each.name for each in self._versions):
+                    findings.refuse(Code.SAME_NAME, f"Two variants are named {quoted(name)}.")
+                other = swapped(contents, name, old, new, findings)
+                self._versions.append(_Version(name, new.name, other, self._slot_builder(other)))
+
+    @np.errstate(all="ignore")
+    def bake(self, progress: Progress) -> None:
+        count = len(self._versions)
+        for number, version in enumerate(self._versions):
+            version.builder.bake(stage(progress, number / count, (number + 1) / count))
+
+    @np.errstate(all="ignore")
+    def snapshot(self) -> Snapshot:
+        scope = self._request.scope
+        main, *others = self._versions
+        model = self._model_of(main)
+        self._check_paint(model)
+        comments = ""
+        if self._request.options.output.is_luanti:
+            comments = "".join(dict.fromkeys(record.comments for record in scope.imports))
+        writable = [file for file, may_write in self._own_textures.items() if may_write]
+        return Snapshot(
+            model,
+            _marked_boxes(scope),
+            comments,
+            ImageFiles(writable, sorted(main.builder.files_read)),
+            bool(expected_order(scope)),
+            _model_settings(scope),
+            [Variant(each.name, each.material, self._model_of(each)) for each in others],
         )
-        instances = [instance for instance in instances if instance.owner not in curves]
-        report_instanced_curves(scope.objects, {instance.shown for instance in instances}, findings)
-    if not (instances or curves):
-        findings.refuse(Code.NOTHING_TO_EXPORT, f"There is nothing to export: {_absence(scope)}.")
-    if rules.has_objects:
-        # A material lasts until the next, and other readers know no way to end one.
-        painted = {instance.owner for instance in instances if any(instance.shape.materials)}
-        instances = sorted(instances, key=lambda instance: instance.owner in painted)
 
-    expected = with_replacements(expected_order(scope), instances)
-    materials = order_materials(expected, instances)
-    in_use = {material for instance in instances for material in instance.shape.materials_in_use}
-    used = [slot for slot, material in enumerate(materials) if material in in_use]
-    kept = range(max(used, default=-1) + 1) if rules.keeps_unused_slots else used
-    written = [materials[slot] for slot in kept]
-    if not rules.is_luanti:
-        return Contents(instances, written, curves)
-    from_one_file = imported_order(materials) if len(scope.imports) == 1 else []
-    expected = expected or from_one_file
-    is_lua_by_hand = not request.options.write_mod or request.path == source_of(scope.model)
-    empty = empty_slots(expected, written) if is_lua_by_hand else []
-    if is_lua_by_hand:
-        check_order(expected, written, empty, findings)
-    return Contents(instances, written, curves, empty)
+    def _slot_builder(self, contents: Contents) -> SlotBuilder:
+        request, options = self._request, self._request.options
+        may_merge = False
+        if limit := slot_limit(options):
+            corners = sum(len(each.shape.model.corner_positions) for each in contents.instances)
+            # Painting by triangle can give a face three vertices for each of its corners.
+            may_merge = len(contents.materials) + 3 * corners // MAX_SLOT_VERTICES > limit
+        reads_images = options.output.is_luanti and (request.reads_images or options.write_mod)
+        how = MaterialOptions(reads_images, may_merge, self._own_textures.keys())
+        builder = SlotBuilder(contents.instances, options, how, self._findings)
+        for material in contents.materials:
+            builder.add(material, self._analyse(material) if material else None)
+        return builder
 
+    def _model_of(self, version: _Version) -> Model:
+        options, findings, contents = self._request.options, self._findings, version.contents
+        slots = version.builder.slots()
+        if RULES[options.output.dialect].has_library:
+            mtl = MtlBuilder(options.copy_textures, _other_uv_maps(contents.instances), findings)
+            for number, material in enumerate(contents.materials):
+                if material:
+                    slots[number] = mtl.described(slots[number], material, self._analyse(material))
+        output = options.output
+        if kind_of(options.space.target).has_parts:
+            # Whole faces are cut along the grid into fewer pieces, and more of those are equal.
+            output = replace(output, triangulate=False)
+        to_origin = np.array(Matrix.Translation(-self._request.scope.origin))
+        instances = version.builder.uv_edits.finished(output)
+        model = join_instances(instances, contents.materials, to_origin)
+        model = grouped_by_material(replace(model, slots=tuple(slots)))
+        model = with_empty_slots(model, contents.empty_slots)
+        for instance in contents.instances:
+            check_move(instance.shape.model, to_origin @ instance.matrix, findings)
+        if contents.curves:
+            model = replace(model, _curves=_splines(contents.curves, findings))
+        return model
 
-@np.errstate(all="ignore")
-def take_snapshot(
-    request: Request,
-    reading: Contents,
-    analyse_material: Callable[[Material], MaterialAnalysis],
-    material_options: MaterialOptions,
-    findings: Findings,
-) -> Snapshot:
-    scope, options, materials = request.scope, request.options, reading.materials
-    rules = RULES[options.output.dialect]
-    if limit := slot_limit(options):
-        corners = sum(len(instance.shape.model.corner_positions) for instance in reading.instances)
-        # Painting by triangle can give a face three vertices for each of its corners.
-        may_merge = len(materials) + 3 * corners // MAX_SLOT_VERTICES > limit
-        material_options = replace(material_options, decodes_images=may_merge)
-    builder = SlotBuilder(reading.instances, options, material_options, findings)
-    slots = builder.slots_for(
-        {each: analyse_material(each) if each else None for each in materials}
-    )
-    if rules.has_library:
-        mtl_builder = MtlBuilder(options.copy_textures, _other_uv_maps(reading.instances), findings)
-        slots = [
-            mtl_builder.described(slot, each, analyse_material(each)) if each else slot
-            for slot, each in zip(slots, materials, strict=True)
-        ]
-    # Whole faces are cut along the grid into fewer pieces, and more of those are equal.
-    is_structure = options.space.target is Target.STRUCTURE
-    output = replace(options.output, triangulate=False) if is_structure else options.output
-    to_origin = np.array(Matrix.Translation(-scope.origin))
-    model = _join(builder.uv_edits.finished(output), materials, to_origin)
-    model = _grouped_by_material(replace(model, slots=tuple(slots)))
-    model = with_empty_slots(model, reading.empty_slots)
-    for instance in reading.instances:
-        check_move(instance.shape.model, to_origin @ instance.matrix, findings)
-    if reading.curves:
-        model = replace(model, _curves=_splines(reading.curves, findings))
-    comments = dict.fromkeys(record.comments for record in scope.imports if rules.is_luanti)
-    images = ImageFiles(read=sorted(builder.files_read))
-    is_pinned = bool(expected_order(scope))
-    return Snapshot(
-        model, _marked_boxes(scope), "".join(comments), images, is_pinned, _model_settings(scope)
-    )
+    def _check_paint(self, model: Model) -> None:
+        """Report paint on a mod's texture that will not reach the game."""
+        request, options = self._request, self._request.options
+        for look in map(appearance_of, model.slots):
+            picture = look.picture
+            if not (picture and picture.changed and picture.file):
+                continue
+            if self._own_textures.get(picture.file):
+                continue
+            is_a_tile = look.tile and look.tile.expression
+            if picture.file in self._own_textures and request.scope.choice.is_stored:
+                message = f"{picture.file} was painted on here, but has also changed on disk."
+                self._findings.add(Code.FILE_CHANGED, message, topic=picture)
+            elif is_a_tile and options.output.is_luanti and not options.write_mod:
+                name = quoted(picture.name)
+                message = f"The game will show {name} without the changes made here."
+                self._findings.add(Code.PAINT_NOT_SAVED, message, topic=picture)
 
 
 def _other_uv_maps(instances: Sequence[Instance]) -> set[str]:
-    """A file holds only the one that a mesh renders with."""
+    """Return the UV maps that are lost, since a file holds only the one that renders."""
     layers = (getattr(instance.shown.data, "uv_layers", ()) for instance in instances)
     return {layer.name for own in layers for layer in own if not layer.active_render}
 
@@ -157,56 +188,6 @@ def _model_settings(scope: Scope) -> ModelSettings:
     return ModelSettings(
         stored.description, Placement(stored.placement), stored.is_solid, stored.light
     )
-
-
-def _absence(scope: Scope) -> str:
-    if scope.choice.collection and not scope.model.is_embedded_data:
-        return f"no faces are in {quoted(scope.model.name)}"
-    return "no faces are " + ("in the selection" if scope.choice.selected_only else "visible")
-
-
-def _join(
-    instances: Sequence[tuple[Instance, Model]],
-    materials: Sequence[Material | None],
-    to_origin: Floats,
-) -> Model:
-    slots = {material: slot for slot, material in enumerate(materials)}
-    owners = {
-        owner: number for number, owner in enumerate(dict.fromkeys(p.owner for p, _ in instances))
-    }
-
-    @cache
-    def labelled(shape: MeshData, model: Model, owner: Object, own_faces: bool) -> Model:
-        number = owners[owner]
-        numbers = np.array([slots.get(material, 0) for material in shape.materials], np.int32)
-        edges, points = model.edges.copy(), model.points.copy()
-        edges[:, 0] = points[:, 0] = number
-        return replace(
-            model,
-            face_slots=numbers.take(model.face_slots),
-            face_objects=np.full(model.face_count, number, np.int32),
-            face_sources=model.face_sources
-            if own_faces
-            else np.full(model.face_count, -1, np.int32),
-            edges=edges,
-            points=points,
-        )
-
-    parts = [
-        transform(labelled(p.shape, model, p.owner, p.own_faces), to_origin @ p.matrix)
-        for p, model in instances
-    ]
-    return replace(
-        join(parts) if parts else empty_model(),
-        objects=tuple(owner.name for owner in owners),
-        _from_scene=True,
-    )
-
-
-def _grouped_by_material(model: Model) -> Model:
-    """Within each object, so that a file does not switch materials at every other face."""
-    keys = model.face_objects * np.int64(len(model.slots)) + model.face_slots
-    return model if is_sorted(keys) else take_faces(model, np.argsort(keys, kind="stable"))
 
 
 def _marked_boxes(scope: Scope) -> MarkedBoxes:

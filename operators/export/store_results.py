@@ -1,6 +1,7 @@
 """Keeping an export's path, options and result with its model."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -8,13 +9,17 @@ from typing import NamedTuple, Self
 import numpy as np
 from bpy.types import Collection
 
-from ...core.export.plan import Plan, Snapshot
+from ...core.export.plan import Plan
+from ...core.export.snapshot import Snapshot
+from ...core.files import digest_on_disk
 from ...core.finding_codes import Code
 from ...core.findings import Findings
+from ...core.formats.mesh_formats import with_suffix
 from ...core.options import FROM_LUA, ExportOptions
 from ...core.text import quoted
 from ..ownership.file_claims import (
     LOST,
+    UNKNOWN,
     Claim,
     claims_of,
     file_names,
@@ -24,8 +29,14 @@ from ..ownership.file_claims import (
 )
 from ..ownership.load_save_undo import protect_from_undo
 from ..ownership.model_ids import is_copy, make_owner
-from ..ownership.overwrite_rules import is_inherited, lack_of_right, texture_digests
+from ..ownership.overwrite_rules import (
+    is_inherited,
+    lack_of_right,
+    note_in_journal,
+    texture_digests,
+)
 from ..ownership.part_positions import record_layout
+from ..ownership.unsaved_exports import Journal
 from ..scene.collection_tree import CollectionTree
 from ..settings.blend_data import is_editable, settings
 from ..settings.blend_paths import as_stored
@@ -43,18 +54,59 @@ from .request import Request
 
 
 class Written(NamedTuple):
+    """What an export leaves for a model to remember."""
+
+    request: Request
     digests: dict[Path, str]
-    """Of the model's file, and of its own textures. It is empty for a file that was streamed."""
+    """The digests of its file and of its own textures. That of a streamed file is empty."""
     shape: str
     model_id: str
     """Its id in the ledger. It is empty if no mod was written."""
+    findings: Findings
 
     @classmethod
-    def of(cls, snapshot: Snapshot, plan: Plan, model_id: str) -> Self:
+    def of(
+        cls, request: Request, snapshot: Snapshot, plan: Plan, model_id: str, findings: Findings
+    ) -> Self:
         digests = {path: plan.digest(path) for path in (plan.path, *plan.repainted)}
         shape = hashlib.sha256(np.ascontiguousarray(snapshot.model.positions).data)
         shape.update(repr([slot.name for slot in snapshot.model.slots]).encode())
-        return cls(digests, shape.hexdigest()[:16], model_id)
+        return cls(request, digests, shape.hexdigest()[:16], model_id, findings)
+
+
+def note_writing(written: Sequence[Written], journal: Journal) -> None:
+    """Note in the journal what the models are about to write."""
+    for each in written:
+        if is_remembered(each.request):
+            note_in_journal(each.request.destination, each.digests, journal)
+    journal.save()
+
+
+def remember_all(tree: CollectionTree, written: Sequence[Written], journal: Journal) -> None:
+    """Store each export's path, options and result with its model."""
+    streamed = [each for each in written if not each.digests[each.request.path]]
+    for each in streamed:
+        if is_remembered(each.request):
+            each.digests[each.request.path] = digest_on_disk(each.request.path) or ""
+    note_writing(streamed, journal)
+    for each in written:  # these come first, since two models may exchange their files
+        _give_up_former_file(each.request)
+    for each in written:
+        _remember(tree, each)
+
+
+def remember_frames(request: Request, paths: Sequence[Path]) -> None:
+    """Store what an exporter wrote for each frame, so that it may write those files again."""
+    model = request.scope.model
+    if not (is_remembered(request) and is_editable(model)) or is_copy(model):
+        return
+    make_owner(model)
+    claims = claims_of(model)
+    for path in (request.path, *paths):
+        claims[path] = Claim(as_stored(path), digest_on_disk(path) or UNKNOWN)
+    store_claims(model, claims.values())
+    exporter_at(model, request.path).is_stored_path = True
+    protect_from_undo(model)
 
 
 def is_remembered(request: Request) -> bool:
@@ -65,7 +117,7 @@ def is_remembered(request: Request) -> bool:
     return bool(scope.choice.is_a_model or (is_its_exporter and not scope.choice.selected_only))
 
 
-def give_up_former_file(request: Request) -> None:
+def _give_up_former_file(request: Request) -> None:
     """Take away the exporter of a name that a renamed or remade model has no more."""
     model = request.scope.model
     if request.former and is_editable(model) and not is_copy(model):
@@ -74,8 +126,8 @@ def give_up_former_file(request: Request) -> None:
         store_claims(model, (c for path, c in claims_of(model).items() if path != request.former))
 
 
-def remember(tree: CollectionTree, request: Request, written: Written, findings: Findings) -> None:
-    """Store an export's path, options and result with its model."""
+def _remember(tree: CollectionTree, written: Written) -> None:
+    request, findings = written.request, written.findings
     scope, path, model = request.scope, request.path, request.scope.model
     if not (is_remembered(request) and is_editable(model)):
         return
@@ -101,7 +153,7 @@ def remember(tree: CollectionTree, request: Request, written: Written, findings:
         for name, file in zip(textures, texture_digests(before, path), strict=True):
             textures[name] = written.digests.get(file, textures[name])
     claims[path] = Claim(
-        held.filepath if held.filepath.lower().endswith(".obj") else f"{held.filepath}.obj",
+        with_suffix(held.filepath),
         written.digests[path],
         textures,
         parts=[name for part in scope.objects for name in part_names(part)],
@@ -130,7 +182,7 @@ def _drop_inherited_files(model: Collection, keep: Path) -> None:
 
 
 def _take_from_others(tree: CollectionTree, request: Request, findings: Findings) -> None:
-    """A file has one model. An earlier one would otherwise overwrite what the new one wrote."""
+    """Take a path from any other model, which would otherwise overwrite what this one wrote."""
     heir, path = request.scope.model, request.path
     for model in tree.collections:
         held, was_imported = exporter_at(model, path), source_of(model) == path
@@ -156,7 +208,10 @@ def _take_from_others(tree: CollectionTree, request: Request, findings: Findings
 def _review_other_files(
     request: Request, shape: str, claims: dict[Path, Claim], findings: Findings
 ) -> None:
-    """The same shape under a second name is one model in two files. A new shape is a new model."""
+    """Decide what becomes of a model's earlier files when it is exported under a new name.
+
+    The same shape under a second name is one model in two files. A new shape is a new model.
+    """
     model = request.scope.model
     if exporter_at(model, request.path) or request.scope.choice.is_one_of_many:
         return

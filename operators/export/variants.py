@@ -10,7 +10,7 @@ from ...core.findings import Findings
 from ...core.text import identifier, quoted
 from ..scene.mesh_data import MeshData
 from ..settings.blend_data import settings
-from .scene_snapshot import Contents
+from .model_contents import Contents
 
 
 def swaps_of(model: Collection) -> list[tuple[str, Material | None, Material]]:
@@ -21,12 +21,12 @@ def swaps_of(model: Collection) -> list[tuple[str, Material | None, Material]]:
 
 
 def swapped(
-    reading: Contents, name: str, old: Material | None, new: Material, findings: Findings
+    contents: Contents, name: str, old: Material | None, new: Material, findings: Findings
 ) -> Contents:
     if not identifier(name):
         findings.refuse(Code.SAME_NAME, f"The variant {quoted(name)} needs a letter in its name.")
-    swaps: dict[Material | None, Material] = {old or reading.materials[0]: new}
-    if swaps.keys().isdisjoint(reading.materials):
+    swaps: dict[Material | None, Material] = {old or contents.materials[0]: new}
+    if swaps.keys().isdisjoint(contents.materials):
         message = f"The variant {quoted(name)} replaces no material that the model has."
         findings.add(
             Code.MATERIAL_DIFFERS, message, topic=name, remedy="Choose another in the sidebar."
@@ -37,7 +37,7 @@ def swapped(
         return replace(shape, materials=tuple(swaps.get(each, each) for each in shape.materials))
 
     instances = [
-        replace(instance, shape=shape_for(instance.shape)) for instance in reading.instances
+        replace(instance, shape=shape_for(instance.shape)) for instance in contents.instances
     ]
-    materials = dict.fromkeys(swaps.get(each, each) for each in reading.materials)
-    return reading._replace(instances=instances, materials=list(materials))
+    materials = dict.fromkeys(swaps.get(each, each) for each in contents.materials)
+    return contents._replace(instances=instances, materials=list(materials))

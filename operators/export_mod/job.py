@@ -8,16 +8,14 @@ from typing import NamedTuple
 
 from bpy.types import Context
 
-from ...core.export.plan import Snapshot
-from ...core.export.transaction import Transaction, transaction
+from ...core.export.transaction import Transaction
 from ...core.finding_codes import Code, Severity
 from ...core.findings import Finding, Findings, ObjError, questions_in
 from ...core.mod_writer.open_mod import Mod, item_name_of
 from ...core.options import OptionError, Origin
 from ...core.progress import Progress
 from ...core.text import identifier, listed, plural, quoted
-from ..export.pipeline import Export, Outcome, report_move, target_of
-from ..ownership.file_claims import latest_exporter
+from ..export.pipeline import EXPORT, PREVIEW, Job, pipeline
 from ..ownership.load_save_undo import protect_from_undo
 from ..ownership.model_ids import key_of
 from ..ownership.overwrite_rules import objection
@@ -25,7 +23,6 @@ from ..ownership.unsaved_exports import Journal
 from ..scene.export_scope import read_tree
 from ..settings.blend_data import is_editable, settings
 from ..settings.blend_paths import as_stored
-from ..settings.preferences import lookup_for
 from .model_selection import Entry, ModelSelection, item_of, select_models
 
 
@@ -58,39 +55,34 @@ class ModExport:
     """The names of the models to take out."""
     ticks: Mapping[int, bool] = field(default_factory=dict)
     """The models that are taken in or left out from now on, by the `key_of` their collections."""
-    _baked: dict[int, tuple[Snapshot, list[Finding]]] = field(default_factory=dict)
+    _baked: dict[int, Job] = field(default_factory=dict)
     """What `preview` has read, so that `run` need not bake it again."""
 
     def preview(self, context: Context, progress: Progress) -> list[Row]:
         """Return what `run` would do to each model. Raises `ObjError`."""
-        with transaction(lookup_for(""), dry_run=True) as batch:
-            mod = batch.mods.open(self.root)
+        with pipeline(context, PREVIEW, progress=progress) as preview:
+            mod = preview.files.mods.open(self.root)
             selection = select_models(context, read_tree(context), mod, self.origin, {})
             before = {name: each.registrations for name, each in mod.ledger.models.items()}
-            self._rename(batch, mod, selection)
+            self._rename(preview.files, mod, selection)
             known = [each for each in selection.written if each.file_in_mod]
-            outcomes = {key_of(each.model): Outcome(each.request, Findings()) for each in known}
-            job = Export(context, batch, list(outcomes.values()), overwrite=False)
-            job.read(progress)
-            self._baked = {
-                key: (each.snapshot, list(each.findings))
-                for key, each in outcomes.items()
-                if each.snapshot
-            }
-            job.plan()
+            jobs = {key_of(each.model): Job(each.request, Findings()) for each in known}
+            preview.run(list(jobs.values()))
+        self._baked = {key: job for key, job in jobs.items() if job.snapshot}
         rows = []
         for entry in selection.entries:
-            outcome = outcomes.get(key_of(entry.model))
+            job = jobs.get(key_of(entry.model))
             after = mod.ledger.models.get(entry.request.path.name)
             is_the_same = bool(after and after.registrations == before.get(entry.file_in_mod))
-            rows.append(_row(entry, outcome, mod, is_registered_as_before=is_the_same))
+            rows.append(_row(entry, job, mod, is_registered_as_before=is_the_same))
         items = (item_name_of(name, mod.name) for name in selection.only_in_mod)
         return rows + [Row(item, Status.ONLY_IN_MOD, item) for item in items]
 
     def run(self, context: Context, progress: Progress) -> tuple[str, list[Finding]]:
         """Write the mod, and return a summary and the findings. After an error, nothing changes."""
-        tree, general = read_tree(context), Findings()
-        with transaction(lookup_for("")) as batch:
+        tree = read_tree(context)
+        with pipeline(context, EXPORT, overwrite=self.overwrite, progress=progress) as export:
+            batch, general = export.files, export.findings
             mod = batch.mods.open(self.root)
             selection = select_models(context, tree, mod, self.origin, self.ticks)
             removed = self._files_to_remove(mod, general)
@@ -101,16 +93,10 @@ class ModExport:
                 batch.update_of(mod).remove(name)
             self._rename(batch, mod, selection)
 
-            outcomes = [self._outcome(entry) for entry in selection.written]
-            job = Export(context, batch, outcomes, overwrite=self.overwrite)
-            job.read(progress)
-            job.plan()
-            found = [finding for each in outcomes for finding in each.findings]
-            if any(each.severity is Severity.ERROR for each in found):
-                raise ObjError(found)
-            job.write(tree, general)
+            jobs = [self._job_for(entry) for entry in selection.written]
+            export.run(jobs, tree, all_or_none=True)
         self._remember(context, mod, selection, leaving)
-        found = [*general, *(finding for each in outcomes for finding in each.findings)]
+        found = [*general, *(finding for each in jobs for finding in each.findings)]
         distinct = {(each.code, each.message): each for each in found}
         return _summary(mod, selection, removed), list(distinct.values())
 
@@ -136,14 +122,13 @@ class ModExport:
         batch.update_of(mod).rename({old: new for old, new in renames.items() if old != new})
         batch.mods.together = {each.request.path.name.lower() for each in written}
 
-    def _outcome(self, entry: Entry) -> Outcome:
-        outcome = Outcome(entry.request, Findings(entry.request.path.name))
-        if latest_exporter(entry.model) and not entry.request.is_remade:
-            report_move(entry.request.scope, outcome.findings)
-        if key_of(entry.model) in self._baked and not self.overwrite:
-            outcome.snapshot, found = self._baked[key_of(entry.model)]
-            outcome.findings.extend(found)
-        return outcome
+    def _job_for(self, entry: Entry) -> Job:
+        job = Job(entry.request, Findings(entry.request.path.name))
+        earlier = self._baked.get(key_of(entry.model))
+        if earlier and not self.overwrite:
+            job.snapshot = earlier.snapshot
+            job.findings.extend(earlier.findings_of_reading)
+        return job
 
     def _remember(
         self, context: Context, mod: Mod, selection: ModelSelection, removed: list[Entry]
@@ -192,22 +177,24 @@ def _check(selection: ModelSelection, mod: Mod, findings: Findings) -> None:
         findings.refuse(Code.NOTHING_TO_EXPORT, f"There is nothing to export: {why}.")
 
 
-def _row(entry: Entry, outcome: Outcome | None, mod: Mod, *, is_registered_as_before: bool) -> Row:
+def _row(entry: Entry, job: Job | None, mod: Mod, *, is_registered_as_before: bool) -> Row:
     item = item_name_of(entry.file_in_mod, mod.name) if entry.file_in_mod else ""
     label = item_of(entry.model, mod.name) if entry.model.is_embedded_data else entry.model.name
     row = Row(label, Status.NEW, item, key_of(entry.model))
     if entry.why_left_out:
         return row._replace(status=Status.LEFT_OUT, remark=f"Left out, since {entry.why_left_out}.")
-    if not outcome:
-        question = objection(target_of(entry.request), "", mod, Journal())
+    if not job:
+        question = objection(entry.request.destination, "", mod, Journal())
         return row._replace(remark=f"{question[1]} You will be asked." if question else "")
-    errors = [each for each in outcome.findings if each.severity is Severity.ERROR]
+    errors = [each for each in job.findings if each.severity is Severity.ERROR]
     if errors:
         asks = " You will be asked." if questions_in(ObjError(errors)) else ""
         return row._replace(status=Status.CHANGED, remark=errors[0].message + asks)
     if entry.request.former:
         return row._replace(status=Status.CHANGED, remark=f"It was {item}. Placed ones follow.")
-    is_the_same = is_registered_as_before and mod.pending.keys().isdisjoint(outcome.files)
+    plan = job.planned()[1]
+    files = (*plan.mod_files.uses, *plan.repainted)
+    is_the_same = is_registered_as_before and mod.pending.keys().isdisjoint(files)
     return row._replace(status=Status.UNCHANGED if is_the_same else Status.CHANGED)
 
 

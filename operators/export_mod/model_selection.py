@@ -9,6 +9,7 @@ from bpy.types import Collection, Context
 from mathutils import Vector
 
 from ...core import mod_folders
+from ...core.formats.mesh_formats import OBJ
 from ...core.mod_writer.open_mod import Mod, item_name_of
 from ...core.options import Origin
 from ...core.text import identifier
@@ -93,7 +94,7 @@ def _entry(
     }
     own, present = _own_file(model, mod, list(exporters))
     item, named_as = item_of(model, mod.name), settings(model).named_as
-    by_name = mod.root / "models" / f"{mod.name}_{item}.obj"
+    by_name = mod.root / "models" / f"{mod.name}_{item}{OBJ.suffix}"
     is_renamed = bool(own and named_as not in ("", item) and own.stem == f"{mod.name}_{named_as}")
     if present and is_renamed and _is_authors(mod, present):
         is_renamed = False
@@ -199,7 +200,7 @@ def _with_origins(context: Context, entries: list[Entry], origin: Origin | None)
             chosen = request.options.space.origin if request.scope.imports else origin
             start = Vector() if request.is_remade else model.instance_offset
             options, offset = first_placement(model, box, request.options, chosen, start)
-            scope = replace(request.scope, offset=Vector(offset.tolist()))
+            scope = replace(request.scope, offset=Vector(offset.tolist()), has_moved=False)
             result.append(entry._replace(request=replace(request, scope=scope, options=options)))
         else:
             result.append(entry)

@@ -77,6 +77,8 @@ class Scope:
     """Whether any part is hidden, so that Blender has not evaluated it."""
     offset: Vector | None = None
     """An origin that the model has not been given yet."""
+    has_moved: bool = False
+    """Whether that is because it was dragged aside."""
 
     @property
     def objects(self) -> list[Object]:
@@ -121,7 +123,9 @@ def scope_of(tree: CollectionTree, choice: Choice) -> Scope:
     imports = _imports(tree, choice, model, members.taken, around)
     out_of_view = not taken <= tree.in_view or any(map(is_hidden, taken))
     offset = moved_origin(model, members.taken) if choice.is_a_model else None
-    return Scope(choice, members, boxes, around, model, imports, out_of_view, offset)
+    return Scope(
+        choice, members, boxes, around, model, imports, out_of_view, offset, offset is not None
+    )
 
 
 def is_hidden(member: Object) -> bool:

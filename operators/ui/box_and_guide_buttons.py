@@ -8,12 +8,11 @@ import numpy as np
 from bpy.props import EnumProperty
 from bpy.types import Collection, Context
 
-from ...core.findings import Findings
 from ...core.geometry.box_fitting import fit_boxes
 from ...core.geometry.coordinate_spaces import file_to_game, inverse, to_game, transform
 from ...core.geometry.vectors import apply
 from ...core.options import OptionError, Target
-from ..export.pipeline import Planner
+from ..export.pipeline import CHECK, run_one
 from ..export.request import request_for
 from ..importer.box_objects import add_box
 from ..scene.export_scope import read_tree
@@ -63,8 +62,8 @@ Players collide with them and point at them"""
         request = request_for(read_tree(context), model)
         if request.scope.boxes:
             raise OptionError("The model has boxes already; delete them to fit new ones")
-        planner, space = Planner(context, [request]), request.options.space
-        plan = planner.plan(request, planner.read(request, Findings()), Findings())
+        space = request.options.space
+        _, plan = run_one(context, request, CHECK).planned()
         fitted = fit_boxes(transform(plan.model, file_to_game(space)), request.options.max_boxes)
         corners = apply(inverse(to_game(space))[:3], fitted.reshape(-1, 3))
         boxes = (corners + np.array(request.scope.origin)).reshape(-1, 2, 3)

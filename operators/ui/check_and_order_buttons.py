@@ -1,6 +1,7 @@
 """The buttons that check, export and order a model."""
 
 from collections import Counter
+from dataclasses import replace
 
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Collection, Context, Material
@@ -10,10 +11,10 @@ from ...core.finding_codes import Severity
 from ...core.findings import Findings, faces_at_fault
 from ...core.options import OptionError
 from ...core.text import plural
-from ..export.pipeline import Planner
+from ..export.model_contents import choose_contents
+from ..export.pipeline import CHECK, run_one
 from ..export.request import request_for
 from ..export.scene_evaluation import Evaluation
-from ..export.scene_snapshot import choose_contents
 from ..export.slot_order import expected_order, order_materials, with_replacements
 from ..scene.export_scope import read_tree
 from ..settings.pinned_order import order_holder, pin
@@ -116,11 +117,12 @@ class LUANTI_OBJ_OT_select_finding(ModelAction):
 def lua_for(
     context: Context, model: Collection, findings: Findings, *, node_box: bool = False
 ) -> str:
-    request = request_for(read_tree(context), model)
-    planner = Planner(context, [request], overwrite=True)
-    snapshot = planner.read(request, findings, for_lua=True)
+    """Return the Lua that Copy Lua copies. Raises `ObjError`."""
+    request = replace(request_for(read_tree(context), model), reads_images=True)
+    job = run_one(context, request, CHECK, overwrite=True)
+    findings.extend(job.findings)
     snippet = node_box_of if node_box else registration_of
-    lua = snippet(snapshot, planner.plan(request, snapshot, findings), findings)
+    lua = snippet(*job.planned(), findings)
     findings.stop_on_error()
     return lua
 

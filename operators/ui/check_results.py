@@ -1,6 +1,5 @@
 """The results of Check, kept as plain data so that drawing the sidebar does no work."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,11 +10,11 @@ from bpy.types import Collection, Context
 from ...core.arrays import group_by
 from ...core.engine.slot_vertices import merge_corners
 from ...core.export.plan import Plan
-from ...core.findings import Finding, Findings, ObjError
+from ...core.findings import Finding
 from ...core.geometry.coordinate_spaces import units_per_node
 from ...core.geometry.vectors import bounds
 from ...core.model import appearance_of, triangles_per_slot
-from ..export.pipeline import Planner
+from ..export.pipeline import CHECK, run_one
 from ..export.request import request_for
 from ..scene.export_scope import read_tree
 
@@ -51,14 +50,13 @@ def last_analysis(model: Collection) -> Analysis | None:
 
 def analyse(context: Context, model: Collection) -> Analysis:
     """Go through the model's export without writing it. Raises `OptionError`."""
-    analysis, findings = Analysis(), Findings()
+    analysis = Analysis()
     request = request_for(read_tree(context), model)
-    with suppress(ObjError):
-        planner = Planner(context, [request])
-        plan = planner.plan(request, planner.read(request, findings), findings)
+    job = run_one(context, request, CHECK)
+    if plan := job.plan:
         low, high = bounds(plan.model.positions) / units_per_node(request.options.space)
         analysis.slots, analysis.size = _rows(plan), tuple((high - low).tolist())
-    analysis.findings = list(findings)
+    analysis.findings = list(job.findings)
     context.view_layer.update()  # so that nothing which the check itself touched counts as a change
     _analyses[model.session_uid] = analysis
     return analysis

@@ -9,7 +9,7 @@ from ...core.finding_codes import Code, Severity
 from ...core.findings import FAILURES, Findings, ObjError, questions_in
 from ...core.options import OptionError
 from ...core.text import printable, quoted
-from ..export.pipeline import Outcome, export
+from ..export.pipeline import EXPORT, Job, pipeline
 from ..export.request import request_for, stored_requests
 from ..ownership.file_claims import claims_of, is_model, remembered_path
 from ..ownership.model_ids import is_copy
@@ -66,24 +66,31 @@ class LUANTI_OBJ_OT_export_again(ModelAction):
 
     def act(self, context: Context, model: Collection) -> None:
         tree, skipped = read_tree(context), Findings()
-        outcomes = _every(tree, skipped) if self.all_models else _own(tree, model, skipped)
-        if not outcomes and not list(skipped):
+        jobs = _every(tree, skipped) if self.all_models else _own(tree, model, skipped)
+        if not jobs and not list(skipped):
             why = f"{quoted(model.name)} is a copy. " if is_model(model) and is_copy(model) else ""
             raise OptionError(f"{why}Export the model once first, to choose its file")
-        with progress_indicator(context) as progress:
-            export(context, tree, outcomes, progress, overwrite=self.overwrite)
+        with (
+            progress_indicator(context) as progress,
+            pipeline(context, EXPORT, overwrite=self.overwrite, progress=progress) as export,
+        ):
+            export.run(jobs, tree)
         if last_analysis(model):
             analyse(context, model)
-        found = [*skipped, *(finding for each in outcomes for finding in each.findings)]
-        summaries = [each.summary for each in outcomes if each.summary]
-        if len(summaries) < len(outcomes):
+        found = [
+            *skipped,
+            *export.findings,
+            *(finding for each in jobs for finding in each.findings),
+        ]
+        summaries = [each.summary for each in jobs if each.summary]
+        if len(summaries) < len(jobs):
             for summary in summaries:
                 self.report({"INFO"}, printable(summary))
             raise ObjError(found)
         report_success(self, context, "; ".join(summaries) or "Nothing was exported", found)
 
 
-def _own(tree: CollectionTree, model: Collection, skipped: Findings) -> list[Outcome]:
+def _own(tree: CollectionTree, model: Collection, skipped: Findings) -> list[Job]:
     requests, claims = [], claims_of(model)
     for request in stored_requests(tree, model):
         if request.path in claims and claims[request.path].superseded:
@@ -94,11 +101,11 @@ def _own(tree: CollectionTree, model: Collection, skipped: Findings) -> list[Out
     # A file that was only imported may be someone else's, and is written only when singled out.
     if not requests and remembered_path(model):
         requests = [request_for(tree, model)]
-    return [Outcome(request, Findings(request.path.name)) for request in requests]
+    return [Job(request, Findings(request.path.name)) for request in requests]
 
 
-def _every(tree: CollectionTree, skipped: Findings) -> list[Outcome]:
-    outcomes = []
+def _every(tree: CollectionTree, skipped: Findings) -> list[Job]:
+    jobs = []
     for model in tree.collections:
         for request in stored_requests(tree, model):
             if reason := lack_of_right(model, request.path):
@@ -108,5 +115,5 @@ def _every(tree: CollectionTree, skipped: Findings) -> list[Outcome]:
                     Code.NOT_ITS_FILE, reason, topic=model, severity=severity, remedy=remedy
                 )
             else:
-                outcomes.append(Outcome(request, Findings(request.path.name)))
-    return outcomes
+                jobs.append(Job(request, Findings(request.path.name)))
+    return jobs

@@ -8,11 +8,12 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Collection, Context, UILayout
 from bpy_extras.io_utils import ExportHelper
 
-from ...core.findings import FAILURES, Findings, ObjError
+from ...core.findings import FAILURES, ObjError
+from ...core.formats.mesh_formats import FILE_FILTER, OBJ
 from ...core.formats.obj.dialects import RULES
 from ...core.mod_writer.open_mod import root_of
 from ...core.options import Dialect, ExportOptions
-from ..export.pipeline import Outcome, export
+from ..export.pipeline import EXPORT, Job, pipeline
 from ..export.request import request_from
 from ..ownership.model_ids import is_copy, is_filled_in
 from ..scene.export_scope import find_collection, read_tree
@@ -33,11 +34,11 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
     bl_label = "Export Luanti OBJ"
     bl_options = {"PRESET"}
 
-    filename_ext = ".obj"
+    filename_ext = OBJ.suffix
     filepath: StringProperty(
         name="File Path", description="Where to write the model", subtype="FILE_PATH", options=_PATH
     )
-    filter_glob: StringProperty(default="*.obj", options={"HIDDEN"})
+    filter_glob: StringProperty(default=FILE_FILTER, options={"HIDDEN"})
     is_stored_path: BoolProperty(
         description="The path comes from a collection's exporter, and was not given just now",
         options={"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"},
@@ -84,16 +85,19 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
             tree, collection = read_tree(context), find_collection(context, self.collection)
             is_stored = self.is_stored_path or self._is_a_copied_exporter(collection)
             request = request_from(tree, self.properties, collection, is_stored=is_stored)
-            outcome = Outcome(request, Findings())
-            with progress_indicator(context) as progress:
-                export(context, tree, [outcome], progress)
-            if not outcome.summary:
-                raise ObjError(outcome.findings)
+            job = Job(request)
+            with (
+                progress_indicator(context) as progress,
+                pipeline(context, EXPORT, progress=progress) as export,
+            ):
+                export.run([job], tree)
+            if not job.summary:
+                raise ObjError(job.findings)
         except FAILURES as error:
             if self.options.is_invoke:
                 keep_after_error(context, self.properties)
             return report_failure(self, error)
-        report_success(self, context, outcome.summary, list(outcome.findings))
+        report_success(self, context, job.summary, [*job.findings, *export.findings])
         return {"FINISHED"}
 
     def _is_a_copied_exporter(self, collection: Collection | None) -> bool:
@@ -134,5 +138,5 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
 def _is_in_a_mod(context: Context, filepath: str) -> bool:
     """Of the folder that the file browser shows, while it is open."""
     if browser := getattr(context.space_data, "params", None):
-        filepath = f"{os.fsdecode(browser.directory)}/any.obj"
+        filepath = f"{os.fsdecode(browser.directory)}/any"
     return not filepath or bool(root_of(model_path_of(filepath)))

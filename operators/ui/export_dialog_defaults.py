@@ -1,7 +1,6 @@
 """What the export dialog opens with."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from bpy.types import Context
@@ -13,7 +12,7 @@ from ..ownership.file_claims import is_model, remembered_path
 from ..ownership.model_ids import is_copy, key_of
 from ..scene.collection_tree import model_at_hand
 from ..scene.export_scope import Choice, Scope, find_collection, read_tree, scope_of
-from ..settings.blend_paths import path_of
+from ..settings.blend_paths import model_path_of, path_of
 from ..settings.collection_exporters import set_values, values_in
 from ..settings.option_properties import values_for
 
@@ -69,5 +68,5 @@ def _new_path(previous: str, scope: Scope) -> str:
     name = scope.objects[0].name if is_loose and scope.objects else scope.model.name
     prefix = f"{identifier(folder.parent.name)}_" if folder.name == "models" else ""
     stem = prefix + (identifier(name).removeprefix(prefix) or "model")
-    is_taken = Path(folder, f"{stem}.obj") == path_of(previous)
-    return str(folder / f"{stem}{'_2' if is_taken else ''}.obj")
+    path = model_path_of(previous).with_stem(stem)
+    return str(path.with_stem(f"{stem}_2") if path == path_of(previous) else path)

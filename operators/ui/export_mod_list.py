@@ -59,7 +59,7 @@ class LUANTI_OBJ_UL_models(bpy.types.UIList):
         name.label(text=row.name, translate=False)
         status = rest.row()
         status.alert = row.remove or _needs_attention(row)
-        status.active = status.alert or _status(row) != Status.UNCHANGED
+        status.active = _status(row) != Status.UNCHANGED
         icon: Any = "ERROR" if _needs_attention(row) else _ICONS[_status(row)]
         status.label(text=_status(row), icon=icon)
         if row.item:

@@ -9,6 +9,7 @@ from bpy.props import CollectionProperty, EnumProperty, StringProperty
 from bpy.types import Context
 
 from ...core.findings import FAILURES, Finding, ObjError
+from ...core.formats.mesh_formats import FILE_FILTER
 from ...core.formats.obj.dialects import RULES
 from ...core.importer.from_file import Imported, ImportOptions, prepare_import
 from ...core.options import Dialect, OptionError, Target
@@ -42,7 +43,7 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
     bl_label = "Import Luanti OBJ"
     bl_options = {"REGISTER", "UNDO", "PRESET"}
 
-    filter_glob: StringProperty(default="*.obj", options={"HIDDEN"})
+    filter_glob: StringProperty(default=FILE_FILTER, options={"HIDDEN"})
     filepath: StringProperty(subtype="FILE_PATH", options={*_CHOSEN, *RELATIVE_PATHS})
     directory: StringProperty(subtype="DIR_PATH", options={*_CHOSEN, *RELATIVE_PATHS})
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_CHOSEN)

@@ -11,11 +11,9 @@ from bpy.types import Collection, Context
 from mathutils import Vector
 
 from ...core.export import trial_world
-from ...core.export.transaction import transaction
 from ...core.finding_codes import Code
-from ...core.findings import Findings
 from ...core.options import OptionError, Output
-from ..export.pipeline import Planner
+from ..export.pipeline import TRIAL, Job, pipeline
 from ..export.request import Request, request_for
 from ..export.scene_evaluation import Evaluation
 from ..export_mod.model_selection import item_of
@@ -42,21 +40,19 @@ settings and the model's files stay as they are"""
             raise OptionError(
                 "Luanti is not found. Point to its program in Preferences > Add-ons > Luanti OBJ"
             )
-        findings = Findings()
         try:
             folder = _fresh_folder()
-            request = _request(context, model, folder)
-            with progress_indicator(context) as progress, transaction() as batch:
-                planner = Planner(context, [request], mods=batch.mods)
-                snapshot = planner.read(request, findings, baking=progress)
-                plan = planner.plan(request, snapshot, findings)
-                batch.add(plan, findings)
-                batch.commit(findings)
-            trial_world.make_world(folder, plan)
+            job = Job(_request(context, model, folder))
+            with (
+                progress_indicator(context) as progress,
+                pipeline(context, TRIAL, progress=progress) as trial,
+            ):
+                trial.run([job], all_or_none=True)
+            trial_world.make_world(folder, job.planned()[1])
             _games[folder] = trial_world.start(program, folder)
         except OSError as error:
             raise OptionError(f"Luanti could not be started: {error}") from None
-        found = [each for each in findings if each.code not in _ABOUT_ITS_MOD]
+        found = [each for each in job.findings if each.code not in _ABOUT_ITS_MOD]
         report_success(self, context, "Luanti is starting", found)
 
 
