@@ -209,7 +209,7 @@ def test_an_unreadable_textures_folder_gives_a_message(bpy, two_models, tmp_path
     # Tests may run as root, whom no permission stops.
     monkeypatch.setattr(os, "stat", denied(os.stat))
     assert bpy.ops.luanti_obj.check() == {"FINISHED"}
-    with pytest.raises(RuntimeError, match=r"^Error: m_b.obj: Cannot write .*Permission denied"):
+    with pytest.raises(RuntimeError, match=r"^Error: Cannot write .*m_b_b.png: Permission denied"):
         bpy.ops.luanti_obj.export_again()
 
 

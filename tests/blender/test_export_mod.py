@@ -284,3 +284,12 @@ def test_a_ledger_cannot_have_a_file_outside_its_mod_removed(bpy, village, tmp_p
     path.write_text(json.dumps(ledger))
     village()
     assert outside.exists()
+
+
+@pytest.mark.parametrize(("placement", "height"), [("WALL", 2), ("FACING", 2.25)])
+def test_a_wall_piece_keeps_its_height_within_its_node(bpy, scenes, village, placement, height):
+    lamp = enter_collection(bpy, "Lamp")
+    lamp.luanti_obj.placement = placement
+    scenes.box("Lamp", (2.75, 0.25, 2.25), (3.25, 0.5, 2.75))
+    village()
+    assert lamp.instance_offset[:] == (3, 0, height)

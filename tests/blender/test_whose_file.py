@@ -308,3 +308,13 @@ def test_a_file_that_already_holds_the_edit_is_no_question(bpy, chair, export):
     chair.write_bytes(wanted)
     assert bpy.ops.luanti_obj.export_again() == {"FINISHED"}
     assert chair.read_bytes() == wanted
+
+
+def test_an_exporter_of_frames_writes_only_over_its_own(bpy, chair, again, tmp_path):
+    held = bpy.data.collections["Chair"].exporters[0].export_properties
+    held.filepath, held.dialect = str(tmp_path / "walk.obj"), "WAVEFRONT"
+    held.export_animation, held.start_frame, held.end_frame = True, 1, 2
+    assert (again("all"), again("all"), again("blender's")) == ("", "", "")
+    write(tmp_path / "walk0002.obj", "mine")
+    before = contents(tmp_path)
+    assert ("walk0002.obj is not as" in again("all"), contents(tmp_path)) == (True, before)

@@ -247,3 +247,36 @@ def test_a_float_images_colour_is_not_left_multiplied_by_its_alpha(bpy, scenes, 
     image.pixels = (0.25, 0.1, 0, 0.5)
     seat(scenes, see_through(scenes.showing("Float", image)))
     assert texture(export(MODEL, write_mod=True))[0, 0].tolist() == [188, 124, 0, 128]
+
+
+def test_an_entitys_one_box_holds_all_that_are_marked(scenes, export):
+    seat(scenes)
+    for low, high in (((-0.5, 0, 0.25), (0, 0.25, 1)), ((0.25, -1, -0.5), (0.75, 0.125, 0.5))):
+        scenes.box("Box", low, high).luanti_obj.role = "BOX"
+    entity = fields(export(MODEL, write_mod=True, target="ENTITY"))
+    assert entity["collisionbox"] == entity["selectionbox"] == [-0.5, -0.5, -1, 0.75, 1, 0.25]
+
+
+@pytest.mark.parametrize("is_solid", [True, False])
+def test_solid_counts_for_an_entity(bpy, scenes, export, is_solid):
+    seat(scenes)
+    bpy.context.collection.luanti_obj.is_solid = is_solid
+    assert fields(export(MODEL, write_mod=True, target="ENTITY")).get("physical", True) == is_solid
+
+
+def test_a_texture_that_the_server_would_not_send_is_refused(bpy, scenes, export, tmp_path):
+    source = png(tmp_path / "huge.png")
+    write(source, source.read_bytes() + bytes(16_700_000))
+    seat(scenes, scenes.showing("Huge", bpy.data.images.load(str(source))))
+    with pytest.raises(RuntimeError, match="would have over 16,700,000 bytes"):
+        export(MODEL, write_mod=True)
+    assert not (tmp_path / "study").exists()
+
+
+def test_a_new_mod_conf_does_not_hide_the_list_in_depends_txt(bpy, scenes, export, tmp_path):
+    write(tmp_path / "base/mod.conf", "name = default")
+    write(tmp_path / "study/depends.txt", "wool\n")
+    image = bpy.data.images.load(str(png(tmp_path / "base/textures/default_wood.png")))
+    seat(scenes, scenes.showing("Wood", image))
+    export(MODEL, write_mod=True)
+    assert (tmp_path / "study/mod.conf").read_text() == "name = study\n"

@@ -117,6 +117,8 @@ def test_the_games_dialect_says_where_curves_are_read(tmp_path):
 
 
 def test_endless_surfaces_are_refused_by_name(monkeypatch):
-    monkeypatch.setattr("luanti_obj.core.wavefront.free_form.MAX_SURFACE_FACES", 2000)
+    monkeypatch.setattr(
+        "luanti_obj.core.formats.obj.wavefront.curves_and_surfaces.MAX_SURFACE_FACES", 2000
+    )
     with pytest.raises(ObjError, match="limit of 2,000"):
         read(SPHERE * 2)

@@ -95,3 +95,27 @@ def test_the_runner_agrees_with_a_server_on_every_definition(tmp_path):
     assert {
         key: wrong for key in theirs if (wrong := survey.differences(ours[key], theirs[key]))
     } == {}
+
+
+@pytest.mark.parametrize("target", ["NODE", "ENTITY", "BOTH"])
+def test_copied_lua_registers_just_what_the_index_does(
+    bpy, scenes, export, addon, tmp_path, target
+):
+    scenes.chair()
+    stored = bpy.context.collection.luanti_obj
+    stored.description, stored.is_solid, stored.placement = "A ghost's chair", False, "WALL"
+    stage = """local node, entity = core.registered_nodes["study:chair"], core.registered_entities["study:chair"]
+        local item = core.registered_items["study:chair_item"]
+        return {
+            node = node and {node.description, node.groups, node.walkable, node.on_place ~= core.nodedef_default.on_place},
+            entity = entity and {entity.initial_properties.physical, item.description},
+        }"""
+    export("study/models/study_chair.obj", write_mod=True, target=target)
+    by_index, _ = game.ask_server(tmp_path / "first", [tmp_path / "study"], stage)
+    export("study/models/study_chair.obj", write_mod=False, target=target)
+    findings = addon("core.findings").Findings()
+    lua_for = addon("operators.ui.check_and_order_buttons").lua_for
+    (tmp_path / "study/init.lua").write_text(lua_for(bpy.context, bpy.context.collection, findings))
+    pasted, log = game.ask_server(tmp_path / "second", [tmp_path / "study"], stage)
+    assert (pasted, complaints(log)) == (by_index, [])
+    assert pasted.get("entity", [False, "A ghost's chair"]) == [False, "A ghost's chair"]
