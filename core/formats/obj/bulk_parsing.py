@@ -1,7 +1,7 @@
-"""Reading many plain `v`, `vt`, `vn` or `f` lines at once.
+"""A parser for many plain `v`, `vt`, `vn` or `f` lines at once.
 
 A plain line holds only spaces and ordinary numbers, so it means the same to every reader. Whether
-a line is plain is decided from pairs of neighbouring marks (see `digits`), by table.
+a line is plain is decided from pairs of neighbouring marks (see `digit_parsing`), by table.
 """
 
 from collections.abc import Mapping
@@ -30,7 +30,10 @@ def _class_table(special: Mapping[bytes, int]) -> bytes:
 
 
 def _fault_table(may_follow: Mapping[int, tuple[int, ...]]) -> bytes:
-    """Indexed by two symbols in one byte: 1 if the second may not follow the first."""
+    """Return a table that is indexed by two symbols in one byte.
+
+    It holds 1 if the second symbol may not follow the first.
+    """
     shared = {
         _LETTER: (_LETTER, _SPACE),
         _NEWLINE: (_LETTER,),
@@ -66,18 +69,21 @@ _POWERS = 10.0 ** np.arange(MAX_DIGITS + 1)
 
 
 class Rows(NamedTuple):
-    """What some lines hold, end to end. The items of a line that is not plain mean nothing."""
+    """The items of some lines, end to end.
+
+    The items of a line that is not plain mean nothing.
+    """
 
     items: Array
     counts: Ints
-    """How many items each line has."""
+    """The number of items on each line."""
     plain: Mask
     exponents: Ints
     """The line of each number that has an exponent."""
 
 
 def read_vectors(text: Array) -> Rows:
-    """The float32 numbers of whole `v`, `vt` and `vn` lines."""
+    """Return the float32 numbers of whole `v`, `vt` and `vn` lines."""
     marks = Marks(text)
     symbols = _symbols(marks, _VECTOR_CLASSES)
     exponents = np.flatnonzero(symbols == _E)
@@ -118,7 +124,7 @@ def read_vectors(text: Array) -> Rows:
 
 
 def read_faces(text: Array) -> Rows:
-    """The corners of whole `f` lines: rows of v, vt and vn as written, with 0 for none."""
+    """Return the corners of whole `f` lines: rows of v, vt and vn as written, with 0 for none."""
     marks = Marks(text)
     symbols = _symbols(marks, _FACE_CLASSES)
     indices = marks.integers().astype(np.int32)
@@ -145,7 +151,7 @@ def read_faces(text: Array) -> Rows:
 
 
 def _fields(indices: Ints, is_slash: Mask, ends: Ints) -> Ints:
-    """The v, vt and vn of corners of any form, counted back from where each corner ends."""
+    """Return the v, vt and vn of corners of any form, counted back from each corner's end."""
     has_uv = is_slash.take(ends - 1)
     has_normal = has_uv & is_slash.take(ends - 2)
     uv_places = ends - has_normal
@@ -193,7 +199,7 @@ def _plain_lines(faults: Mask, newlines: Ints) -> Mask:
 
 
 def _rounds_unsurely(values: Floats) -> Mask:
-    """Values so near halfway between two float32s that our few ulps of error could decide."""
+    """Mark the values so near halfway between two float32s that our few ulps could decide."""
     from_just_below_halfway = (values.view(np.int64) - ((1 << 28) - 16)) & ((1 << 29) - 1)
     unsure: Mask = from_just_below_halfway <= 32
     return unsure

@@ -26,20 +26,23 @@ MAX_CORNERS = 4
 def read(
     document: Document, builder: ModelBuilder, _path: Path | None, findings: Findings
 ) -> Model:
-    """Material N is slot N - 1, so a number that no face uses leaves an empty slot."""
+    """Return the model with Corona's numbered materials as its slots.
+
+    Material N is slot N - 1, so a number that no face uses leaves an empty slot.
+    """
     model = builder.valid_faces()
     _check_faces(document.elements.faces, findings)
     _check_syntax(document, findings)
     namings = document.named(b"usemtl")
     for naming in namings:
-        if not _number(naming.name):
+        if not _material_number(naming.name):
             message = (
                 f"Corona knows a material only by a number from 1, not as {quoted(naming.name)}."
             )
             findings.add(Code.CORONA_NAMED_MATERIAL, message, naming.line)
 
     names, labels = label_by_name(namings, model.face_sources)
-    numbers = {name: _number(name or b"1") for name in names}
+    numbers = {name: _material_number(name or b"1") for name in names}
     highest = max(numbers.values())
     named = [name for name in names if not numbers[name]]
     if highest + len(named) > MAX_MATERIALS:
@@ -54,17 +57,21 @@ def read(
 
 
 def whole_faces(model: Model, _triangles: Triangles) -> Mask:
-    """Corona does not say along which diagonal it cuts a quad, so both must do."""
+    """Mark the faces that can be written without being triangulated.
+
+    Corona does not say along which diagonal it cuts a quad, so both must give the same result.
+    """
     either_way = evenly_mapped(model, with_uvs=False) & ~folded_faces(model)
     return either_way & (model.face_sizes <= MAX_CORNERS)
 
 
 def arrange(model: Model, output: Output, _findings: Findings) -> Model:
+    """Return the model as it will read back, with normals filled in and values rounded."""
     return round_values(complete_uvs(fill_normals(model), (0, 0)), output, weld=False)
 
 
 def lines(model: Model, output: Output, _libraries: Sequence[str]) -> Iterator[bytes]:
-    """The text of a model that `arrange` has made. The syntax has no comments."""
+    """Yield the text of a model that `arrange` has made. The syntax has no comments."""
     yield from vector_lines("v", model.positions, output.precision)
     yield from vector_lines("vn", model.normals, output.normal_precision)
     for block in vector_lines("vt", model.uvs, output.precision):
@@ -75,13 +82,18 @@ def lines(model: Model, output: Output, _libraries: Sequence[str]) -> Iterator[b
     yield from FaceWriter(model).lines(0, model.face_count, headings)
 
 
-def _number(name: bytes) -> int:
-    """0 if the name is no material number. A very long one need only be over the limit."""
-    return int(name.lstrip(b"0")[:9] or b"0") if name.isdigit() else 0
+def _material_number(name: bytes) -> int:
+    """Return the material number that a name spells, or 0 if it is not a number.
+
+    A very long number is cut short, since it need only be over the limit.
+    """
+    if not name.isdigit():
+        return 0
+    return int(name.lstrip(b"0")[:9] or b"0")
 
 
 def _check_syntax(document: Document, findings: Findings) -> None:
-    """What the syntax page neither lists nor rules out."""
+    """Report the statements that Corona's syntax page neither lists nor rules out."""
     # A `vt` that is neither lax nor irregular has just two numbers.
     irregular = np.array(document.irregular_lines, np.int32)
     longer = np.concatenate([document.lax_lines, irregular, document.respelled_lines])

@@ -12,29 +12,32 @@ from ...model import Model
 from ...options import Dialect, Output
 from ...text import to_ascii
 from . import corona
-from .luanti import reader as luanti_reading
-from .luanti import writer as luanti_writing
+from .luanti import reader as luanti_reader
+from .luanti import writer as luanti_writer
 from .model_builder import ModelBuilder
 from .parser import Document
-from .wavefront import reader as wavefront_reading
-from .wavefront import writer as wavefront_writing
+from .wavefront import reader as wavefront_reader
+from .wavefront import writer as wavefront_writer
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
     read: Callable[[Document, ModelBuilder, Path | None, Findings], Model]
-    """The path is the file's, from which libraries are looked for."""
+    """Builds the model. The path is the file's, from which libraries are looked for."""
     arrange: Callable[[Model, Output, Findings], Model]
-    """Gives the model as it will read back."""
+    """Returns the model as it will read back."""
     lines: Callable[[Model, Output, Sequence[str]], Iterator[bytes]]
-    """The text of an arranged model, which names the given libraries."""
+    """Yields the text of an arranged model, which names the given libraries."""
     whole_faces: Callable[[Model, Triangles], Mask] | None
-    """The faces that look the same uncut as when cut into these triangles. None for all."""
+    """Marks the faces that look the same uncut as when cut into these triangles.
+
+    It is None if all faces may stay uncut.
+    """
     spell_comments: Callable[[str], str]
     is_luanti: bool = False
     """Whether the engine loads such a file, so that it has tiles and the engine's limits."""
     has_objects: bool = False
-    """Objects, groups, smoothing, loose geometry, curves and vertex colours."""
+    """Whether it has objects, groups, smoothing, loose geometry, curves and vertex colours."""
     has_library: bool = False
     keeps_unused_slots: bool = False
     missing_uv: tuple[float, float] = (0.0, 0.0)
@@ -43,19 +46,19 @@ class Rules:
 
 RULES = {
     Dialect.LUANTI: Rules(
-        read=luanti_reading.read,
-        arrange=luanti_writing.arrange,
-        lines=luanti_writing.lines,
-        whole_faces=luanti_writing.whole_faces,
+        read=luanti_reader.read,
+        arrange=luanti_writer.arrange,
+        lines=luanti_writer.lines,
+        whole_faces=luanti_writer.whole_faces,
         spell_comments=to_ascii,
         is_luanti=True,
         missing_uv=MISSING_UV,
         slot_noun="Tiles",
     ),
     Dialect.WAVEFRONT: Rules(
-        read=wavefront_reading.read,
-        arrange=wavefront_writing.arrange,
-        lines=wavefront_writing.lines,
+        read=wavefront_reader.read,
+        arrange=wavefront_writer.arrange,
+        lines=wavefront_writer.lines,
         whole_faces=None,
         spell_comments=str,
         has_objects=True,

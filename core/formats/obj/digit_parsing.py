@@ -34,11 +34,11 @@ class Marks:
         self.run_lengths[0] += 1
 
     def integers(self) -> Ints:
-        """The value of the last eight digits before each mark; 0 where there are none."""
+        """Return the value of the last eight digits before each mark, or 0 if there are none."""
         return _convert(_words(self._text)[self.places], self.run_lengths)
 
     def runs(self, marks: Ints) -> tuple[Array, Ints]:
-        """The value and the length of the runs before some marks, up to `MAX_DIGITS` digits."""
+        """Return the value and length of the runs before some marks, up to `MAX_DIGITS` digits."""
         ends, lengths = self.places.take(marks), self.run_lengths.take(marks)
         longest = int(lengths.max(initial=0))
         if longest <= 1:  # as the whole part of nearly every coordinate is
@@ -54,13 +54,16 @@ class Marks:
 
 
 def _words(text: Array) -> Array:
-    """Word i is the eight bytes before text[i], so it overlaps its neighbours."""
+    """Return overlapping 64-bit words, of which word i is the eight bytes before text[i]."""
     padded = np.concatenate([np.zeros(WORD, np.uint8), text])
     return np.ndarray((len(text),), "<u8", padded, strides=(1,))
 
 
 def _convert(words: Array, lengths: Ints) -> Ints:
-    """Each multiplication joins neighbouring lanes: digits to pairs, to fours, to eight."""
+    """Convert the last `lengths` digits of each word to an integer, in place.
+
+    Each multiplication joins neighbouring lanes: digits to pairs, to fours, to eight.
+    """
     words &= _DIGIT_MASKS.take(lengths, mode="clip")
     for factor, shift, lanes in _STEPS:
         words *= factor

@@ -1,4 +1,7 @@
-"""Reading one line at a time, as its author meant it. The bulk scan must agree with this."""
+"""A parser that reads one line at a time, as its author meant it.
+
+The bulk scan must agree with it.
+"""
 
 import math
 import re
@@ -13,7 +16,7 @@ from .raw_elements import ElementsBuilder, FacesBuilder, VectorsBuilder
 
 BOM = b"\xef\xbb\xbf"
 BAD_INDEX = 2**31 - 1
-"""Stands for an index that is zero or not a number. It is out of range in any file."""
+"""The value for an index that is zero or not a number. It is out of range in any file."""
 
 _NAMING = (b"g", b"usemtl", b"o", b"s", b"mtllib")
 _FREE_FORM = frozenset(b"vp cstype deg curv curv2 surf parm trim hole end".split())
@@ -51,24 +54,30 @@ def report_not_imported(
 
 
 def read_number(word: bytes) -> float:
-    """NaN if it is no number. A decimal comma is accepted, and so is a comma after the number."""
+    """Return the number that a word spells, or NaN if it is not a number.
+
+    A decimal comma is accepted, and so is a comma after the number.
+    """
     word = word.removesuffix(b",")
-    return float(word.replace(b",", b".")) if _NUMBER.fullmatch(word) else math.nan
+    if not _NUMBER.fullmatch(word):
+        return math.nan
+    return float(word.replace(b",", b"."))
 
 
 def strip_comment(name: bytes) -> bytes:
-    comment = _COMMENT_AFTER_NAME.search(name) if b"#" in name else None
-    return (name[: comment.start()] if comment else name).strip()
+    if b"#" in name and (comment := _COMMENT_AFTER_NAME.search(name)):
+        name = name[: comment.start()]
+    return name.strip()
 
 
 class StatementReader:
-    """Reads the lines that the bulk scan hands back."""
+    """A reader of the lines that the bulk scan hands back."""
 
     def __init__(self, elements: ElementsBuilder, findings: Findings) -> None:
         self.namings: list[Naming] = []
         self.free_form: list[Statement] = []
         self.polypaint: list[tuple[int, bytes]] = []
-        """By line, the mask, red, green and blue of each of some vertices."""
+        """Each #MRGB line's number, and the mask, red, green and blue of each of its vertices."""
         self.polylines, self.points = FacesBuilder(), FacesBuilder()
         self.irregular_lines: list[int] = []
         """The lines that another reader might take differently."""
@@ -97,7 +106,8 @@ class StatementReader:
             if paint := _POLYPAINT.match(line):
                 self.polypaint.append((number, bytes.fromhex(paint[1].decode())))
             return
-        keyword, rest = words[0].lower(), words[1] if len(words) > 1 else b""
+        keyword = words[0].lower()
+        rest = words[1] if len(words) > 1 else b""
         self.irregular_lines.append(number)
         if keyword in _NAMING:
             self.namings.append(Naming(number, keyword, strip_comment(rest)))
@@ -121,7 +131,9 @@ class StatementReader:
 
     def _uv(self, number: int, words: list[bytes]) -> None:
         # Wavefront makes V optional.
-        _add_vector(self._elements.uvs, number, [*words, b"0"] if len(words) == 1 else words)
+        if len(words) == 1:
+            words = [*words, b"0"]
+        _add_vector(self._elements.uvs, number, words)
 
     def _normal(self, number: int, words: list[bytes]) -> None:
         _add_vector(self._elements.normals, number, words)
@@ -142,12 +154,16 @@ class StatementReader:
 
 
 def _add_vector(table: VectorsBuilder, number: int, words: list[bytes]) -> None:
-    """A value that is missing or bad is NaN: it matters only if a face uses it."""
+    """Append the vector that the words spell to the table.
+
+    A value that is missing or bad becomes NaN: it matters only if a face uses it.
+    """
     values = [read_number(word) for word in words[: table.width]]
     table.append(number, values + [math.nan] * (table.width - len(values)))
 
 
 def read_corners(words: list[bytes]) -> list[int]:
+    """Return the v, vt and vn of each corner in one flat list, with 0 for a missing vt or vn."""
     triples = []
     for word in words:
         position, uv, normal, *_ = *word.split(b"/", 3), b"", b""
@@ -159,4 +175,6 @@ def _read_index(field: bytes) -> int:
     if not field:
         return 0
     match = _INDEX.fullmatch(field)
-    return int(match[1] + match[2]) if match else BAD_INDEX
+    if not match:
+        return BAD_INDEX
+    return int(match[1] + match[2])

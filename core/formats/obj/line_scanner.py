@@ -39,7 +39,9 @@ class _Lines(NamedTuple):
     kinds: Array
 
     def text_of(self, chosen: Mask) -> Array:
-        return self.text if chosen.all() else self.text[chosen.repeat(self.ends + 1 - self.starts)]
+        if chosen.all():
+            return self.text
+        return self.text[chosen.repeat(self.ends + 1 - self.starts)]
 
 
 def _lines_of(chunk: bytes) -> _Lines:
@@ -55,7 +57,7 @@ def _lines_of(chunk: bytes) -> _Lines:
 
 
 class Scanner:
-    """Fills `elements` from the plain lines of a text whose lines end in LF or CRLF.
+    """A scanner that fills `elements` from the plain lines of a text with LF or CRLF line ends.
 
     Where many are not plain, those are tried again in each of the `respellings`. `known` marks, by
     number, lines to pass over; it must then hold every plain one.
@@ -67,13 +69,15 @@ class Scanner:
         respellings: Sequence[Respelling],
         known: Mask | None = None,
     ) -> None:
-        self._elements, self._respellings, self._known = elements, respellings, known
+        self._elements = elements
+        self._respellings = respellings
+        self._known = known
         self.next_line = 1
         self.lax_lines: list[Ints] = []
-        """Plain lines with an exponent or an extra number."""
+        """The plain lines that have an exponent or an extra number."""
         self.respelled_lines: list[Ints] = []
         self.doubtful_lines: list[Ints] = []
-        """Those of them that another reader might take differently."""
+        """The respelled lines that another reader might take differently."""
 
     def odd_lines(self, text: bytes) -> Iterator[tuple[int, bytes]]:
         """Scan the next lines, yielding by number each that is not plain, blank or a comment."""
@@ -84,7 +88,10 @@ class Scanner:
                 line_count, odd = self._scan(text[start:end], self.next_line)
                 yield from odd
             else:  # a line longer than a chunk, or the last, without a line end
-                line_count, end = 1, text.find(b"\n", start) + 1 or len(text) + 1
+                line_count = 1
+                end = text.find(b"\n", start) + 1
+                if not end:
+                    end = len(text) + 1
                 yield self.next_line, text[start : end - 1]
             start = end
             self.next_line += line_count
@@ -102,14 +109,16 @@ class Scanner:
         return len(numbers), ((n, chunk[start:end]) for n, start, end in zip(*spans, strict=True))
 
     def _read_respelled(self, lines: _Lines, numbers: Ints, odd: Mask) -> None:
-        """Takes those that it reads out of `odd`."""
+        """Try the odd lines in each respelling, and take those that are read out of `odd`."""
         # The game does not skip the first line's indentation.
         may_help = ~_IS_NAMING.take(lines.text.take(lines.starts)) & (numbers > 1)
         for respell in self._respellings:
-            if np.count_nonzero(again := odd & may_help) < FEWEST_TO_RESPELL:
+            again = odd & may_help
+            if np.count_nonzero(again) < FEWEST_TO_RESPELL:
                 return
             text = lines.text_of(again).tobytes()
-            if (respelled := respell(text)) != text:
+            respelled = respell(text)
+            if respelled != text:
                 other = _lines_of(respelled)
                 odd[again] = left = self._read(other, numbers[again])
                 self.respelled_lines.append(numbers[again][~left & (other.kinds != _IGNORED)])
@@ -117,7 +126,7 @@ class Scanner:
                     self.doubtful_lines.append(self.respelled_lines[-1])
 
     def _read(self, lines: _Lines, numbers: Ints) -> Mask:
-        """Returns the lines that are left."""
+        """Read the plain lines, and return a mask of the lines that are left."""
         kinds = lines.kinds
         odd: Mask = kinds == _ODD
         for chosen, read in ((kinds == _FACE, self._faces), (kinds >= _POSITION, self._vectors)):

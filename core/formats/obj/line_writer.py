@@ -21,25 +21,29 @@ _BLOCK = 1 << 13
 
 
 def uv_precision(model: Model, output: Output) -> int:
-    """UVs that we made must hit their pixels, however coarse the user wants the shape."""
-    has_ours = any(appearance_of(slot).has_new_uvs for slot in model.slots)
-    return max(output.precision, _PIXEL_PRECISION) if has_ours else output.precision
+    """Return the number of decimals to write for UVs.
+
+    UVs that we made must hit their pixels, however coarse the user wants the shape.
+    """
+    if any(appearance_of(slot).has_new_uvs for slot in model.slots):
+        return max(output.precision, _PIXEL_PRECISION)
+    return output.precision
 
 
 def round_values(model: Model, output: Output, *, weld: bool, normalise: bool = True) -> Model:
-    """The model as it will read back: rounded, with equal values stored once.
+    """Return the model as it will read back: rounded, with equal values stored once.
 
     Equal positions are merged only with `weld`, since that changes which faces are connected.
     """
     model = drop_unused(model)
     uvs, corner_uvs = _merge(round_to(model.uvs, uv_precision(model, output)), model.corner_uvs)
-    normals = _normalise(model.normals, output.normal_precision) if normalise else model.normals
+    normals = model.normals
+    if normalise:
+        normals = _normalise(normals, output.normal_precision)
     normals = round_to(normals, output.normal_precision)
     normals, corner_normals = _merge(normals, model.corner_normals)
-    positions, corner_positions = (
-        round_to(model.positions, output.precision),
-        model.corner_positions,
-    )
+    positions = round_to(model.positions, output.precision)
+    corner_positions = model.corner_positions
     if weld:
         positions, corner_positions = _merge(positions, corner_positions)
     return replace(
@@ -59,20 +63,21 @@ def complete_uvs(model: Model, fallback: tuple[float, float]) -> Model:
     if not missing.any() or missing.all():
         return model
     has_some = ~np.logical_and.reduceat(missing, model.face_offsets[:-1])
-    needy = missing & np.repeat(has_some, model.face_sizes)
+    to_fill = missing & np.repeat(has_some, model.face_sizes)
     return replace(
         model,
         uvs=np.concatenate([model.uvs, np.array([fallback], np.float32)]),
-        corner_uvs=np.where(needy, np.int32(len(model.uvs)), model.corner_uvs),
+        corner_uvs=np.where(to_fill, np.int32(len(model.uvs)), model.corner_uvs),
     )
 
 
 def vector_lines(keyword: str, rows: Floats, precision: int) -> Iterator[bytes]:
+    """Yield one line for each row, starting with the keyword, in blocks of many lines."""
     return (format_rows(keyword, rows[block], precision) for block in blocks(len(rows), _BLOCK))
 
 
 class FaceWriter:
-    """Spells each index once, and builds `f` lines from those pieces."""
+    """A writer that spells each index once, and builds `f` lines from those pieces."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -80,7 +85,7 @@ class FaceWriter:
         self._cells = index_cells(count, b"/")
 
     def lines(self, start: int, end: int, headings: Mapping[int, bytes]) -> Iterator[bytes]:
-        """The faces from `start` to `end`, each after its heading if it has one."""
+        """Yield the faces from `start` to `end`, each after its heading if it has one."""
         headed = np.array(sorted(headings), np.intp)
         for first in range(start, end, _BLOCK):
             last = min(first + _BLOCK, end)
@@ -90,7 +95,10 @@ class FaceWriter:
                 yield b"".join([headings.get(face, b""), b"f ", run, b"\n"])
 
     def _block(self, first: int, last: int, breaks: Ints) -> list[bytes]:
-        """Faces' text, cut before each face in `breaks`, without the outer "f " and line end."""
+        """Return the text of some faces, cut before each face in `breaks`.
+
+        Each piece lacks its first "f " and its last line end.
+        """
         model = self._model
         offsets = model.face_offsets[first : last + 1]
         own = slice(offsets[0], offsets[-1])
@@ -117,7 +125,10 @@ def round_to(values: Floats, precision: int) -> Floats:
 
 
 def _normalise(normals: Floats, precision: int) -> Floats:
-    """Those that only rounding keeps from length 1 stay, so that writing again changes nothing."""
+    """Return the normals at length 1.
+
+    Those that only rounding keeps from length 1 stay, so that writing again changes nothing.
+    """
     length = lengths(normals.astype(np.float64))
     off = np.flatnonzero((np.abs(length - 1) > 10.0**-precision) & (length > 0))
     if len(off):

@@ -15,7 +15,10 @@ _LARGEST_FAST = 1e7
 
 
 def _group_table(*, strip: str = "", prefix: bytes = b"") -> Array:
-    """Every group of digits as a four-byte cell, without leading or trailing zeros if asked."""
+    """Return every group of digits as a four-byte cell.
+
+    `strip` leaves out the leading or the trailing zeros.
+    """
     width = 4 - len(prefix)
     numbers = np.arange(10**width)[:, None]
     places = 10 ** np.arange(width - 1, -1, -1)
@@ -44,18 +47,22 @@ _SMALL = np.frombuffer(
 
 
 def unpadded(cells: Array) -> bytes:
+    """Return the text of the cells, without their NUL padding."""
     return cells.tobytes().translate(None, b"\0")
 
 
 def format_number(value: float, precision: int) -> str:
-    """A plain decimal: no exponent, trailing zero, bare dot or -0."""
+    """Spell a number as a plain decimal, with no exponent, trailing zero, bare dot or -0."""
     text = f"{value:.{precision}f}"
-    text = text.rstrip("0").rstrip(".") if "." in text else text
-    return "0" if text == "-0" else text
+    if "." in text:
+        text = text.rstrip("0").rstrip(".")
+    if text == "-0":
+        return "0"
+    return text
 
 
 def format_rows_plainly(keyword: str, rows: Floats, precision: int) -> bytes:
-    """One line for each row. A NaN is left out."""
+    """Return one line for each row. A NaN is left out."""
     lines = (
         [keyword, *(format_number(value, precision) for value in row if not math.isnan(value))]
         for row in rows.tolist()
@@ -64,7 +71,7 @@ def format_rows_plainly(keyword: str, rows: Floats, precision: int) -> bytes:
 
 
 def format_rows(keyword: str, rows: Floats, precision: int) -> bytes:
-    """`format_rows_plainly` for float32 rows, many times faster.
+    """Return the same as `format_rows_plainly` for float32 rows, many times faster.
 
     A float32 times a power of ten up to 1e9 is exact in float64, so both round alike.
     """
@@ -86,7 +93,7 @@ def format_rows(keyword: str, rows: Floats, precision: int) -> bytes:
 
 
 def index_cells(count: int, separator: bytes) -> Array:
-    """Rows of 64-bit cells that spell 1 to `count`, each followed by the separator.
+    """Return rows of 64-bit cells that spell 1 to `count`, each followed by the separator.
 
     One more row holds the separator alone, so that the index -1 spells nothing.
     """
@@ -113,10 +120,11 @@ def _whole_cells(whole: Ints, negative: Array) -> list[Array]:
 
 
 def _fraction_cells(fraction: Ints, precision: int) -> list[Array]:
-    """A dot and three digits, then four digits to a cell."""
+    """Return the cells of the decimals: a dot and three digits, then four digits to a cell."""
     more_cells = precision // 4
     rest = fraction * 10 ** (3 + 4 * more_cells - precision)
-    cells, table = [], _DOTTED
+    cells = []
+    table = _DOTTED
     for remaining in range(more_cells, 0, -1):
         group = rest // _GROUP**remaining
         rest = rest - group * _GROUP**remaining

@@ -12,10 +12,12 @@ _MAX_BYTES = 1 << 14
 
 
 def opening_comments(content: Content) -> str:
-    """Whole lines, safe to write again, without our own heading."""
+    """Return the opening comments as whole lines, safe to write again, without our own heading."""
     with content.open() as stream:
         start = stream.read(len(BOM) + _MAX_BYTES)
     block = _COMMENTS.match(start.removeprefix(BOM)[:_MAX_BYTES])
-    lines = (decode(line).strip(" \t\\") for line in (block[0] if block else b"").splitlines())
+    if not block:
+        return ""
+    lines = (decode(line).strip(" \t\\") for line in block[0].splitlines())
     kept = (printable(line.expandtabs()) + "\n" for line in lines if line.startswith("#"))
     return "".join(line for line in kept if line.encode() != HEADER)

@@ -1,4 +1,4 @@
-"""From a file's bytes to its statements, forgiving the ways in which people save and type them."""
+"""The parser of a file's bytes, which forgives the ways in which people save and type them."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -46,26 +46,27 @@ class Document:
     free_form: list[Statement]
     polypaint: list[tuple[int, bytes]]
     lax_lines: Ints
-    """Plain lines with an exponent or an extra number."""
+    """The plain lines that have an exponent or an extra number."""
     irregular_lines: list[int]
-    """Those that were read one at a time."""
+    """The lines that were read one at a time."""
     respelled_lines: Ints
     doubtful_lines: Ints
-    """Those of either kind that another reader might take differently."""
+    """The irregular or respelled lines that another reader might take differently."""
     line_count: int
     was_cleaned: bool
     """Whether line ends were mended, lines joined or padding removed."""
 
     def named(self, *keywords: bytes) -> list[Naming]:
+        """Return the naming statements that have one of these keywords, in the file's order."""
         return [naming for naming in self.namings if naming.keyword in keywords]
 
     def line(self, number: int) -> bytes:
-        """A line as it was written, for messages."""
+        """Return a line as it was written, for messages."""
         return self._lines.line(number)
 
     @cached_property
     def raw(self) -> bytes:
-        """The whole file, which only messages and unusual files need."""
+        """Return the whole file, which only messages and unusual files need."""
         with self.content.open() as stream:
             return stream.read()
 
@@ -75,7 +76,7 @@ class Document:
 
 
 class LineIndex:
-    """Finds lines by number without making an object for each."""
+    """An index that finds lines by number without making an object for each."""
 
     def __init__(self, raw: bytes) -> None:
         self._text = without_lone_cr(raw)
@@ -87,8 +88,10 @@ class LineIndex:
 
 
 def parse(content: Content, findings: Findings, progress: Progress = no_progress) -> Document:
+    """Read a file's statements into a document, without following any index."""
     builder = ElementsBuilder()
-    scanner, reader = line_scanner.Scanner(builder, AS_MEANT), StatementReader(builder, findings)
+    scanner = line_scanner.Scanner(builder, AS_MEANT)
+    reader = StatementReader(builder, findings)
     was_cleaned = False
     with content.open() as stream:
         for block in _whole_statements(stream):
@@ -130,19 +133,24 @@ def parse(content: Content, findings: Findings, progress: Progress = no_progress
 
 
 def without_lone_cr(text: bytes) -> bytes:
-    """With LF for each CR that ends a line by itself."""
+    """Return the text with LF for each CR that ends a line by itself."""
     if b"\r" not in text:
         return text
-    return LONE_CR.sub(b"\n", text) if has_pair(text, b"\r\n") else text.replace(b"\r", b"\n")
+    if has_pair(text, b"\r\n"):
+        return LONE_CR.sub(b"\n", text)
+    return text.replace(b"\r", b"\n")
 
 
 def without_padding(text: bytes) -> bytes:
-    """Some programs write out a string's closing NUL, or the rest of their buffer."""
+    """Return the text without the NUL bytes and blanks at its end.
+
+    Some programs write out a string's closing NUL, or the rest of their buffer.
+    """
     return text.rstrip(b"\0\r\n ") or text
 
 
 def _whole_statements(stream: BinaryIO) -> Iterator[bytes]:
-    """Blocks that nearly fill a chunk, and end neither within a line nor at a backslash."""
+    """Yield blocks that nearly fill a chunk, and end neither within a line nor at a backslash."""
     while block := stream.read(line_scanner.CHUNK_BYTES * 15 // 16):
         last_start = block.rfind(b"\n") + 1
         last = [block[last_start:] + stream.readline()]
@@ -155,14 +163,17 @@ def _join_continued_lines(text: bytes) -> bytes:
     """Join each line that ends in a backslash to the next. Blank lines keep the numbering."""
     if b"\\" not in text:
         return text
-    pieces, done, joined = [], 0, 0
+    pieces = []
+    done = 0
+    joined = 0
     for match in _LINE_CONTINUES.finditer(text):
         line_start = text.rfind(b"\n", 0, match.start()) + 1
         if text.find(b"#", line_start, match.start()) >= 0:
             continue  # a comment may well end in a Windows path
         piece = text[done : match.start()]
         if line_start > done:  # the statement that was joined before has ended
-            piece, joined = _after_first_line(piece, joined), 0
+            piece = _after_first_line(piece, joined)
+            joined = 0
         pieces += [piece, b" "]
         joined += 1
         done = match.end()

@@ -36,7 +36,7 @@ class Elements:
     faces: Faces
 
     def follow(self, *, look_ahead: bool) -> list[Ints]:
-        """Every corner's v, vt and vn, counted from 0; -1 where there is no such vector."""
+        """Return every corner's v, vt and vn, counted from 0, or -1 if there is no such vector."""
         faces = self.faces
         return [
             follow(written, faces.lines, faces.sizes, table, look_ahead=look_ahead)
@@ -44,7 +44,7 @@ class Elements:
         ]
 
     def looks_ahead(self) -> bool:
-        """Whether any face names a vector that comes later in the file."""
+        """Tell whether any face names a vector that comes later in the file."""
         lines, sizes, corners = self.faces
         for written, table in zip(corners, self.tables, strict=True):
             if len(lines) and len(table.lines) and table.lines[-1] > lines[0]:
@@ -68,13 +68,14 @@ def follow(written: Ints, lines: Ints, sizes: Ints, table: Vectors, *, look_ahea
             so_far = np.repeat(np.searchsorted(table.lines, lines).astype(np.int32), sizes)
         indices += (so_far + 1) * (written < 0)
         np.maximum(indices, -1, out=indices)
-        limit = limit if look_ahead else so_far
+        if not look_ahead:
+            limit = so_far
     indices[indices >= limit] = -1
     return indices
 
 
 class VectorsBuilder:
-    """Takes vectors in blocks and one by one, and puts them in the order of their lines."""
+    """A builder that takes vectors in blocks and one by one, and sorts them by line."""
 
     def __init__(self, width: int) -> None:
         self.width = width
@@ -96,7 +97,7 @@ class VectorsBuilder:
             self.extend(np.array(self._lines, np.int32), singles)
         if len(self._blocks) == 1:
             return self._blocks.pop()
-        lines, values = _drain(self._blocks)
+        lines, values = _join_blocks(self._blocks)
         if is_sorted(lines):
             return Vectors(lines, values)
         order = np.argsort(lines, kind="stable")
@@ -104,7 +105,7 @@ class VectorsBuilder:
 
 
 class FacesBuilder:
-    """Takes faces in blocks and one by one, and puts them in the order of their lines."""
+    """A builder that takes faces in blocks and one by one, and sorts them by line."""
 
     def __init__(self) -> None:
         self._blocks: list[tuple[Array, ...]] = []
@@ -114,7 +115,7 @@ class FacesBuilder:
         self._blocks.append((lines, sizes.astype(np.int32), *corners))
 
     def append(self, line: int, triples: Sequence[int]) -> None:
-        """`triples` holds v, vt, vn, v, vt, vn and so on."""
+        """Add one face, whose `triples` hold v, vt, vn, v, vt, vn and so on."""
         self._lines.append(line)
         self._sizes.append(len(triples) // 3)
         self._corners.extend(triples)
@@ -125,17 +126,18 @@ class FacesBuilder:
         if self._lines:
             singles = np.array(self._corners, np.int32).reshape(-1, 3).T
             self.extend(np.array(self._lines, np.int32), np.array(self._sizes, np.int32), singles)
-        is_one_block = len(self._blocks) == 1
-        lines, sizes, *corners = self._blocks.pop() if is_one_block else _drain(self._blocks)
+        if len(self._blocks) == 1:
+            lines, sizes, *corners = self._blocks.pop()
+            return Faces(lines, sizes, tuple(corners))
+        lines, sizes, *corners = _join_blocks(self._blocks)
         faces = Faces(lines, sizes, tuple(corners))
-        return (
-            faces
-            if is_one_block or is_sorted(lines)
-            else take(faces, np.argsort(lines, kind="stable"))
-        )
+        if is_sorted(lines):
+            return faces
+        return take(faces, np.argsort(lines, kind="stable"))
 
 
 def take(faces: Faces, chosen: Ints) -> Faces:
+    """Return the faces that have the chosen numbers, in that order."""
     sizes = faces.sizes.take(chosen)
     corners = ranges(offsets_of(faces.sizes).take(chosen), sizes)
     return Faces(faces.lines.take(chosen), sizes, tuple(c.take(corners) for c in faces.corners))
@@ -156,7 +158,7 @@ class ElementsBuilder:
         return Elements(positions, uvs, normals, colors, weights, self.faces.build())
 
 
-def _drain(blocks: list[tuple[Array, ...]] | list[Vectors]) -> list[Array]:
+def _join_blocks(blocks: list[tuple[Array, ...]] | list[Vectors]) -> list[Array]:
     """Join the blocks field by field, and let go of them."""
     fields = [np.concatenate(field) for field in zip(*blocks, strict=True)]
     blocks.clear()

@@ -1,4 +1,4 @@
-"""Reading a file in a dialect, or as the game does."""
+"""The entry points for reading a file in a dialect, or as the game does."""
 
 import errno
 import os
@@ -51,7 +51,7 @@ def read_obj(
 
 @np.errstate(all="ignore")
 def load_as_luanti(path: Source) -> loaded_mesh.LoadedMesh:
-    """The slots that the game's loader makes of a file's raw bytes, or its reason for refusing.
+    """Return the slots that the game's loader makes of a file's raw bytes, or why it refuses.
 
     Raises `ObjError` only if the file cannot be opened.
     """
@@ -60,10 +60,14 @@ def load_as_luanti(path: Source) -> loaded_mesh.LoadedMesh:
 
 
 def findings_about(source: Source) -> Findings:
-    return Findings(None if isinstance(source, bytes) else os.fspath(source))
+    """Return an empty set of findings that names the source's path, if it has one."""
+    if isinstance(source, bytes):
+        return Findings(None)
+    return Findings(os.fspath(source))
 
 
 def open_document(source: Source, findings: Findings, progress: Progress = no_progress) -> Document:
+    """Open and parse a file. Refuse one that is unreadable or only a Git LFS pointer."""
     with _opened(source, findings) as content:
         if content.size < _MAX_POINTER_BYTES:
             with content.open() as stream:
@@ -76,6 +80,7 @@ def open_document(source: Source, findings: Findings, progress: Progress = no_pr
 def build(
     document: Document, source: Source, dialect: Dialect, findings: Findings, skip_invalid: bool
 ) -> Model:
+    """Return the model that a parsed document means in a dialect."""
     builder = ModelBuilder(document, findings, skip_invalid=skip_invalid)
     path = None if isinstance(source, bytes) else Path(source)
     if (middle := far_middle(document)) is not None:
@@ -99,5 +104,7 @@ def _opened(source: Source, findings: Findings) -> Iterator[Content]:
             else:
                 yield Content(lambda: path.open("rb"), size)
     except OSError as error:
-        code = Code.OVER_LIMIT if error.errno == errno.EFBIG else Code.CANNOT_READ
+        code = Code.CANNOT_READ
+        if error.errno == errno.EFBIG:
+            code = Code.OVER_LIMIT
         findings.refuse(code, f"Cannot read the file: {error.strerror}.")

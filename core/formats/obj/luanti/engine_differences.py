@@ -1,4 +1,4 @@
-"""Where the game's loader takes a file differently from how it was meant."""
+"""Checks for lines that the game's loader takes differently from how they were meant."""
 
 import re
 
@@ -38,6 +38,7 @@ _BYTES_TO_EXPLAIN = 2000
 
 
 def check_misreadings(document: Document, findings: Findings) -> None:
+    """Report the lines that the game misreads or refuses, each with its cause."""
     looks_ahead = document.elements.looks_ahead()
     if not (len(document.doubtful_lines) or document.was_cleaned or looks_ahead):
         return
@@ -54,20 +55,27 @@ def check_misreadings(document: Document, findings: Findings) -> None:
     for rank, line in enumerate(lines[:_LINES_TO_EXPLAIN], start=1):
         cause = _cause(document, line) or fallback
         if cause != refused_for:
-            count = 1 if rank < _LINES_TO_EXPLAIN else len(lines) - rank + 1
+            count = 1
+            if rank == _LINES_TO_EXPLAIN:  # the last one stands for all the rest
+                count = len(lines) - rank + 1
             message = f"The game misreads {quoted(document.line(line))}: {cause}."
             findings.add(Code.GAME_MISREADS, message, line, count=count, topic=cause)
 
 
 def _fatal_line(document: Document, view: LoaderView, misread: list[int]) -> int | None:
-    """The line to blame if the game refuses the file: where it stops, or what led it there."""
+    """Return the line to blame if the game refuses the file, or else None.
+
+    That is the line at which the loader stops, or the misread line that led it there.
+    """
     if refusal := view.refusal():
         line = refusal[0]
     elif misread and not has_a_triangle(view):  # it finds no face, or all of them collapse
         line = int(document.elements.faces.lines[0])
     else:
         return None
-    return line if _cause(document, line) else min([line, *misread[:1]])
+    if _cause(document, line):
+        return line
+    return min([line, *misread[:1]])
 
 
 def _cause(document: Document, line: int) -> str | None:

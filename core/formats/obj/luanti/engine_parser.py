@@ -1,4 +1,4 @@
-"""How the 5.18 loader takes a file's lines, with every quirk that changes the result."""
+"""A parser that reads lines as the 5.18 loader does, with every quirk that changes the result."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -48,7 +48,7 @@ class LoaderView:
         return self.elements.follow(look_ahead=False)
 
     def refusal(self) -> tuple[int, str] | None:
-        """The line at which the loader gives up, and its message."""
+        """Return the line at which the loader gives up and its message, or None if it does not."""
         lines, sizes, _ = self.elements.faces
         first_bad = np.flatnonzero(self.corners[0] < 0)[:1]
         faults = [(line, BAD_INDEX) for line in lines[np.cumsum(sizes).searchsorted(first_bad + 1)]]
@@ -57,16 +57,25 @@ class LoaderView:
 
 
 def read_as_loader(raw: bytes, document: Document | None = None) -> LoaderView:
-    """What the file's `document` has read as any reader would is not read again."""
-    builder, namings = ElementsBuilder(), []
-    can_take_over = b"\\" not in raw and b"\0" not in raw
-    known = _take_over(document, builder) if document and can_take_over else None
+    """Read a file as the game's loader does.
+
+    Lines that the file's `document` has read as any reader would are not read again.
+    """
+    builder = ElementsBuilder()
+    namings = []
+    can_reuse = b"\\" not in raw and b"\0" not in raw
+    known = None
+    if document and can_reuse:
+        known = _reuse_parsed_lines(document, builder)
     lines: Iterable[tuple[int, bytes]]
-    lines = Scanner(builder, (_usual, _rare), known).odd_lines(without_lone_cr(raw))
+    lines = Scanner(builder, (_respell_common, _respell_rare), known).odd_lines(
+        without_lone_cr(raw)
+    )
     if b"\r" in raw and LONE_CR.search(raw):
         lines = list(lines)  # only these can lack a word, since a plain line has all
         if any(_SHORT_LINE.fullmatch(text) for _, text in lines):
-            builder, lines = ElementsBuilder(), _lines_with_lone_cr(raw)
+            builder = ElementsBuilder()
+            lines = _lines_with_lone_cr(raw)
     for number, text in lines:
         # White space is skipped after a line end, so never before the first line.
         line = text if number == 1 else text.lstrip()
@@ -82,45 +91,58 @@ def read_as_loader(raw: bytes, document: Document | None = None) -> LoaderView:
     return LoaderView(builder.build(), namings)
 
 
-def _take_over(document: Document, builder: ElementsBuilder) -> Mask:
-    """Returns the lines that were taken, by number."""
+def _reuse_parsed_lines(document: Document, builder: ElementsBuilder) -> Mask:
+    """Copy to the builder the lines that every reader takes alike, and mark them by number."""
     is_safe = ~used_rows(document.doubtful_lines, document.line_count + 1)
-    known, elements = np.zeros_like(is_safe), document.elements
+    known = np.zeros_like(is_safe)
+    elements = document.elements
     builders = builder.positions, builder.uvs, builder.normals
     for (lines, values), table in zip(elements.tables, builders, strict=True):
         known[lines] = safe = is_safe[lines]
         table.extend(lines[safe], values[safe])
     known[elements.faces.lines] = safe = is_safe[elements.faces.lines]
-    builder.faces.extend(
-        *(elements.faces if safe.all() else take(elements.faces, safe.nonzero()[0]))
-    )
+    faces = elements.faces
+    if not safe.all():
+        faces = take(faces, safe.nonzero()[0])
+    builder.faces.extend(*faces)
     return known
 
 
-def _usual(text: bytes) -> bytes:
-    """As plain lines that it reads alike. A command that it skips becomes a comment."""
+def _respell_common(text: bytes) -> bytes:
+    """Respell lines as plain ones that the loader reads alike.
+
+    A command that the loader skips becomes a comment.
+    """
     # A mark for each blank after a v, which would otherwise become the space that it needs.
     for blank in (b"\t", b"\v", b"\f", b"\r"):
-        text = text.replace(b"v" + blank, b"V ") if blank in text else text
+        if blank in text:
+            text = text.replace(b"v" + blank, b"V ")
     own = np.frombuffer(b"\n" + with_plain_blanks(text), np.uint8).copy()
     starts = np.flatnonzero(own[:-1] == ord("\n")) + 1
     own[starts[(own[starts] >= ord("A")) & (own[starts] <= ord("Z"))]] = ord("#")
     text = _cut_at_commas(own[1:]) if b"," in text else own[1:].tobytes()
-    return _COMMENT.sub(b" 0e0", text) if b" #" in text else text  # a word that is no number is 0
+    if b" #" in text:
+        return _COMMENT.sub(b" 0e0", text)  # a word that is no number is 0
+    return text
 
 
-def _rare(text: bytes) -> bytes:
-    return with_whole_numbers(_usual(text).replace(b"\n", b" \n").replace(b", ", b"e0 "))
+def _respell_rare(text: bytes) -> bytes:
+    return with_whole_numbers(_respell_common(text).replace(b"\n", b" \n").replace(b", ", b"e0 "))
 
 
 def _cut_at_commas(text: Array) -> bytes:
-    """1,25 becomes 1.0, which is the same number to the loader, and no plain index."""
+    """Cut each number off at its decimal comma.
+
+    1,25 becomes 1.0, which is the same number to the loader, and no plain index.
+    """
     commas = np.flatnonzero(text == ord(","))
     commas = commas[_is_digit(text[commas - 1]) & _is_digit(text[commas + 1])]
     text[commas], text[commas + 1] = b".0"
-    is_kept, places = np.ones(len(text), bool), commas + 2
+    is_kept = np.ones(len(text), bool)
+    places = commas + 2
     for _ in range(MAX_DIGITS):  # what is left of a longer run spoils the line, as any letter does
-        is_kept[places[is_digit := _is_digit(text[places])]] = False
+        is_digit = _is_digit(text[places])
+        is_kept[places[is_digit]] = False
         places += is_digit
         if not is_digit.any():
             break
@@ -133,16 +155,24 @@ def _is_digit(text: Array) -> Mask:
 
 
 def _lines_with_lone_cr(raw: bytes) -> Iterator[tuple[int, bytes]]:
-    """CR ends a line, but the search for a missing word goes on to LF and takes what follows."""
+    """Yield the numbered lines of a file in which some lines end in CR alone.
+
+    CR ends a line, but the search for a missing word goes on to LF and takes what follows.
+    """
     number = 0
     for physical in raw.split(b"\n"):
         parts = iter(physical.removesuffix(b"\r").split(b"\r"))
         for part in parts:
             number += 1
-            start, taken = number, [part]
-            command = part if number == 1 else part.lstrip()
+            start = number
+            taken = [part]
+            command = part
+            if number > 1:
+                command = part.lstrip()
             wanted = _WORDS_READ.get(command[:2]) or _WORDS_READ.get(command[:1], 0)
-            missing = wanted and wanted + 1 - len(part.split(None, 4))
+            missing = 0
+            if wanted:
+                missing = wanted + 1 - len(part.split(None, 4))
             while missing > 0 and (following := next(parts, None)) is not None:
                 number += 1
                 taken.append(following)
@@ -163,7 +193,9 @@ def _strtof(word: bytes) -> float:
     try:
         return float.fromhex(match[0].decode())
     except OverflowError:
-        return -np.inf if word.startswith(b"-") else np.inf
+        if word.startswith(b"-"):
+            return -np.inf
+        return np.inf
 
 
 def _corners(line: bytes) -> list[int]:
@@ -176,7 +208,10 @@ def _corners(line: bytes) -> list[int]:
                 break
             number = _STRTOL.match(field)
             # A fourth field overwrites the first, and the value wraps to 32 bits.
-            triple[place % 3] = (int(number[0]) + 2**31) % 2**32 - 2**31 if number else 0
+            index = 0
+            if number:
+                index = (int(number[0]) + 2**31) % 2**32 - 2**31
+            triple[place % 3] = index
         else:
             triple[place % 3 + 1 :] = [0] * (2 - place % 3)
         triples += triple

@@ -57,6 +57,7 @@ class LoadedMesh:
 
 
 def load(raw: bytes) -> LoadedMesh:
+    """Return the mesh that the game makes of a file's bytes, or its reason for refusing them."""
     if not raw:
         return LoadedMesh(error="(empty file)")
     view = read_as_loader(raw)
@@ -68,7 +69,7 @@ def load(raw: bytes) -> LoadedMesh:
 
 
 def mesh_of(view: LoaderView) -> LoadedMesh:
-    """Of a file that the loader reads to its end."""
+    """Return the mesh of a file that the loader reads to its end."""
     openings, face_slots = assign_slots(view.namings, view.elements.faces.lines)
     model = _geometry(view)
     slots = (
@@ -76,17 +77,24 @@ def mesh_of(view: LoaderView) -> LoadedMesh:
         for opening, faces in zip(openings, group_by(face_slots, len(openings)), strict=True)
     )
     kept = tuple(slot for slot in slots if slot.triangles)
-    return LoadedMesh(kept) if kept else LoadedMesh(error="(no triangles)")
+    if not kept:
+        return LoadedMesh(error="(no triangles)")
+    return LoadedMesh(kept)
 
 
 def has_a_triangle(view: LoaderView) -> bool:
+    """Tell whether the loader keeps any triangle. The first faces usually settle it quickly."""
     first = np.arange(min(len(view.elements.faces.lines), 100))
-    is_soon_seen = len(first) and len(merge_corners(_geometry(view), first).triangles())
-    return bool(is_soon_seen) or mesh_of(view).loads
+    if len(first) and len(merge_corners(_geometry(view), first).triangles()):
+        return True
+    return mesh_of(view).loads
 
 
 def loaded_from(model: Model) -> LoadedMesh:
-    """As if it had been written to a file. Every slot stays, even if it is left empty."""
+    """Return the mesh that the game would load if the model were written to a file.
+
+    Every slot stays, even if it is left empty.
+    """
     groups = group_by(model.face_slots, len(model.slots))
     return LoadedMesh(tuple(_load_slot("", model, faces) for faces in groups))
 
@@ -110,7 +118,10 @@ def _load_slot(name: str, model: Model, faces: Ints) -> LoadedSlot:
 
 
 def flat_normals(positions: Floats, normals: Floats, indices: Ints) -> Floats:
-    """One missing normal makes the loader redo the slot's. At a vertex, the last triangle wins."""
+    """Return the normals that the loader computes for a whole slot if one is missing.
+
+    At a vertex, the last triangle wins.
+    """
     a, b, c = positions[indices.T]
     last = np.full(len(positions), -1)
     np.maximum.at(last, indices.ravel(), np.arange(indices.size) // 3)

@@ -1,4 +1,4 @@
-"""Giving a model the game's slots, and saying where its statements do not do what they seem to."""
+"""The reader that gives a model the game's slots, and reports misleading statements."""
 
 import re
 from dataclasses import replace
@@ -28,6 +28,7 @@ _STRICT_LINE = re.compile(
 def read(
     document: Document, builder: ModelBuilder, _path: Path | None, findings: Findings
 ) -> Model:
+    """Return the model with the slots that the game makes, and report what it gets wrong."""
     model = builder.valid_faces()
     namings = document.named(b"g", b"usemtl")
     # Skipped faces count too, so that a slot which they leave empty is seen to vanish.
@@ -67,7 +68,9 @@ def _without_vanishing_slots(model: Model, openings: list[Opening], findings: Fi
 def _check_materials(document: Document, findings: Findings) -> None:
     materials, groups = document.named(b"usemtl"), document.named(b"g")
     lines = document.elements.faces.lines
-    ungrouped = lines[: np.searchsorted(lines, groups[0].line)] if groups else lines
+    ungrouped = lines
+    if groups:
+        ungrouped = lines[: np.searchsorted(lines, groups[0].line)]
     if not materials or not len(ungrouped):
         return
     names, _ = label_by_name(materials, ungrouped)
@@ -81,7 +84,8 @@ def _check_materials(document: Document, findings: Findings) -> None:
 
 
 def _check_groups(document: Document, findings: Findings) -> None:
-    groups, lines = document.named(b"g"), document.elements.faces.lines
+    groups = document.named(b"g")
+    lines = document.elements.faces.lines
     if not groups:
         return
     counts = counts_after(groups, lines)[1:].tolist()
@@ -132,5 +136,6 @@ def _check_specification(document: Document, findings: Findings) -> None:
             f"The game tolerates text outside its specification, which may change: "
             f"{', '.join(found)}."
         )
-        first, count = min(map(min, found.values())), sum(map(len, found.values()))
+        first = min(map(min, found.values()))
+        count = sum(map(len, found.values()))
         findings.add(Code.OUTSIDE_SPECIFICATION, message, first, count=count)

@@ -1,4 +1,4 @@
-"""Which slot each face lands in, by the rules of the 5.18 loader."""
+"""The rules by which the 5.18 loader puts each face in a slot."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,13 +20,16 @@ class Opening(NamedTuple):
 
 
 def loader_name(naming: Naming) -> bytes:
-    """The loader keeps only the first word."""
-    word = naming.name.split(None, 1)[0][:MAX_WORD_BYTES] if naming.name else b""
-    return word or (b"default" if naming.keyword == b"g" else b"")
+    """Return the name as the loader keeps it, which is only the first word."""
+    if naming.name:
+        return naming.name.split(None, 1)[0][:MAX_WORD_BYTES]
+    if naming.keyword == b"g":
+        return b"default"
+    return b""
 
 
 def assign_slots(namings: Sequence[Naming], face_lines: Ints) -> tuple[list[Opening], Ints]:
-    """The slots in tile order, and each face's slot, given a file's `g` and `usemtl` lines."""
+    """Return the slots in tile order, and each face's slot, from the `g` and `usemtl` lines."""
     counts = counts_after(namings, face_lines)
     openings: list[Opening] = []
     first_slot_of_group: dict[bytes, int] = {}

@@ -1,4 +1,4 @@
-"""Files that are strictly inside Luanti's specification, and load as intended."""
+"""The writer of files that are strictly inside Luanti's specification, and load as intended."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -22,12 +22,13 @@ _ROOM_FOR_A_NUMBER = 8
 
 
 def whole_faces(model: Model, triangles: Triangles) -> Mask:
+    """Mark the faces that can be written without being triangulated."""
     # A slot can be split between faces but not within one.
     return drawn_as_fan(model, triangles) & (model.face_sizes <= MAX_SLOT_VERTICES)
 
 
 def arrange(model: Model, output: Output, findings: Findings) -> Model:
-    """The model as the game will load it."""
+    """Return the model as the game will load it."""
     used = used_rows(model.face_slots, len(model.slots))
     if not used.all():
         model = keep_slots(model, np.flatnonzero(used).tolist())
@@ -46,7 +47,7 @@ def arrange(model: Model, output: Output, findings: Findings) -> Model:
 
 
 def lines(model: Model, output: Output, _libraries: Sequence[str]) -> Iterator[bytes]:
-    """The text of a model that `arrange` has made."""
+    """Yield the text of a model that `arrange` has made."""
     yield HEADER
     yield from vector_lines("v", model.positions, output.precision)
     yield from vector_lines("vt", model.uvs, uv_precision(model, output))
@@ -63,15 +64,20 @@ def lines(model: Model, output: Output, _libraries: Sequence[str]) -> Iterator[b
 
 
 def one_word(name: str) -> str:
-    """A name of which every reader sees the whole: no space, comment or line continuation."""
+    """Return a name that every reader takes whole: no space, comment or line continuation."""
     word = re.sub(r"[^!-~]+|[#\\]", "_", to_ascii(name.strip()))
     # A name that was numbered to fit must not be cut when the file is converted again.
     fits = len(word) <= MAX_WORD_BYTES and re.search(r"_\d+$", word)
-    return (word if fits else word[: MAX_WORD_BYTES - _ROOM_FOR_A_NUMBER]) or "default"
+    if not fits:
+        word = word[: MAX_WORD_BYTES - _ROOM_FOR_A_NUMBER]
+    return word or "default"
 
 
 def _split_oversized(model: Model, findings: Findings) -> Model:
-    """Extra parts go after the last slot, so that no tile changes its number."""
+    """Split each slot that has more vertices than the game can index.
+
+    Extra parts go after the last slot, so that no tile changes its number.
+    """
     slots = list(model.slots)
     oversized = oversized_slots(model)
     if not oversized:
@@ -94,7 +100,7 @@ def _split_oversized(model: Model, findings: Findings) -> Model:
 
 
 def _fitting_parts(model: Model, faces: Ints) -> Iterator[Ints]:
-    """Runs of faces, each as long as the vertex limit allows."""
+    """Yield runs of faces, each as long as the vertex limit allows."""
     window = 4 * MAX_SLOT_VERTICES  # a closed mesh has about two triangles for each vertex
     while len(faces):
         merged = merge_corners(model, faces[:window])
@@ -103,6 +109,8 @@ def _fitting_parts(model: Model, faces: Ints) -> Iterator[Ints]:
         if not len(over) and window < len(faces):
             window *= 2
             continue
-        count = np.searchsorted(merged.offsets, over[0], "right") - 1 if len(over) else len(faces)
+        count = len(faces)
+        if len(over):
+            count = int(np.searchsorted(merged.offsets, over[0], "right")) - 1
         yield faces[:count]
         faces = faces[count:]

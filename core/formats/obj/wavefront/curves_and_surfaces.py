@@ -1,4 +1,4 @@
-"""Reading Bézier and B-spline curves and surfaces."""
+"""The reader of Bézier and B-spline curves and surfaces."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,7 +23,7 @@ _BASES = (b"bezier", b"bspline")
 
 
 class _UnusableError(Exception):
-    """Says why, as the end of a sentence."""
+    """An element cannot be imported. The message says why, as the end of a sentence."""
 
 
 @dataclass
@@ -34,9 +34,9 @@ class _Element:
     body: list[Statement] = field(default_factory=list)
 
     def setting(self, keyword: bytes) -> list[bytes]:
-        return [
-            word.lower() for word in self.settings.get(keyword, self.start._replace(words=[])).words
-        ]
+        if keyword not in self.settings:
+            return []
+        return [word.lower() for word in self.settings[keyword].words]
 
 
 class FreeForm:
@@ -46,8 +46,9 @@ class FreeForm:
         self.curves: dict[int, Spline] = {}
         self.surfaces: list[Model] = []
         self.control_points: list[Ints] = []
-        self._elements, self._findings = document.elements, findings
-        self._spent = 0
+        self._elements = document.elements
+        self._findings = findings
+        self._face_count = 0
         self._trimming: dict[int, _Element] = {}
         self._used: set[int] = set()
         self._parameters = _parameter_table(document.free_form)
@@ -93,15 +94,17 @@ class FreeForm:
             raise _UnusableError(f"its parm lines need {rows * columns:,} control points")
         loops = [self._loop(each) for each in element.body if each.keyword in (b"trim", b"hole")]
         grids = points.reshape(rows, columns, 3), weights.reshape(rows, columns)
-        surface = Surface(u, v, *grids, None if uvs is None else uvs.reshape(rows, -1, 2), loops)
-        model = mesh_of(surface, lambda faces: self._spend(faces, line))
+        if uvs is not None:
+            uvs = uvs.reshape(rows, -1, 2)
+        surface = Surface(u, v, *grids, uvs, loops)
+        model = mesh_of(surface, lambda faces: self._count_faces(faces, line))
         if not model.face_count or not np.isfinite(model.positions).all():
             raise _UnusableError("it has no area")
         self.surfaces.append(replace(model, face_sources=model.face_sources + line))
 
-    def _spend(self, faces: int, line: int) -> None:
-        self._spent += faces
-        if self._spent > MAX_SURFACE_FACES:
+    def _count_faces(self, faces: int, line: int) -> None:
+        self._face_count += faces
+        if self._face_count > MAX_SURFACE_FACES:
             limit = f"the limit of {MAX_SURFACE_FACES:,}, which is lower for high degrees"
             message = f"The surfaces need more faces than {limit}."
             self._findings.refuse(Code.OVER_LIMIT, message, line)
@@ -113,41 +116,53 @@ class FreeForm:
         pieces = []
         for start, end, number in zip(words[::3], words[1::3], words[2::3], strict=True):
             index = read_corners([number])[0]
-            if not (element := self._trimming.get(index + (len(self._trimming) + 1) * (index < 0))):
+            if index < 0:
+                index += len(self._trimming) + 1
+            element = self._trimming.get(index)
+            if not element:
                 raise _UnusableError(f"there is no curv2 number {quoted(number)}")
             places = _indices(element.start.line, element.start.words, self._parameters)
-            self._spend(len(places), line)
+            self._count_faces(len(places), line)
             self._used.update(self._parameters.lines[places].tolist())
             self._use(element)
             points, weights = np.hsplit(self._parameters.values[places], [2])
             ends = sorted((start, end), key=read_number)
             basis = self._basis(element, b"u", len(points), ends)
-            outline = outline_of(Spline(basis, *_checked(element, points, weights[:, 0])))
-            pieces.append(outline if ends[0] == start else outline[::-1])
+            outline = outline_of(Spline(basis, *_checked_controls(element, points, weights[:, 0])))
+            if ends[0] != start:
+                outline = outline[::-1]
+            pieces.append(outline)
         return Loop(np.vstack(pieces), keyword == b"hole")
 
     def _controls(
         self, element: _Element, words: list[bytes]
     ) -> tuple[Floats, Floats, Floats | None]:
-        line, table = element.start.line, self._elements.uvs
-        self.control_points.append(places := _indices(line, words, self._elements.positions))
+        line = element.start.line
+        table = self._elements.uvs
+        places = _indices(line, words, self._elements.positions)
+        self.control_points.append(places)
         points = self._elements.positions.values[places].astype(float)
         written = np.array(read_corners(words)[1::3], np.int32)
         uv_places = follow(
             written, np.array([line]), np.array([len(words)]), table, look_ahead=True
         )
         uvs = rows_or(table.values, uv_places, (np.nan, np.nan)).astype(float)
-        has_uvs = np.isfinite(uvs).all()
-        return *_checked(element, points, self._weights[places]), uvs if has_uvs else None
+        points, weights = _checked_controls(element, points, self._weights[places])
+        if not np.isfinite(uvs).all():
+            return points, weights, None
+        return points, weights, uvs
 
     def _basis(
         self, element: _Element, axis: bytes, count: int | None, ends: Sequence[bytes]
     ) -> Basis:
-        """For `count` control points, where that is known."""
+        """Return the basis along an axis, for `count` control points where that is known."""
         degree, knots = _degree(element, axis), _knots(element, axis)
         if b"bezier" in element.setting(b"cstype"):
-            needed = (count - 1) / degree + 1 if count else len(knots)
-            knots = knots if len(knots) else np.linspace(0, 1, int(needed))
+            needed: float = len(knots)
+            if count:
+                needed = (count - 1) / degree + 1
+            if not len(knots):
+                knots = np.linspace(0, 1, int(needed))
             if len(knots) != needed or needed < 2 or not np.diff(knots).all():
                 raise _UnusableError("its control points do not fit its degree and its parm line")
             basis = Basis.of_bezier(degree, knots)
@@ -185,7 +200,7 @@ def _elements_of(statements: Sequence[Statement]) -> Iterator[_Element]:
 
 
 def _parameter_table(statements: Sequence[Statement]) -> Vectors:
-    """U, V and a weight."""
+    """Return the U, V and weight of each `vp` statement."""
     own = [each for each in statements if each.keyword == b"vp"]
     rows = [[*each.words[:3], *(b"0", b"0", b"1")[len(each.words) :]] for each in own]
     values = np.array([[*map(read_number, row)] for row in rows]).reshape(-1, 3)
@@ -200,9 +215,13 @@ def _indices(line: int, words: list[bytes], table: Vectors) -> Ints:
     return places
 
 
-def _checked(element: _Element, points: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Weights count only if the type says so."""
-    weights = weights if b"rat" in element.setting(b"cstype") else np.ones(len(points))
+def _checked_controls(element: _Element, points: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Return the points and their weights, or raise `_UnusableError` if any is bad.
+
+    Weights count only if the element's type is rational.
+    """
+    if b"rat" not in element.setting(b"cstype"):
+        weights = np.ones(len(points))
     if not (np.isfinite(points).all() and np.isfinite(weights).all() and weights.min() > 0):
         raise _UnusableError("a control point is not finite, or its weight is not above zero")
     return points, weights
@@ -210,9 +229,13 @@ def _checked(element: _Element, points: Floats, weights: Floats) -> tuple[Floats
 
 def _degree(element: _Element, axis: bytes) -> int:
     kind = element.setting(b"cstype")[-1:]
-    if not kind or kind[0] not in _BASES:
-        raise _UnusableError(f"its cstype is {quoted(kind[0]) if kind else 'not given'}")
-    words = element.setting(b"deg")[: 1 + (axis == b"v")]
+    if not kind:
+        raise _UnusableError("its cstype is not given")
+    if kind[0] not in _BASES:
+        raise _UnusableError(f"its cstype is {quoted(kind[0])}")
+    words = element.setting(b"deg")[:2]
+    if axis != b"v":
+        words = words[:1]
     degree = read_number(words[-1]) if words else 0
     if degree not in range(1, MAX_DEGREE + 1):
         raise _UnusableError(f"its degree (deg) is not from 1 to {MAX_DEGREE}")

@@ -1,4 +1,4 @@
-"""Finding the files that a model or a library names. A network path is never touched."""
+"""The search for files that a model or a library names. A network path is never touched."""
 
 import os
 import re
@@ -17,22 +17,31 @@ _ABSOLUTE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:/")
 
 
 class FileSearch:
-    """It lists each folder once, so it should not outlive one reading."""
+    """A search for the files that one model names.
+
+    It lists each folder once, so it should not outlive one reading.
+    """
 
     def __init__(self, model: Path) -> None:
-        """For a model in a mod, it finds only the files of that mod."""
+        """Start a search. For a model in a mod, it finds only the files of that mod."""
         self.outside: dict[bytes, Path] = {}
-        """By the name as it is written, the files that were found only outside the mod."""
+        """The files that were found only outside the mod, by their name as it is written."""
         self._mod = enclosing_mod(model)
         self._listing = cache(_names_by_lower_case)
         self.image = cache(self._image)
 
     def find(self, written: bytes, folders: Sequence[Path]) -> Path | None:
+        """Return the file that a written path means in one of the folders, or None."""
         text = _as_text(written)
         # A path from the author's own machine still finds the file if it travelled with the model.
-        names = [*[text] * (not _REMOTE.match(text)), text.rpartition("/")[2]]
+        directory, _, file_name = text.rpartition("/")
+        is_remote = _REMOTE.match(text)
+        names = [file_name]
+        if not is_remote:
+            names.insert(0, text)
         names += [name.replace("_", " ") for name in names]
-        names += [f"{text.rpartition('/')[0]}/{names[-1]}"] * ("/" in text and len(names) > 2)
+        if "/" in text and not is_remote:
+            names.append(f"{directory}/{file_name.replace('_', ' ')}")
         outside = None
         for name in dict.fromkeys(names):
             for folder in folders:
@@ -47,16 +56,20 @@ class FileSearch:
 
     def _image(self, folders: tuple[Path, ...], written: bytes) -> Map:
         name = strip_comment(written)
-        if file := self.find(written, folders) or (name != written and self.find(name, folders)):
+        file = self.find(written, folders)
+        if not file and name != written:
+            file = self.find(name, folders)
+        if file:
             return Map(file)
         if file := self.outside.get(written) or self.outside.get(name):
             return Map(file, is_found=False)
-        if _ABSOLUTE.match(text := _as_text(name)):
+        text = _as_text(name)
+        if _ABSOLUTE.match(text):
             return Map(folders[0] / text.rpartition("/")[2], is_found=False, foreign_path=text)
         return Map(folders[0] / text, is_found=False)
 
     def _spellings(self, folder: str, name: str) -> Iterator[str]:
-        """The path as it is written, and then in the case that it has on disk."""
+        """Yield the path as it is written, and then in the case that it has on disk."""
         yield os.path.join(folder, name)  # noqa: PTH118
         if _ABSOLUTE.match(name):
             return

@@ -24,13 +24,14 @@ _UNSAFE = re.compile(r'[<>:"/\\|?*#]|^[.-]')
 
 
 def library_beside(model: Path) -> Path:
+    """Return the usual path of a model's library: its own, with .mtl in place of .obj."""
     return model.with_name(model.name.removesuffix(".obj") + ".mtl")
 
 
 def plan_libraries(
     slots: Sequence[Slot], model: Path, findings: Findings
 ) -> tuple[list[str], dict[Path, bytes]]:
-    """The libraries for the model to name, and the one to write, if any.
+    """Return the libraries for the model to name, and the one to write, if any.
 
     One of ours that was edited stays in use, and only materials that it lacks go into the next.
     Another program's library is passed over.
@@ -53,7 +54,7 @@ def plan_libraries(
 
 
 def plan_copies(slots: Sequence[Slot], model: Path) -> tuple[tuple[Slot, ...], dict[Path, bytes]]:
-    """The slots with their images beside the model, and the files to write for that."""
+    """Return the slots with their images beside the model, and the files to write for that."""
     earlier = islice(_candidates(library_beside(model)), _LIBRARIES_TO_ASK)
     receipts = b"".join(filter(None, map(_content, earlier)))
     taken: dict[str, bytes] = {}
@@ -61,19 +62,25 @@ def plan_copies(slots: Sequence[Slot], model: Path) -> tuple[tuple[Slot, ...], d
 
     @cache
     def place_for(name: str, content: bytes) -> tuple[Path, bool]:
-        """And whether that file is ours. One that merely has this content may be the original."""
+        """Return the path for an image, and whether that file is our copy.
+
+        A file that merely has this content may be the original.
+        """
         for path in _candidates(model.with_name(_UNSAFE.sub("_", one_word(name)))):
             present = _content(path, MAX_FILE_BYTES)
             is_a_copy = present is None or receipt_for(path.name, present).encode() in receipts
             is_free = is_a_copy or present == content
             if is_free and taken.setdefault(path.name.lower(), content) == content:
-                files.update({path: content} if present != content else {})
+                if present != content:
+                    files[path] = content
                 return path, is_a_copy
         raise AssertionError("the candidates never end")
 
     def placed(own: Map, content: bytes) -> Map:
         path, is_a_copy = place_for(own.file.name, content)
-        return replace(own, file=path, is_found=True, content=content if is_a_copy else None)
+        if not is_a_copy:
+            return replace(own, file=path, is_found=True, content=None)
+        return replace(own, file=path, is_found=True, content=content)
 
     def beside(slot: Slot) -> Slot:
         if not slot._entry:
@@ -83,7 +90,9 @@ def plan_copies(slots: Sequence[Slot], model: Path) -> tuple[tuple[Slot, ...], d
             for keyword, each in slot._entry.maps.items()
             if each.content is not None
         }
-        image = maps["map_Kd"].file if "map_Kd" in maps else slot.image
+        image = slot.image
+        if "map_Kd" in maps:
+            image = maps["map_Kd"].file
         return replace(slot, image=image, _entry=replace(slot._entry, maps=slot._entry.maps | maps))
 
     return tuple(map(beside, slots)), files
@@ -101,4 +110,6 @@ def _content(path: Path, limit: int = MAX_MTL_BYTES) -> bytes | None:
     try:
         return read_limited(path, limit)
     except OSError:
-        return b"" if is_file(path) else None
+        if is_file(path):
+            return b""
+        return None

@@ -1,4 +1,4 @@
-"""Finding the libraries that go with a file, and its materials in them."""
+"""The lookup of the libraries that go with a file, and of its materials in them."""
 
 import os
 import re
@@ -23,7 +23,10 @@ _MAX_LIBRARIES = 10_000
 
 
 def find_libraries(document: Document, model: Path, findings: Findings) -> list[Path]:
-    """Those that it names; and last, as people rename files, the one of the model's own name."""
+    """Return the libraries that the file names, and last the one of the model's own name.
+
+    That one is included because people rename files.
+    """
     search = FileSearch(model)
     find = cache(partial(search.find, folders=[model.parent]))
     found: dict[Path, None] = {}
@@ -33,7 +36,9 @@ def find_libraries(document: Document, model: Path, findings: Findings) -> list[
         if text in tried:
             continue
         # Most writers put one name on the line, spaces and all; the format means a list.
-        words = [text] if find(text) else [w.replace(b"\\ ", b" ") for w in _PATHS.findall(text)]
+        words = [text]
+        if not find(text):
+            words = [word.replace(b"\\ ", b" ") for word in _PATHS.findall(text)]
         tried.update([text, *words])
         if len(tried) > _MAX_LIBRARIES:
             message = f"The file names more libraries than the limit of {_MAX_LIBRARIES:,}."
@@ -41,34 +46,48 @@ def find_libraries(document: Document, model: Path, findings: Findings) -> list[
         paths = {word: find(word) for word in words}
         found.update(dict.fromkeys(filter(None, paths.values())))
         absent = [word for word, path in paths.items() if not path]
-        missing += [(name, line) for name in (absent if any(paths.values()) else [text])]
+        if not any(paths.values()):
+            absent = [text]
+        missing += [(name, line) for name in absent]
     own = find(os.fsencode(f"{model.stem}.mtl"))
-    stand_in = own if own not in found else None
+    fallback = own if own not in found else None
     for name in search.outside:
         message = f"The library {quoted(name)} leads out of the mod, so it is not read."
         findings.add(Code.LINK_NOT_FOLLOWED, message, topic="library")
     for name, line in missing:
         if name in search.outside:
             continue
-        outcome = f"{stand_in.name} is read in its place" if stand_in else "its materials are blank"
+        outcome = "its materials are blank"
+        severity = None
+        if fallback:
+            outcome = f"{fallback.name} is read in its place"
+            severity = Severity.NOTE
         message = f"The library {quoted(name)} is not found, so {outcome}."
-        severity = Severity.NOTE if stand_in else None
         findings.add(Code.MISSING_LIBRARY, message, line, severity=severity)
-    return [*found, *filter(None, [stand_in])]
+    return [*found, *filter(None, [fallback])]
 
 
 def describe_materials(
     names: Sequence[bytes], document: Document, model: Path | None, findings: Findings
 ) -> tuple[Slot, ...]:
-    """A slot for each name. One that no library has keeps its name, as a placeholder."""
-    libraries = find_libraries(document, model, findings) if model else []
-    known = _entries(libraries, model, findings) if model else {}
+    """Return a slot for each material name.
+
+    A material that no library has keeps its name, as a placeholder.
+    """
+    libraries: list[Path] = []
+    known: dict[bytes, Entry] = {}
+    if model:
+        libraries = find_libraries(document, model, findings)
+        known = _entries(libraries, model, findings)
     first_lines = {naming.name: naming.line for naming in reversed(document.named(b"usemtl"))}
     # Some programs write a name's blanks as underscores in only one of the two files.
-    by_likeness = {_likeness(name): name for name in reversed(known)}
-    slots, used = [], set()
+    by_normalized_name = {_normalized_name(name): name for name in reversed(known)}
+    slots = []
+    used = set()
     for name in names:
-        own = name if name in known else by_likeness.get(_likeness(name))
+        own: bytes | None = name
+        if name not in known:
+            own = by_normalized_name.get(_normalized_name(name))
         if own is not None:
             slots.append(_slot(name, known[own], findings))
             used.add(own)
@@ -117,7 +136,7 @@ def _drop_maps(entry: Entry, outside: set[Path], findings: Findings) -> None:
             findings.add(Code.LINK_NOT_FOLLOWED, message, line, file=entry.library, topic=each.file)
 
 
-def _likeness(name: bytes) -> bytes:
+def _normalized_name(name: bytes) -> bytes:
     return name.replace(b" ", b"_").lower()
 
 
@@ -128,5 +147,7 @@ def _slot(name: bytes, entry: Entry, findings: Findings) -> Slot:
             line = entry.lines[keyword]
             findings.add(Code.MISSING_IMAGE, message, line, file=entry.library, topic=each.file)
     diffuse = entry.maps.get("map_Kd")
-    image = diffuse.file if diffuse and diffuse.is_found else None
+    image = None
+    if diffuse and diffuse.is_found:
+        image = diffuse.file
     return Slot(decode(name), color=entry.color, image=image, _entry=entry)

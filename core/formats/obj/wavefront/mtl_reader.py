@@ -31,9 +31,10 @@ _WORD = re.compile(rb"(\S++)\s++(?=\S)")
 def read_library(
     raw: bytes, file: str, locate: Callable[[bytes], Map], findings: Findings
 ) -> dict[bytes, Entry]:
-    """`locate` finds the image that a path means."""
+    """Return a library's entries by name. `locate` finds the image that a path means."""
     entries: dict[bytes, Entry] = {}
-    if b"\0" in (raw := without_padding(raw)):
+    raw = without_padding(raw)
+    if b"\0" in raw:
         message = "The library has NUL bytes, so it is binary or UTF-16, and is left out."
         findings.add(Code.BAD_MATERIAL, message, file=file, remedy="Save it as UTF-8 text.")
         return entries
@@ -70,9 +71,14 @@ def _read(
         entry.others.append(decode(line))
         entry.lines.setdefault(decode(line.split()[0]), number)
         return
-    value = _map(rest, locate) if keyword in _MAPS else _numbers(rest, keyword in _COLORS)
+    value: Map | tuple[float, ...] | None
+    if keyword in _MAPS:
+        value = _map(rest, locate)
+        lack = "name an image"
+    else:
+        value = _numbers(rest, keyword in _COLORS)
+        lack = "hold numbers"
     if not value:
-        lack = "name an image" if keyword in _MAPS else "hold numbers"
         report(Code.BAD_MATERIAL, f"{quoted(line)} does not {lack}, and is left out.")
         return
     if entry.maps.get(keyword, entry.numbers.get(keyword, value)) != value:
@@ -90,23 +96,36 @@ def _numbers(text: bytes, is_color: bool) -> tuple[float, ...]:
     values = tuple(map(read_number, words))
     if not all(abs(value) < 1e30 for value in values):
         return ()
-    return values[:1] * 3 if is_color and len(values) < 3 else values
+    if is_color and len(values) < 3:
+        return values[:1] * 3
+    return values
 
 
 def _map(text: bytes, locate: Callable[[bytes], Map]) -> Map | None:
     options: dict[str, list[float | str]] = {}
     start = 0
-    while (word := _WORD.match(text, start)) and (name := word[1].lower()).startswith(b"-"):
+    while word := _WORD.match(text, start):
+        name = word[1].lower()
+        if not name.startswith(b"-"):
+            break
         values: list[float | str] = []
         end = word.end()
-        while len(values) < _MOST_NUMBERS.get(name, name in _WORD_OPTIONS):
-            if not (word := _WORD.match(text, end)):
+        most_values = _MOST_NUMBERS.get(name, 0)
+        if name in _WORD_OPTIONS:
+            most_values = 1
+        while len(values) < most_values:
+            word = _WORD.match(text, end)
+            if not word:
                 break
             value = decode(word[1]) if name in _WORD_OPTIONS else read_number(word[1])
             if isinstance(value, float) and not math.isfinite(value):
                 break
-            values, end = [*values, value], word.end()
+            values.append(value)
+            end = word.end()
         if not values:
             break
-        options[name.decode()], start = values, end
-    return replace(locate(text[start:]), options=options) if strip_comment(text[start:]) else None
+        options[name.decode()] = values
+        start = end
+    if not strip_comment(text[start:]):
+        return None
+    return replace(locate(text[start:]), options=options)

@@ -18,22 +18,23 @@ _STAMP = re.compile(rb"^# Checksum [0-9a-f]{8}\r?\n", re.MULTILINE)
 
 
 def write_library(slots: Iterable[Slot], folder: Path) -> bytes:
+    """Return the stamped text of a library for these slots, with paths relative to `folder`."""
     lines = (line for slot in slots for line in _statements(slot, folder))
     return _stamped("".join(printable(line.expandtabs()) + "\n" for line in lines).encode())
 
 
 def receipt_for(name: str, content: bytes) -> str:
-    """The comment by which a later export knows a copied image that nobody has changed."""
+    """Return the comment by which a later export knows a copied image that nobody has changed."""
     return f"# Copied {zlib.crc32(content):08x} {name}"
 
 
 def is_ours(library: bytes) -> bool:
-    """Whether it has our stamp, changed since or not."""
+    """Tell whether the library has our stamp, whether or not it was changed since."""
     return _STAMP.search(library) is not None
 
 
 def is_unedited(library: bytes, slots: Iterable[Slot], folder: Path) -> bool:
-    """Whether nobody's edit would be lost by writing these slots in its place."""
+    """Tell whether these slots can be written in the library's place without losing an edit."""
     library = library.replace(b"\r", b"")
     restamped = _stamped(_STAMP.sub(b"", library.removeprefix(HEADER)))
     # Release 1.0 wrote no stamp, so only the entries that it would write now prove that.
@@ -42,8 +43,12 @@ def is_unedited(library: bytes, slots: Iterable[Slot], folder: Path) -> bool:
 
 
 def _statements(slot: Slot, folder: Path) -> Iterator[str]:
-    """A slot's own colour and image count, since a program may have changed them."""
-    entry, color = slot._entry or Entry(), slot.color or (*DEFAULT_GREY, 1)
+    """Yield the lines of a slot's entry.
+
+    The slot's own colour and image win over the entry's, since a program may have changed them.
+    """
+    entry = slot._entry or Entry()
+    color = slot.color or (*DEFAULT_GREY, 1)
     yield from ("", f"newmtl {slot.name}")
     for keyword, values in (entry.numbers | {"Kd": color[:3], "d": color[3:]}).items():
         if keyword != "Tr":
@@ -65,7 +70,9 @@ def _statements(slot: Slot, folder: Path) -> Iterator[str]:
 
 
 def _spelled(value: float | str) -> str:
-    return value if isinstance(value, str) else format_number(value, 6)
+    if isinstance(value, str):
+        return value
+    return format_number(value, 6)
 
 
 def _stamped(entries: bytes) -> bytes:
@@ -76,4 +83,6 @@ def _relative(path: Path, folder: Path) -> str:
     if path.absolute().anchor != folder.absolute().anchor:  # another drive
         return path.absolute().as_posix()
     relative = Path(os.path.relpath(path, folder)).as_posix()
-    return f"./{relative}" if relative.startswith(("-", "#")) else relative
+    if relative.startswith(("-", "#")):
+        return f"./{relative}"
+    return relative

@@ -1,4 +1,4 @@
-"""Between a library's entry and the inputs of a Principled BSDF, by Blender's own conventions."""
+"""Conversion between a library's entry and a Principled BSDF, by Blender's own conventions."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -20,7 +20,10 @@ MAPS_BY_INPUT = {
     "Normal": ("norm", "map_Bump", "bump"),
     "Displacement": ("disp",),
 }
-"""Of several, the first counts. Displacement is an input of the material's output."""
+"""The map keywords for each input.
+
+If an entry has several, the first counts. Displacement is an input of the material's output.
+"""
 
 # Each with the input's usual value, and what the file's number is multiplied by.
 _EXTRAS = {
@@ -37,13 +40,18 @@ INPUTS = (
 )
 
 # The models of `illum`, by what they have.
-_WITH_HIGHLIGHT, _WITH_REFLECTION, _GLASS, _REFRACTING = (2,), range(3, 9), (4, 9), (6, 7)
+_WITH_HIGHLIGHT = (2,)
+_WITH_REFLECTION = range(3, 9)
+_GLASS = (4, 9)
+_REFRACTING = (6, 7)
 _SHARPEST = 1000
 _USUAL_OPTIONS = {"-blendu": ["on"], "-blendv": ["on"], "-cc": ["off"], "-mm": [0, 1]}
 
 
 def inputs_of(entry: Entry) -> dict[str, Any]:
-    illum, (*color, alpha) = entry.number("illum", 1), entry.color
+    """Return the values of the Principled BSDF's inputs for an entry, by input name."""
+    illum = entry.number("illum", 1)
+    *color, alpha = entry.color
     has_highlight = illum in _WITH_HIGHLIGHT
     exponent = min(max(entry.number("Ns", _SHARPEST * has_highlight), 0), _SHARPEST)
     inputs = {
@@ -53,9 +61,11 @@ def inputs_of(entry: Entry) -> dict[str, Any]:
         "Roughness": entry.number("Pr", 1 - math.sqrt(exponent / _SHARPEST)),
         "Metallic": entry.number("Pm", entry.number("Ka", 1) * (illum in _WITH_REFLECTION)),
     }
-    if (ior := entry.number("Ni", 1.0 * (illum in _REFRACTING))) > 0:
+    ior = entry.number("Ni", float(illum in _REFRACTING))
+    if ior > 0:
         inputs["IOR"] = ior
-    if (emission := entry.numbers.get("Ke")) or "map_Ke" in entry.maps:
+    emission = entry.numbers.get("Ke")
+    if emission or "map_Ke" in entry.maps:
         inputs["Emission Strength"] = strength = max(1, *(emission or [1]))
         inputs["Emission Color"] = (*(value / strength for value in emission or (1, 1, 1)), 1)
     if "Tf" in entry.numbers and not _filters_nothing(entry):
@@ -67,16 +77,20 @@ def inputs_of(entry: Entry) -> dict[str, Any]:
 
 
 def numbers_for(inputs: Mapping[str, Any]) -> dict[str, tuple[float, ...]]:
-    """In both the classic and the PBR form, for either kind of reader."""
-    metallic, specular, is_clear = (
-        inputs["Metallic"],
-        inputs["Specular IOR Level"],
-        inputs["Alpha"] < 1,
-    )
-    if metallic:
-        illum = _REFRACTING[0] if is_clear else _WITH_REFLECTION[0]
+    """Return an entry's numbers in both the classic and the PBR form, for either kind of reader."""
+    metallic = inputs["Metallic"]
+    specular = inputs["Specular IOR Level"]
+    is_clear = inputs["Alpha"] < 1
+    if metallic and is_clear:
+        illum = _REFRACTING[0]
+    elif metallic:
+        illum = _WITH_REFLECTION[0]
+    elif is_clear:
+        illum = _GLASS[1]
+    elif specular:
+        illum = _WITH_HIGHLIGHT[0]
     else:
-        illum = _GLASS[1] if is_clear else 2 if specular else 1
+        illum = 1
     numbers = {
         "Ns": ((1 - inputs["Roughness"]) ** 2 * _SHARPEST,),
         "Ka": (metallic or 1,) * 3,
@@ -98,7 +112,7 @@ def numbers_for(inputs: Mapping[str, Any]) -> dict[str, tuple[float, ...]]:
 
 
 def maps_of(entry: Entry) -> dict[str, tuple[str, Map]]:
-    """By input, the keyword and the map."""
+    """Return the keyword and the map for each input that has one."""
     return {
         name: (keyword, entry.maps[keyword])
         for name, keywords in MAPS_BY_INPUT.items()
@@ -108,6 +122,7 @@ def maps_of(entry: Entry) -> dict[str, tuple[str, Map]]:
 
 
 def report_unshown(entry: Entry, findings: Findings) -> None:
+    """Report the parts of an entry that Blender's material has no place for."""
     remedy = "If it matters, set it up in the Shader Editor."
     for keyword, what, severity in _unshown(entry):
         findings.add(
@@ -122,7 +137,10 @@ def report_unshown(entry: Entry, findings: Findings) -> None:
 
 
 def _unshown(entry: Entry) -> Iterator[tuple[str, str, Severity]]:
-    """A statement that only repeats another, or sets what is usual, leaves nothing out."""
+    """Yield the keyword, wording and severity of each part that the material cannot show.
+
+    A statement that only repeats another, or sets what is usual, leaves nothing out.
+    """
     gives_metal = entry.number("illum", 1) in _WITH_REFLECTION
     if entry.number("Ka", 1) not in (0, 1) and not gives_metal:
         yield "Ka", "Ka", Severity.NOTE
@@ -135,22 +153,28 @@ def _unshown(entry: Entry) -> Iterator[tuple[str, str, Severity]]:
         if keyword not in shown:
             is_repeat = any(each.file == other.file for other in shown.values())
             yield keyword, keyword, Severity.NOTE if is_repeat else Severity.WARNING
-        for name, values in each.options.items() if keyword in shown else ():
+            continue
+        for name, values in each.options.items():
             if not (_is_shown(keyword, each, name) or _USUAL_OPTIONS.get(name) == values):
                 yield keyword, f"{keyword} {name}", Severity.NOTE
 
 
 def _is_shown(keyword: str, own: Map, option: str) -> bool:
-    is_color = keyword in ("map_Kd", "map_Ke")
+    channels: tuple[str, ...] = ("r", "g", "b", "m", "l")
+    if keyword in ("map_Kd", "map_Ke"):
+        channels = ("m",)
     shown = {
         "-bm": keyword in (*MAPS_BY_INPUT["Normal"], "disp"),
         "-type": own.word("-type") == "sphere",
-        "-imfchan": own.word("-imfchan") in (("m",) if is_color else ("r", "g", "b", "m", "l")),
+        "-imfchan": own.word("-imfchan") in channels,
     }
     return shown.get(option, option in ("-s", "-o", "-clamp"))
 
 
 def _filters_nothing(entry: Entry) -> bool:
-    """Maya and 3ds Max write Tf 1 1 1 for every solid material. Only PBR writers mean glass."""
+    """Tell whether the entry's Tf is only an exporter's default for a solid material.
+
+    Maya and 3ds Max write Tf 1 1 1 for every solid material. Only PBR writers mean glass.
+    """
     is_pbr = "Pr" in entry.numbers or "Pm" in entry.numbers
     return entry.number("Tf", 0) == 1 and entry.color[3] == 1 and not is_pbr

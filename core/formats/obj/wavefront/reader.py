@@ -1,4 +1,4 @@
-"""Giving a model its objects, groups, smoothing, materials and free-form geometry."""
+"""The reader that gives a model objects, groups, smoothing, materials and free-form geometry."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,14 +22,13 @@ _NO_GROUP = (b"default", b"off", b"(null)")
 
 
 def read(document: Document, builder: ModelBuilder, path: Path | None, findings: Findings) -> Model:
-    """Without a path, libraries are not looked for."""
-    model, control_points = builder.all_geometry(), list[Ints]()
+    """Return the document's whole model. Without a path, libraries are not looked for."""
+    model = builder.all_geometry()
+    control_points: list[Ints] = []
     if document.free_form:
         free_form = FreeForm(document, findings)
-        model, control_points = (
-            _with_free_form(model, free_form, document),
-            free_form.control_points,
-        )
+        model = _with_free_form(model, free_form, document)
+        control_points = free_form.control_points
     model = _with_objects(model, control_points, document, findings)
     lines = model.face_sources
 
@@ -58,14 +57,20 @@ def read(document: Document, builder: ModelBuilder, path: Path | None, findings:
 
 
 def split_by_group(document: Document) -> Document:
-    """Faces that leave their group go back to their object."""
-    namings, outer = [], b""
+    """Return the document with each group turned into an object.
+
+    Faces that leave their group go back to their object.
+    """
+    namings = []
+    object_name = b""
     for naming in document.namings:
         if naming.keyword == b"o":
-            outer = naming.name
+            object_name = naming.name
         elif naming.keyword == b"g":
-            has_name = naming.name and naming.name not in _NO_GROUP
-            naming = naming._replace(keyword=b"o", name=naming.name if has_name else outer)
+            name = naming.name
+            if not name or name in _NO_GROUP:
+                name = object_name
+            naming = naming._replace(keyword=b"o", name=name)
         namings.append(naming)
     return replace(document, namings=namings)
 
@@ -83,7 +88,10 @@ def _with_free_form(model: Model, free_form: FreeForm, document: Document) -> Mo
 def _with_objects(
     model: Model, control_points: Sequence[Ints], document: Document, findings: Findings
 ) -> Model:
-    """Each `o` starts an object, even with a name seen before: Blockbench calls them all "cube"."""
+    """Return the model with its faces, edges and points assigned to objects.
+
+    Each `o` starts an object, even with a name seen before: Blockbench calls them all "cube".
+    """
     namings = document.named(b"o")
     runs = np.arange(len(namings) + 1, dtype=np.int32)
 

@@ -20,7 +20,7 @@ from ..number_formatting import format_number
 
 
 def arrange(model: Model, output: Output, _findings: Findings) -> Model:
-    """The model as it will read back, with a name of its own for each material."""
+    """Return the model as it will read back, with a name of its own for each material."""
     if not is_sorted(model.face_objects):
         model = take_faces(model, np.argsort(model.face_objects, kind="stable"))
     missing = model.corner_normals < 0
@@ -32,15 +32,15 @@ def arrange(model: Model, output: Output, _findings: Findings) -> Model:
 
 
 def lines(model: Model, output: Output, libraries: Sequence[str]) -> Iterator[bytes]:
-    """The text of a model that `arrange` has made."""
+    """Yield the text of a model that `arrange` has made."""
     yield HEADER
     yield from (f"mtllib {printable(library)}\n".encode() for library in libraries)
     count = len(model.objects)
     face_bounds = offsets_of(np.bincount(model.face_objects, minlength=count)).tolist()
     edges, points = group_by(model.edges[:, 0], count), group_by(model.points[:, 0], count)
-    positions = (
-        model.positions if model.colors is None else np.hstack([model.positions, model.colors])
-    )
+    positions = model.positions
+    if model.colors is not None:
+        positions = np.hstack([positions, model.colors])
     tables = (
         ("v", positions, output.precision),
         ("vt", model.uvs, output.precision),
@@ -75,20 +75,25 @@ def lines(model: Model, output: Output, libraries: Sequence[str]) -> Iterator[by
 
 
 def _curve_text(curve: Spline, name: str, before: int, precision: int) -> tuple[str, int]:
-    """And how many vertices it adds. It is a B-spline, since Blender reads no other kind."""
+    """Return a curve's text, and how many vertices it adds.
+
+    It is written as a B-spline, since Blender reads no other kind.
+    """
 
     def spelled(values: Iterable[float], decimals: int = MAX_PRECISION) -> str:
         return " ".join(format_number(value, decimals) for value in values)
 
     rows = [spelled(point, precision) for point in curve.points.tolist()]
+    curve_type = "bspline"
     if curve.is_rational:
+        curve_type = "rat bspline"
         rows = [f"{row} {spelled([w])}" for row, w in zip(rows, curve.weights, strict=True)]
     numbers = {row: number for number, row in enumerate(dict.fromkeys(rows), before + 1)}
     degree, knots, start, end = curve.basis
     lines = [
         *(f"v {row}" for row in numbers),
         f"g {name}",
-        f"cstype {'rat ' * curve.is_rational}bspline",
+        f"cstype {curve_type}",
         f"deg {degree}",
         f"curv {spelled([start, end])} {' '.join(str(numbers[row]) for row in rows)}",
         f"parm u {spelled(knots)}",
@@ -98,7 +103,10 @@ def _curve_text(curve: Spline, name: str, before: int, precision: int) -> tuple[
 
 
 def _headings(model: Model, start: int, end: int) -> dict[int, bytes]:
-    """The statements that go before faces of one object. Each object restates what it needs."""
+    """Return the statements that go before faces of one object, by face.
+
+    Each object restates what it needs.
+    """
     headings: dict[int, bytes] = {}
 
     def add(face: int, text: str) -> None:
@@ -107,8 +115,9 @@ def _headings(model: Model, start: int, end: int) -> dict[int, bytes]:
     regrouped = (start + np.flatnonzero(changes(model.face_groups[start:end]))).tolist()
     memberships = [model.groups[model.face_groups[face]] for face in regrouped]
     # Blender 4.5's importer crashes on an object that has faces before its first `g`.
-    for face, names in zip(regrouped, memberships, strict=True) if any(memberships) else []:
-        add(face, "g " + (" ".join(map(one_word, names)) or "default"))
+    if any(memberships):
+        for face, names in zip(regrouped, memberships, strict=True):
+            add(face, "g " + (" ".join(map(one_word, names)) or "default"))
     for face in (start + np.flatnonzero(changes(model.face_slots[start:end]))).tolist():
         name = model.slots[model.face_slots[face]].name
         if name or face:
@@ -119,7 +128,7 @@ def _headings(model: Model, start: int, end: int) -> dict[int, bytes]:
 
 
 def one_word(name: str) -> str:
-    """A name that every reader takes whole: no blank, no comment, no continuation."""
+    """Return a name that every reader takes whole: no blank, no comment, no continuation."""
     word = "".join(c if c.isprintable() and c != " " else "_" for c in name.strip())
     return re.sub(r"^#$|\\$", "_", word)
 
