@@ -1,4 +1,4 @@
-"""Faces that stand back to back, and giving a face a back."""
+"""Functions that find faces that stand back to back, and that give a face a back."""
 
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ _ODD_DIRECTION = np.array([0.5713, 0.3391, 0.7477])
 
 
 def backed_faces(model: Model) -> Mask:
-    """The faces at each of whose corners another face looks the opposite way.
+    """Mark the faces at each of whose corners another face looks the opposite way.
 
     Going by corners finds a pair even if its two sides are cut along different diagonals.
     """
@@ -34,28 +34,27 @@ def backed_faces(model: Model) -> Mask:
 
 
 def faces_of_solids(model: Model) -> Mask:
-    """Those that enclose a volume with the faces that they share vertices with."""
+    """Mark the faces that enclose a volume with the faces that they share vertices with."""
     groups = components(model.face_sizes, model.corner_positions)
     areas = face_area_vectors(model)
     on_face = model.positions[model.corner_positions[model.face_offsets[:-1]]]
-    volumes, surfaces = (
-        np.bincount(groups, dot(areas, on_face)),
-        np.bincount(groups, lengths(areas)),
-    )
+    volumes = np.bincount(groups, dot(areas, on_face))
+    surfaces = np.bincount(groups, lengths(areas))
     has_volume = (volumes > 1e-4 * surfaces**1.5)[groups]
     return has_volume & in_closed_groups(model.face_sizes, model.corner_positions, groups)
 
 
 def faces_of_open_surfaces(model: Model, faces: Ints) -> Ints:
-    """Those of the faces that, among themselves, close no surface; so their backs can be seen."""
+    """Return those of the faces that close no surface among themselves, so their backs show."""
     if not len(faces):
         return faces
-    sizes, joints = model.face_sizes[faces], _welded(model)[corners_of(model, faces)]
+    sizes = model.face_sizes[faces]
+    joints = _welded(model)[corners_of(model, faces)]
     return faces[~in_closed_groups(sizes, joints, components(sizes, joints))]
 
 
 def with_backs(model: Model, faces: Ints) -> Model:
-    """The model with a reversed copy of each of the faces, which keeps its first corner."""
+    """Return the model with a reversed copy of each of the faces, which keeps its first corner."""
     sizes, corners = model.face_sizes[faces], corners_of(model, faces)
     starts = np.repeat(model.face_offsets[faces], sizes)
     reversed_corners = starts + (starts - corners) % np.repeat(sizes, sizes)
@@ -77,7 +76,10 @@ def _welded(model: Model) -> Ints:
 
 
 def _may_have_pairs(model: Model, directions: Ints) -> bool:
-    """A quick test: both sides of a pair have the same lowest corner, along any direction."""
+    """Tell quickly whether any faces might stand back to back.
+
+    Both sides of a pair have the same lowest corner, along any direction.
+    """
     heights = dot(model.positions, _ODD_DIRECTION[None])[model.corner_positions]
     lowest = np.minimum.reduceat(heights, model.face_offsets[:-1])
     facing = dot(directions.astype(np.float64), _ODD_DIRECTION[None])

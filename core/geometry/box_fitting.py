@@ -18,17 +18,23 @@ _MAX_BOXES_TO_MERGE = 400
 
 
 def fit_boxes(model: Model, limit: int) -> Floats:
-    """At most `limit` boxes that cover a model measured in nodes: exactly, if it is blocky."""
+    """Return at most `limit` boxes that cover a model measured in nodes.
+
+    They cover it exactly if it is blocky.
+    """
     triangles = np.stack(corner_points(model, fan(model.face_offsets)), axis=1)
     if grid := _blocky_grid(triangles):
         exact = min((_cover(grid.solid, order) for order in permutations(range(3))), key=len)
         if len(exact) <= limit:
-            return _measure(exact, grid)
+            return _cells_to_boxes(exact, grid)
     return _few_boxes(_regular_grid(triangles), limit)
 
 
 def fit_part(part: Model, limit: int) -> Floats:
-    """The same for what a node holds of a larger model, which is open where it was cut."""
+    """Return at most `limit` boxes that cover what one node holds of a larger model.
+
+    Such a part is open where it was cut.
+    """
     triangles = np.stack(corner_points(part, fan(part.face_offsets)), axis=1)
     planes = [np.linspace(-0.5, 0.5, round(1 / GRID_STEP) + 1)] * 3
     return _few_boxes(Grid(planes, between_walls(triangles, planes)), limit)
@@ -38,11 +44,11 @@ def _few_boxes(grid: Grid, limit: int) -> Floats:
     coarseness = 1
     while len(cells := _coarse_cover(grid.solid, coarseness)) > _MAX_BOXES_TO_MERGE:
         coarseness += 1
-    return _measure(_trim(_merge(cells, limit, grid), grid.solid), grid)
+    return _cells_to_boxes(_trim(_merge(cells, limit, grid), grid.solid), grid)
 
 
 def _blocky_grid(triangles: Floats) -> Grid | None:
-    """The grid of the model's own planes, if it is made of boxes."""
+    """Return the grid of the model's own planes if it is made of boxes, or else None."""
     areas = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     upright = (np.abs(unit(areas)).max(axis=1) > 0.9999) | ~areas.any(axis=1)
     if len(triangles) > _MAX_BLOCKY_TRIANGLES or not upright.all():
@@ -55,7 +61,9 @@ def _blocky_grid(triangles: Floats) -> Grid | None:
         return None
     solid = interior_of_blocks(triangles, planes)
     # A lone sheet, such as a leaf, has no inside; the regular grid gives it a thickness.
-    return None if (surface_cells(triangles, planes) & ~solid).any() else Grid(planes, solid)
+    if (surface_cells(triangles, planes) & ~solid).any():
+        return None
+    return Grid(planes, solid)
 
 
 def _regular_grid(triangles: Floats) -> Grid:
@@ -68,7 +76,7 @@ def _regular_grid(triangles: Floats) -> Grid:
     return Grid(planes, enclosed(surface_cells(triangles, planes)))
 
 
-def _measure(cells: Ints, grid: Grid) -> Floats:
+def _cells_to_boxes(cells: Ints, grid: Grid) -> Floats:
     return np.stack([grid.planes[k % 3][cells[:, k]] for k in range(6)], axis=1)
 
 
@@ -77,7 +85,10 @@ def _span(box: Ints | list[int]) -> tuple[slice, ...]:
 
 
 def _cover(solid: Mask, order: tuple[int, ...]) -> Ints:
-    """Boxes of cells that make up `solid`, each grown as far as it goes along the axes in turn."""
+    """Return boxes of cells that make up `solid`.
+
+    Each is grown as far as it goes along the axes in turn.
+    """
     uncovered = solid.copy()
     boxes = []
     while uncovered.any():
@@ -126,10 +137,10 @@ def _merge(boxes: Ints, limit: int, grid: Grid) -> Ints:
         added = _volumes(joined) - _volumes(boxes) - _volumes(boxes)[:, None] + _volumes(shared)
         np.fill_diagonal(added, grid.solid.size + 1)
         merged = joined[np.unravel_index(added.argmin(), added.shape)]
-        swallowed = (boxes[:, :3] >= merged[:3]).all(axis=1) & (boxes[:, 3:] <= merged[3:]).all(
+        contained = (boxes[:, :3] >= merged[:3]).all(axis=1) & (boxes[:, 3:] <= merged[3:]).all(
             axis=1
         )
-        boxes = np.vstack([boxes[~swallowed], merged])
+        boxes = np.vstack([boxes[~contained], merged])
     return boxes
 
 

@@ -1,4 +1,4 @@
-"""Which faces hang together, and which of those groups are closed."""
+"""Groups of connected faces, and a test for which of them are closed."""
 
 import numpy as np
 
@@ -26,7 +26,7 @@ def components(sizes: Ints, joints: Ints) -> Ints:
 
 
 def in_closed_groups(sizes: Ints, joints: Ints, groups: Ints) -> Mask:
-    """The faces of the groups in which each edge is walked as often one way as the other."""
+    """Mark the faces of the groups in which each edge is walked as often one way as the other."""
     starts, ends = joints, joints[following(sizes)]
     _, edges = merge_rows([np.minimum(starts, ends), np.maximum(starts, ends)])
     is_rim = np.bincount(edges, np.sign(ends - starts))[edges] != 0

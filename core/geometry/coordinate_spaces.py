@@ -1,4 +1,4 @@
-"""Moving models between Blender's space, a file's and the game's."""
+"""Transforms between Blender's space, a file's and the game's."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,14 +17,18 @@ ENTITY_UNITS_PER_NODE = 10
 
 
 def units_per_node(space: Space) -> float:
-    return (
-        1 if space.target in (Target.NODE, Target.STRUCTURE) else ENTITY_UNITS_PER_NODE
-    ) / space.visual_scale
+    """Return how many of the file's units make one node in the game."""
+    if space.target in (Target.NODE, Target.STRUCTURE):
+        return 1 / space.visual_scale
+    return ENTITY_UNITS_PER_NODE / space.visual_scale
 
 
 @lru_cache(maxsize=16)
 def to_file(space: Space) -> Floats:
-    """The 4x4 matrix from Blender to the file. Blender's +Y goes forward and its +Z up."""
+    """Return the 4x4 matrix from Blender to the file.
+
+    Blender's +Y goes forward and its +Z up.
+    """
     forward, up = _direction(space.forward_axis), _direction(space.up_axis)
     right = forward[[1, 2, 0]] * up[[2, 0, 1]] - forward[[2, 0, 1]] * up[[1, 2, 0]]
     units = units_per_node(space)
@@ -40,13 +44,14 @@ def to_file(space: Space) -> Floats:
 
 @lru_cache(maxsize=16)
 def to_blender(space: Space) -> Floats:
+    """Return the 4x4 matrix from the file to Blender."""
     matrix = inverse(to_file(space))
     matrix.flags.writeable = False
     return matrix
 
 
 def inverse(matrix: Floats) -> Floats:
-    """Of a matrix from this module, whose columns are at right angles and of one length.
+    """Invert a matrix from this module, whose columns are at right angles and of one length.
 
     The general routine would wake numpy's BLAS threads, which then spin for longer than most
     imports take.
@@ -59,28 +64,32 @@ def inverse(matrix: Floats) -> Floats:
 
 
 def file_to_game(space: Space) -> Floats:
-    """The 4x4 matrix from the file to the game's nodes. The loader negates X."""
+    """Return the 4x4 matrix from the file to the game's nodes. The loader negates X."""
     scale = 1 / units_per_node(space)
     return np.diag([-scale, scale, scale, 1])
 
 
 def to_game(space: Space) -> Floats:
-    """The 4x4 matrix from Blender to the game's nodes."""
+    """Return the 4x4 matrix from Blender to the game's nodes."""
     return file_to_game(space).diagonal()[:, None] * to_file(space)
 
 
 def into_file(model: Model, space: Space) -> Model:
-    """From Blender's space."""
+    """Move a model from Blender's space into the file's."""
     model = transform(model, to_file(space), flip_v=space.flip_v)
     return stretched(model, [1 / factor for factor in space.stretch])
 
 
 def from_file(model: Model, space: Space) -> Model:
+    """Move a model from the file's space into Blender's."""
     return transform(stretched(model, space.stretch), to_blender(space), flip_v=space.flip_v)
 
 
 def stretched(model: Model, factors: Sequence[float]) -> Model:
-    """As the game applies a `visual_size`: one that mirrors turns the faces inside out."""
+    """Scale a model as the game applies a `visual_size`.
+
+    A size that mirrors turns the faces inside out.
+    """
     if all(factor == 1 for factor in factors):
         return model
     row = np.array(factors, np.float32)
@@ -103,10 +112,13 @@ def transform(model: Model, matrix: Floats, *, flip_v: bool = False) -> Model:
         normals=apply(normal_matrix, model.normals),
         _curves=tuple(moved(curve, matrix) for curve in model._curves),
     )
-    return turned_over(model, np.ones(model.face_count, bool)) if mirrors else model
+    if mirrors:
+        return turned_over(model, np.ones(model.face_count, bool))
+    return model
 
 
 def moved(curve: Spline, matrix: Floats) -> Spline:
+    """Return the curve with a 4x4 matrix applied to its control points."""
     return replace(
         curve, points=(curve.points[:, None] * matrix[:3, :3]).sum(axis=2) + matrix[:3, 3]
     )
@@ -122,7 +134,7 @@ def _direction(axis: Axis) -> Floats:
 
 
 def _normal_matrix(matrix: Floats) -> tuple[Floats, bool]:
-    """The matrix that turns normals, and whether `matrix` mirrors.
+    """Return the matrix that turns normals, and whether `matrix` mirrors.
 
     Cofactors stand in for the inverse transpose, because an object scaled flat has no inverse.
     """
@@ -134,4 +146,6 @@ def _normal_matrix(matrix: Floats) -> tuple[Floats, bool]:
     ]
     mirrors = a * cofactors[0][0] + b * cofactors[0][1] + c * cofactors[0][2] < 0
     largest = max(sum(value * value for value in row) for row in cofactors) ** 0.5 or 1
-    return np.array(cofactors) / (-largest if mirrors else largest), mirrors
+    if mirrors:
+        largest = -largest
+    return np.array(cofactors) / largest, mirrors

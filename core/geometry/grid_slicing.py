@@ -1,4 +1,4 @@
-"""Cutting a model along the node grid. A cell is a node's cube, about whole coordinates."""
+"""The slicing of a model along the node grid. A cell is a node's cube, about whole coordinates."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,14 +23,18 @@ _ODD_DIRECTION = np.array([[1, 0.0313, 0.00097]])
 
 class _Polygons(NamedTuple):
     values: Floats
-    """For each corner, a row of position, UV and normal."""
+    """A row of position, UV and normal for each corner."""
     sizes: Ints
     faces: Ints
     """The model's face that each is a piece of."""
 
     def reach(self) -> tuple[Ints, Ints]:
-        """The first and the last cell of each, on each axis. One on a border has last < first."""
-        starts, points = offsets_of(self.sizes)[:-1], self.values[:, :3] + 0.5
+        """Return the first and the last cell of each polygon, on each axis.
+
+        A polygon that lies on a border has last < first.
+        """
+        starts = offsets_of(self.sizes)[:-1]
+        points = self.values[:, :3] + 0.5
         first = np.floor(np.minimum.reduceat(points, starts) + _SLIVER)
         last = np.floor(np.maximum.reduceat(points, starts) - _SLIVER)
         return first.astype(np.int32), last.astype(np.int32)
@@ -41,7 +45,10 @@ class _Polygons(NamedTuple):
 
 
 def slice_by_nodes(model: Model) -> Iterator[tuple[Cell, Model]]:
-    """Each cell's faces about its middle, with only their slots. Equal shapes come out equal."""
+    """Yield each cell and its faces, relative to its middle, with only their slots.
+
+    Equal shapes come out equal.
+    """
     model = fill_normals(cut(model, fan(model.face_offsets), evenly_mapped(model) & _convex(model)))
     values = [
         model.positions[model.corner_positions],
@@ -56,7 +63,7 @@ def slice_by_nodes(model: Model) -> Iterator[tuple[Cell, Model]]:
     # A face on a border belongs to the cell behind it.
     cells = np.where(face_area_vectors(model)[polygons.faces] > 0, last, first)
     polygons.values[:, :3] -= cells.repeat(polygons.sizes, axis=0)
-    polygons, order = _in_one_form(polygons, model.face_slots)
+    polygons, order = _canonical_form(polygons, model.face_slots)
     firsts, numbers = merge_rows(list(cells[order].T))
     offsets = offsets_of(polygons.sizes)
     for (x, y, z), own in sorted(
@@ -75,7 +82,7 @@ def _convex(model: Model) -> Mask:
 
 
 def _cut_apart(polygons: _Polygons) -> _Polygons:
-    """Axis by axis, each polygon that spans several cells is halved, until none does."""
+    """Halve each polygon that spans several cells, axis by axis, until none does."""
     for axis in range(3):
         done = []
         while len(polygons.sizes):
@@ -88,8 +95,12 @@ def _cut_apart(polygons: _Polygons) -> _Polygons:
 
 
 def _halved(polygons: _Polygons, axis: int, planes: Floats) -> _Polygons:
-    """Each side keeps its own corners, and both get the points where an edge crosses the plane."""
-    values, after = polygons.values, following(polygons.sizes)
+    """Cut each polygon in two at its plane.
+
+    Each side keeps its own corners, and both get the points where an edge crosses the plane.
+    """
+    values = polygons.values
+    after = following(polygons.sizes)
     past = values[:, axis] - planes.repeat(polygons.sizes)
     past[np.abs(past) < _SLIVER / 2] = 0
     crosses = past * past[after] < 0
@@ -104,10 +115,14 @@ def _halved(polygons: _Polygons, axis: int, planes: Floats) -> _Polygons:
     return _Polygons(rows, np.concatenate(sizes), np.tile(polygons.faces, 2))
 
 
-def _in_one_form(polygons: _Polygons, slots: Ints) -> tuple[_Polygons, Ints]:
-    """Each starts at its lowest corner, with UVs near the origin, and they go by slot and place."""
+def _canonical_form(polygons: _Polygons, slots: Ints) -> tuple[_Polygons, Ints]:
+    """Return the polygons in a canonical form, and the order into which they were sorted.
+
+    Each starts at its lowest corner and has UVs near the origin. They are sorted by slot and place.
+    """
     values, sizes, faces = polygons
-    starts, owners = offsets_of(sizes)[:-1], np.arange(len(sizes)).repeat(sizes)
+    starts = offsets_of(sizes)[:-1]
+    owners = np.arange(len(sizes)).repeat(sizes)
     values[:, 3:5] -= np.floor(np.minimum.reduceat(values[:, 3:5], starts) + _SLIVER / 10)[owners]
     heights = dot(values[:, :3].round(4), _ODD_DIRECTION)
     lowest = np.lexsort((heights, owners))[starts]

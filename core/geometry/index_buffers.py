@@ -22,7 +22,7 @@ class IndexedBuffer:
 
 
 def index_mesh(model: Model) -> list[IndexedBuffer]:
-    """One buffer for each slot, in the model's own space.
+    """Return one buffer for each slot, in the model's own space.
 
     Each distinct v/vt/vn becomes a vertex, numbered in order of first use. A missing UV or normal
     is zero. Indices are `uint16` where that fits, else `uint32`.

@@ -1,4 +1,4 @@
-"""Joining models, and taking them apart by object."""
+"""Functions that join models, and that take them apart by object."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from ..model import Model, take_faces
 
 
 def join(parts: Sequence[Model]) -> Model:
-    """One model of parts that have the same slots and objects."""
+    """Return one model made of parts that have the same slots and objects."""
     if len(parts) == 1:
         return parts[0]
 
@@ -19,7 +19,8 @@ def join(parts: Sequence[Model]) -> Model:
         return np.concatenate([getattr(part, field) for part in parts])
 
     def chain_indices(field: str, table: str) -> Ints:
-        if not len(indices := chain(field)):
+        indices = chain(field)
+        if not len(indices):
             return indices
         starts = list(accumulate((len(getattr(part, table)) for part in parts[:-1]), initial=0))
         shifts = np.array(starts, np.int32).repeat([len(getattr(part, field)) for part in parts])
@@ -55,7 +56,7 @@ def join(parts: Sequence[Model]) -> Model:
 
 
 def split_objects(model: Model) -> Iterator[tuple[str, Model]]:
-    """Each object's name and model, which holds only the values that the object uses."""
+    """Yield each object's name and model, which holds only the values that the object uses."""
     count = len(model.objects)
     if count == 1:
         yield model.objects[0], drop_unused(model)
@@ -69,7 +70,7 @@ def split_objects(model: Model) -> Iterator[tuple[str, Model]]:
 
 
 def drop_unused(model: Model) -> Model:
-    """The model without the positions, UVs and normals that nothing uses."""
+    """Return the model without the positions, UVs and normals that nothing uses."""
     uv_rows, corner_uvs = _compact(model.corner_uvs, len(model.uvs))
     normal_rows, corner_normals = _compact(model.corner_normals, len(model.normals))
     edges, points = model.edges.copy(), model.points.copy()
@@ -96,7 +97,7 @@ def drop_unused(model: Model) -> Model:
 
 
 def _compact(indices: Ints, count: int) -> tuple[Ints | slice, Ints]:
-    """The rows, of `count`, that the indices use; and the indices into those rows alone."""
+    """Return which of `count` rows the indices use, and the indices into those rows alone."""
     if count > 8 * len(indices):
         # One object of thousands must not pay for the whole file's table.
         rows = np.unique(indices[indices >= 0])

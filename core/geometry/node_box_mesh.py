@@ -20,7 +20,10 @@ _TO_FILE = np.array([-1, 1, 1], np.float32)
 
 
 def cuboids(boxes: Sequence[Sequence[float]]) -> Model:
-    """In a file's space. Each box has eight vertices, and lacks the faces that have no area."""
+    """Return a model of the boxes, in a file's space.
+
+    Each box has eight vertices, and lacks the faces that have no area.
+    """
     normals, right, up = np.array(list(_SIDES.values())).transpose(1, 0, 2)
     steps = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
     is_high = normals[:, None] + steps[:, :1] * right[:, None] + steps[:, 1:] * up[:, None] > 0

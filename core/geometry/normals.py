@@ -12,13 +12,16 @@ from .vectors import is_zero, sum_by, unit
 
 
 def face_area_vectors(model: Model) -> Floats:
+    """Return each face's normal, as long as twice its area."""
     return sum_per_face(model, area_vectors(model, fan(model.face_offsets)))
 
 
 def lacks_normal(model: Model) -> Mask:
-    """The corners whose normal is missing, or is zero and so has no direction."""
+    """Mark the corners whose normal is missing, or is zero and so has no direction."""
     zero = is_zero(model.normals)
-    return np.append(zero, True)[model.corner_normals] if zero.any() else model.corner_normals < 0
+    if zero.any():
+        return np.append(zero, True)[model.corner_normals]
+    return model.corner_normals < 0
 
 
 def fill_normals(model: Model) -> Model:

@@ -1,4 +1,4 @@
-"""Triangulating the faces of a file."""
+"""Triangulation of the faces of a file."""
 
 from collections import Counter
 from itertools import pairwise
@@ -13,7 +13,7 @@ from .vectors import cross
 
 
 def triangulate(model: Model) -> Triangles:
-    """The game's fan where that is right, and a proper cut where it folds over."""
+    """Cut faces into the game's fan where that is right, and by ear clipping where it folds."""
     triangles = fan(model.face_offsets)
     folded = folded_faces(model)
     if not folded.any():
@@ -31,7 +31,10 @@ def triangulate(model: Model) -> Triangles:
 
 
 def _clip_ears(outline: Floats) -> Ints:
-    """(n, 3) indices into the outline, wound as it is. One that crosses itself keeps its fan."""
+    """Return triangles as (n, 3) indices into the outline, wound as it is.
+
+    An outline that crosses itself keeps its fan.
+    """
     outline = outline - outline[0]
     normal = cross(outline[:-1], outline[1:]).sum(axis=0)
     axis = int(np.abs(normal).argmax())
@@ -43,11 +46,16 @@ def _clip_ears(outline: Floats) -> Ints:
         return fan(np.array([0, len(outline)])).corners
     backwards = areas * normal[axis] < 0
     ears[backwards] = ears[backwards, ::-1]
-    return np.vstack([ears, _left_over(ears, outline)]) if len(ears) < len(outline) - 2 else ears
+    if len(ears) < len(outline) - 2:
+        return np.vstack([ears, _missing_triangles(ears, outline)])
+    return ears
 
 
-def _left_over(ears: Ints, outline: Floats) -> Ints:
-    """Corners that line up in the flat view get no ears, though a bent face has area there."""
+def _missing_triangles(ears: Ints, outline: Floats) -> Ints:
+    """Return the triangles that fill what the ears leave of the outline.
+
+    Corners that line up in the flat view get no ears, though a bent face has area there.
+    """
     count = len(outline)
     sides = Counter((corner, (corner + 1) % count) for corner in range(count))
     for a, b, c in ears.tolist():

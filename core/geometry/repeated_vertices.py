@@ -12,7 +12,7 @@ _FEWEST_TO_COMPARE = 1000
 
 
 def repeated_corners(model: Model) -> Mask:
-    """The corners whose vertex an earlier corner of the same face has."""
+    """Mark the corners whose vertex an earlier corner of the same face has."""
     vertices = model.corner_positions
     repeated = np.zeros(len(vertices), bool)
     if len(vertices) < _FEWEST_TO_COMPARE:
@@ -34,7 +34,7 @@ def repeated_corners(model: Model) -> Mask:
 
 
 def collapsed_triangles(model: Model) -> Mask:
-    """The triangles with two corners that are alike in vertex, UV and normal."""
+    """Mark the triangles with two corners that are alike in vertex, UV and normal."""
     collapsed = np.zeros(model.face_count, bool)
     triangles = np.flatnonzero(model.face_sizes == 3)
     corners = np.stack([model.corner_positions, model.corner_uvs, model.corner_normals], axis=1)

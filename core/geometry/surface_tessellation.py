@@ -1,4 +1,4 @@
-"""From a free-form surface to faces, with as many as its bends need."""
+"""Tessellation of a free-form surface into as many faces as its bends need."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -27,40 +27,46 @@ class Surface:
     points: Floats
     weights: Floats
     uvs: Floats | None
-    """These three are by V, then by U."""
+    """The points, weights and UVs are indexed by V, then by U."""
     loops: Sequence[Loop] = ()
 
     def at(self, parameters: Floats) -> Floats:
+        """Return the surface's points at (n, 2) parameters."""
         weights = self.weights[..., None]
         blended = self.blend(np.dstack([self.points * weights, weights]), parameters)
         return blended[:, :3] / blended[:, 3:]
 
     def blend(self, grid: Floats, parameters: Floats) -> Floats:
+        """Interpolate a grid of values, one for each control point, at (n, 2) parameters."""
         result = np.empty((len(parameters), grid.shape[2]))
         shape = (self.v.degree + 1, self.u.degree + 1, grid.shape[2])
         patches = sliding_window_view(grid, shape)[:, :, 0]
         for block in blocks(len(parameters), _NUMBERS_AT_ONCE // patches[0, 0].size + 1):
-            columns, along_u = _shares(self.u, parameters[block, 0])
-            rows, along_v = _shares(self.v, parameters[block, 1])
+            columns, along_u = _basis_weights(self.u, parameters[block, 0])
+            rows, along_v = _basis_weights(self.v, parameters[block, 1])
             across = np.einsum("nvuk,nu->nvk", patches[rows, columns], along_u)
             result[block] = np.einsum("nvk,nv->nk", across, along_v)
         return result
 
     def normals(self, parameters: Floats, steps: Floats) -> Floats:
+        """Return the normals at (n, 2) parameters, found by taking small `steps` along U and V."""
         here = self.at(parameters)
         along_u, along_v = (unit(self.at(parameters + steps * way) - here) for way in np.eye(2))
         return unit(cross(along_u, along_v))
 
 
-def _shares(basis: Basis, at: Floats) -> tuple[Ints, Floats]:
-    """The first control point that counts at each parameter, and the shares. Most come again."""
+def _basis_weights(basis: Basis, at: Floats) -> tuple[Ints, Floats]:
+    """Return the first control point that counts at each parameter, and the weights.
+
+    Most parameters repeat, so each distinct one is computed once.
+    """
     distinct, numbers = np.unique(at, return_inverse=True)
     places, shares = basis.shares(distinct)
     return places[numbers, 0], shares[numbers]
 
 
 def outline_of(curve: Spline) -> Floats:
-    """Points along a curve, from its start to its end."""
+    """Return points along a curve, from its start to its end."""
     joints = curve.basis.joints
     probes = _probes(joints)
     tangents = np.diff(curve.at(probes.ravel()).reshape(*probes.shape, 1, -1), axis=1)
@@ -68,9 +74,12 @@ def outline_of(curve: Spline) -> Floats:
 
 
 def mesh_of(surface: Surface, spend: Callable[[int], None]) -> Model:
-    """`spend` is told of faces before they are made, and may refuse."""
+    """Return a mesh of the surface.
+
+    `spend` is told of faces before they are made, and may refuse.
+    """
     spend((len(surface.u.joints) - 1) * (len(surface.v.joints) - 1))
-    us, vs = (_lines(surface, axis) for axis in (0, 1))
+    us, vs = (_cut_parameters(surface, axis) for axis in (0, 1))
     # A face of a higher degree than 3 takes the work of several.
     spend(len(us) * len(vs) * max((surface.u.degree + 1) * (surface.v.degree + 1) // 16, 1))
     if surface.loops:
@@ -83,7 +92,10 @@ def mesh_of(surface: Surface, spend: Callable[[int], None]) -> Model:
 
 
 def _faces(surface: Surface, corners: Floats, cell: Floats) -> Model:
-    """Of (faces, corners, 2) parameters. Seams and poles are welded."""
+    """Return a model of faces given as (faces, corners, 2) parameters.
+
+    Seams and poles are welded.
+    """
     count, size, _ = corners.shape
     parameters = corners.reshape(-1, 2)
     positions = surface.at(parameters)
@@ -102,7 +114,8 @@ def _faces(surface: Surface, corners: Floats, cell: Floats) -> Model:
         uvs = (corners[kept] - low) / (high - low)
     else:
         uvs = surface.blend(surface.uvs, corners[kept])
-    own, sizes = np.arange(len(uvs), dtype=np.int32), kept.sum(axis=1)
+    own = np.arange(len(uvs), dtype=np.int32)
+    sizes = kept.sum(axis=1)
     model = model_of_faces(
         tables=[table.astype(np.float32) for table in (positions[first], uvs, normals)],
         corners=(numbers[kept.ravel()], own, own),
@@ -111,13 +124,19 @@ def _faces(surface: Surface, corners: Floats, cell: Floats) -> Model:
     return replace(model, normals=np.nan_to_num(model.normals))
 
 
-def _lines(surface: Surface, axis: int) -> Floats:
-    """The parameters along an axis at which to cut, by how tangents and normals turn."""
-    own, other = (surface.u, surface.v)[axis], (surface.v, surface.u)[axis]
-    probes, across = _probes(own.joints), _probes(other.joints)[:, ::3].ravel()
+def _cut_parameters(surface: Surface, axis: int) -> Floats:
+    """Return the parameters along an axis at which to cut, by how tangents and normals turn."""
+    bases = (surface.u, surface.v)
+    own, other = bases[axis], bases[1 - axis]
+    probes = _probes(own.joints)
+    across = _probes(other.joints)[:, ::3].ravel()
     across = across[:: len(across) // _MAX_PROBED_LINES + 1]
-    grid = np.stack(np.broadcast_arrays(probes[..., None], across)[:: 1 - 2 * axis], axis=-1)
-    parameters, shape = grid.reshape(-1, 2), (*grid.shape[:3], 3)
+    coordinates = list(np.broadcast_arrays(probes[..., None], across))
+    if axis == 1:
+        coordinates.reverse()
+    grid = np.stack(coordinates, axis=-1)
+    parameters = grid.reshape(-1, 2)
+    shape = (*grid.shape[:3], 3)
     nudges = np.array([np.diff(each.joints).min() for each in (surface.u, surface.v)]) * _NUDGE
     tangents = np.diff(surface.at(parameters).reshape(shape), axis=1)
     normals = surface.normals(parameters, nudges).reshape(shape)
@@ -129,7 +148,10 @@ def _probes(joints: Floats) -> Floats:
 
 
 def _steps_for(directions: Floats) -> Ints:
-    """Of (spans, probes, lines, k) directions: for each span, what its most bent line needs."""
+    """Return for each span the number of steps that its most bent line needs.
+
+    The directions have the shape (spans, probes, lines, k).
+    """
     lengths = np.sqrt((directions**2).sum(axis=-1, keepdims=True))
     directions = directions / np.maximum(lengths, lengths.max() * 1e-9 + 1e-300)
     chords = np.sqrt((np.diff(directions, axis=1) ** 2).sum(axis=-1))

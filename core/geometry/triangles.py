@@ -1,4 +1,4 @@
-"""Cutting faces into triangles, and telling when a plain fan will do."""
+"""Functions that cut faces into triangles, and that tell when a plain fan will do."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ class Triangles(NamedTuple):
 
 
 def fan(offsets: Ints) -> Triangles:
-    """Every face as a fan from its first corner, as the game cuts it."""
+    """Return every face as a fan from its first corner, as the game cuts it."""
     count = len(offsets) - 1
     faces = np.arange(count, dtype=np.int32)
     if offsets[-1] == 3 * count:
@@ -39,26 +39,27 @@ def fan(offsets: Ints) -> Triangles:
 def corner_points(
     model: Model, triangles: Triangles, dtype: type = np.float64
 ) -> tuple[Floats, Floats, Floats]:
-    """The first, second and third points of the triangles."""
+    """Return the first, second and third points of the triangles."""
     positions: Floats = model.positions.astype(dtype, copy=False)
     a, b, c = positions.take(model.corner_positions.take(triangles.corners.T), axis=0)
     return a, b, c
 
 
 def area_vectors(model: Model, triangles: Triangles) -> Floats:
-    """Each triangle's normal, as long as twice its area."""
+    """Return each triangle's normal, as long as twice its area."""
     a, b, c = corner_points(model, triangles)
     return cross(b - a, c - a)
 
 
 def sum_per_face(model: Model, per_fan_triangle: Floats) -> Floats:
+    """Add up, for each face, the values of the triangles of its fan."""
     if only_triangles(model):
         return per_fan_triangle
     return np.add.reduceat(per_fan_triangle, _first_triangles(model))
 
 
 def folded_faces(model: Model) -> Mask:
-    """The faces whose fan has a triangle that faces backwards, and so covers what it should not."""
+    """Mark the faces whose fan has a backward triangle, and so covers what it should not."""
     if only_triangles(model):
         return np.zeros(model.face_count, bool)
     triangles = fan(model.face_offsets)
@@ -79,15 +80,17 @@ def folded_faces(model: Model) -> Mask:
 
 
 def drawn_as_fan(model: Model, triangles: Triangles) -> Mask:
-    """The faces that look the same as a fan as they do cut into these triangles."""
+    """Mark the faces that look the same as a fan as they do cut into these triangles."""
     face_starts = model.face_offsets.take(triangles.faces)
     off_fan = triangles.faces[triangles.corners.min(axis=1) != face_starts]
     same = np.bincount(off_fan, minlength=model.face_count) == 0
-    return (same if same.all() else same | evenly_mapped(model)) & ~folded_faces(model)
+    if not same.all():
+        same = same | evenly_mapped(model)
+    return same & ~folded_faces(model)
 
 
 def evenly_mapped(model: Model, *, with_uvs: bool = True) -> Mask:
-    """The faces that are flat, with the texture stretched evenly, so that any cut looks the same.
+    """Mark the faces that are flat and evenly textured, so that any cut looks the same.
 
     Such a face's largest triangle predicts the position and UV of each of its corners.
     """
@@ -114,7 +117,8 @@ def cut(model: Model, triangles: Triangles, keep: Mask | None = None) -> Model:
     if keep is None or not keep.any():
         sizes = np.full(len(triangles.faces), 3, np.int32)
         return rebuild_faces(model, triangles.faces, sizes, triangles.corners.ravel())
-    kept, needed = np.flatnonzero(keep), ~keep[triangles.faces]
+    kept = np.flatnonzero(keep)
+    needed = ~keep[triangles.faces]
     faces = np.concatenate([kept, triangles.faces[needed]])
     sizes = np.concatenate([model.face_sizes[kept], np.full(needed.sum(), 3, np.int32)])
     corners = np.concatenate(

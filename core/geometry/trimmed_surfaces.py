@@ -22,7 +22,10 @@ class Loop(NamedTuple):
 def triangles_within(
     loops: Sequence[Loop], us: Floats, vs: Floats, spend: Callable[[int], None]
 ) -> Floats:
-    """(n, 3, 2), wound from U to V, and within the cells between the lines `us` and `vs`."""
+    """Return (n, 3, 2) triangles that fill what the loops leave of the surface.
+
+    They are wound from U to V, and lie within the cells between the lines `us` and `vs`.
+    """
     low, size = np.array([us[0], vs[0]]), np.array([np.ptp(us), np.ptp(vs)])
     us, vs = (np.round((lines - lines[0]) / np.ptp(lines), _DECIMALS) for lines in (us, vs))
     loops = [Loop(((points - low) / size).clip(0, 1), is_hole) for points, is_hole in loops]
@@ -42,12 +45,12 @@ def triangles_within(
             stops[row][stops[row].searchsorted(left) : stops[row].searchsorted(right) + 1]
             for row, (left, right) in ((strip, lower), (strip + 1, upper))
         )
-        triangles.append(_zipped(next(chains), next(chains), rows[strip], rows[strip + 1]))
+        triangles.append(_triangle_strip(next(chains), next(chains), rows[strip], rows[strip + 1]))
     return np.concatenate(triangles) * size + low
 
 
 def _within_cells(points: Floats, us: Floats, spend: Callable[[int], None]) -> Floats:
-    """The loop with a point wherever it crosses one of `us`, so that it follows the surface."""
+    """Add a point wherever the loop crosses one of `us`, so that it follows the surface."""
     starts, ends = points, np.roll(points, -1, axis=0)
     first = np.searchsorted(us, np.minimum(starts, ends)[:, 0], side="right")
     counts = (np.searchsorted(us, np.maximum(starts, ends)[:, 0]) - first).clip(0)
@@ -62,7 +65,10 @@ def _within_cells(points: Floats, us: Floats, spend: Callable[[int], None]) -> F
 def _trapezoids(
     loops: Sequence[Loop], rows: Floats, spend: Callable[[int], None]
 ) -> tuple[Ints, Floats]:
-    """Each one's strip, and (n, 2, 2): the left and the right end of its lower and upper side."""
+    """Return the strip and the sides of each trapezoid that lies inside the loops.
+
+    The sides have the shape (n, 2, 2): the left and the right end of the lower and upper side.
+    """
     sizes = np.array([len(points) for points, _ in loops])
     starts = np.vstack([points for points, _ in loops])
     ends = starts[following(sizes)]
@@ -83,8 +89,8 @@ def _trapezoids(
     return strips[order[inside]], np.stack([left, np.maximum(left, right)], axis=2)
 
 
-def _zipped(lower: Floats, upper: Floats, bottom: float, top: float) -> Floats:
-    """A triangle for each step along either side, from left to right."""
+def _triangle_strip(lower: Floats, upper: Floats, bottom: float, top: float) -> Floats:
+    """Return a triangle for each step along either side, from left to right."""
     goes_up = np.argsort(np.r_[lower[1:], upper[1:]], kind="stable") >= len(lower) - 1
     on_lower, on_upper = np.cumsum(~goes_up), np.cumsum(goes_up)
     new = np.where(goes_up, upper[on_upper], lower[on_lower])

@@ -1,4 +1,4 @@
-"""Finding equal rows. One routine serves the engine model, `index_mesh` and the writer."""
+"""The search for equal rows. One routine serves the engine model, `index_mesh` and the writer."""
 
 from collections.abc import Sequence
 
@@ -20,8 +20,11 @@ def merge_rows(columns: Sequence[Array]) -> tuple[Ints, Ints]:
     count = len(columns[0])
     if count < _FEWEST_TO_SORT:
         return _merge_plainly(np.array(columns).T.copy())
-    first = _first_by_sorting(columns) if count < _FEWEST_TO_HASH else None
-    first = _first_equal_rows(columns) if first is None else first
+    first = None
+    if count < _FEWEST_TO_HASH:
+        first = _first_by_sorting(columns)
+    if first is None:
+        first = _first_equal_rows(columns)
     is_first = first == np.arange(len(first), dtype=np.int32)
     numbers = is_first.cumsum(dtype=np.int32)
     numbers -= 1
@@ -29,7 +32,7 @@ def merge_rows(columns: Sequence[Array]) -> tuple[Ints, Ints]:
 
 
 def merge_values(values: Floats) -> tuple[Ints, Ints]:
-    """`merge_rows` for an (n, k) float32 array, in which -0 equals 0."""
+    """Do as `merge_rows` does for an (n, k) float32 array, in which -0 equals 0."""
     if len(values) < _FEWEST_TO_SORT:
         return _merge_plainly(np.add(values, np.float32(0), order="C"))
     columns = np.add(values.T, np.float32(0), order="C")
@@ -45,7 +48,9 @@ def _merge_plainly(table: Array) -> tuple[Ints, Ints]:
 
 
 def _first_by_sorting(columns: Sequence[Array]) -> Ints | None:
-    """For each row, the first that equals it, in a few calls. None if two rows' hashes collide.
+    """Return for each row the first that equals it, or None if two rows' hashes collide.
+
+    This takes only a few numpy calls.
 
     A key holds a row's hash above its place, so sorting brings equal rows together, in order.
     """
@@ -55,11 +60,13 @@ def _first_by_sorting(columns: Sequence[Array]) -> Ints | None:
     hashes, order = np.divmod(keys, _FEWEST_TO_HASH)
     first = np.empty(len(places), np.int32)
     first[order] = order.take(np.maximum.accumulate(places * changes(hashes)))
-    return first if all((column.take(first) == column).all() for column in columns) else None
+    if all((column.take(first) == column).all() for column in columns):
+        return first
+    return None
 
 
 def _first_equal_rows(columns: Sequence[Array]) -> Ints:
-    """The same for many rows.
+    """Return for each of many rows the first that equals it.
 
     This is a hash table filled in rounds, several times faster than sorting. Each bucket keeps the
     first row that fell into it. Rows equal to that one are done; the rest try another hash.
@@ -72,11 +79,14 @@ def _first_equal_rows(columns: Sequence[Array]) -> Ints:
         buckets = _hash(columns, salt, bits)
         table = np.full(1 << bits, len(pending), np.int32)
         np.minimum.at(table, buckets, np.arange(len(pending), dtype=np.int32))
-        rivals = table.take(buckets).astype(np.intp)
-        differs = columns[0] != columns[0].take(rivals)
+        bucket_firsts = table.take(buckets).astype(np.intp)
+        differs = columns[0] != columns[0].take(bucket_firsts)
         for column in columns[1:]:
-            differs |= column != column.take(rivals)
-        first[pending if salt else slice(None)] = pending.take(rivals)
+            differs |= column != column.take(bucket_firsts)
+        if salt:
+            first[pending] = pending.take(bucket_firsts)
+        else:  # every row is pending, and a slice is faster
+            first[:] = pending.take(bucket_firsts)
         unresolved = np.flatnonzero(differs)
         pending = pending.take(unresolved)
         columns = [column.take(unresolved) for column in columns]

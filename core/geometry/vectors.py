@@ -15,7 +15,8 @@ def dot(first: Floats, second: Floats) -> Floats:
 
 
 def cross(first: Floats, second: Floats) -> Floats:
-    result, ours, theirs = np.empty_like(first), list(first.T), list(second.T)
+    result = np.empty_like(first)
+    ours, theirs = list(first.T), list(second.T)
     for x, y, z in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
         result[:, x] = ours[y] * theirs[z] - ours[z] * theirs[y]
     return result
@@ -26,7 +27,7 @@ def lengths(vectors: Floats) -> Floats:
 
 
 def unit(vectors: Floats) -> Floats:
-    """The vectors at length 1. A zero vector stays zero."""
+    """Return the vectors at length 1. A zero vector stays zero."""
     length = lengths(vectors)
     length[length == 0] = 1
     return vectors / length[:, None]
@@ -38,19 +39,22 @@ def is_zero(vectors: Floats) -> Mask:
 
 
 def sum_by(labels: Ints, vectors: Floats, count: int = 0) -> Floats:
-    """The sum of the vectors that have each label, for at least `count` labels."""
+    """Return the sum of the vectors that have each label, for at least `count` labels."""
     sums = [np.bincount(labels, column, count) for column in vectors.T]
     return np.array(sums, np.float64).T
 
 
 def bounds(points: Floats) -> Floats:
-    """The lowest and the highest corner, as a (2, 3) array."""
+    """Return the lowest and the highest corner, as a (2, 3) array."""
     columns = np.ascontiguousarray(points.T)
     return np.array([columns.min(axis=1), columns.max(axis=1)], np.float64)
 
 
 def apply(matrix: Floats, vectors: Floats) -> Floats:
-    """Multiply by a 3x3 matrix, or a 3x4 one that also moves. In float64, rounded to float32."""
+    """Multiply vectors by a 3x3 matrix, or by a 3x4 one that also moves them.
+
+    The result is computed in float64 and rounded to float32.
+    """
     result = np.empty((len(vectors), 3), np.float32)
     columns = list(vectors.T.astype(np.float64, order="C"))
     for axis, row in enumerate(matrix.tolist()):

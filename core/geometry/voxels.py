@@ -1,4 +1,4 @@
-"""Which cells of a grid a model fills."""
+"""Tests for which cells of a grid a model fills."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,10 @@ class Grid(NamedTuple):
 
 
 def surface_cells(triangles: Floats, planes: list[Floats]) -> Mask:
-    """The cells that (n, 3, 3) triangles cross. One on a plane counts for the cell behind it."""
+    """Mark the cells that (n, 3, 3) triangles cross.
+
+    A triangle that lies on a plane counts for the cell behind it.
+    """
     normals = unit(cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
     triangles = triangles - 2 * TOLERANCE * normals[:, None] * (np.abs(normals) > 0.9999)[:, None]
     # Shrinking each triangle's bounds keeps it out of the cells that it only touches.
@@ -42,11 +45,14 @@ def surface_cells(triangles: Floats, planes: list[Floats]) -> Mask:
 
 
 def between_walls(triangles: Floats, planes: list[Floats]) -> Mask:
-    """The surface, and along each axis the cells from where faces enter to where they leave."""
+    """Mark the surface, and the cells between its walls.
+
+    Along each axis, those are the cells from where faces enter to where they leave.
+    """
     normals = unit(cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
-    directions = 2 * (axes := np.abs(normals).argmax(axis=1)) + (
-        normals[np.arange(len(axes)), axes] > 0
-    )
+    axes = np.abs(normals).argmax(axis=1)
+    is_positive = normals[np.arange(len(axes)), axes] > 0
+    directions = 2 * axes + is_positive
     surfaces = {
         way: surface_cells(triangles[directions == way], planes)
         for way in np.unique(directions).tolist()
@@ -62,7 +68,7 @@ def between_walls(triangles: Floats, planes: list[Floats]) -> Mask:
 
 
 def enclosed(surface: Mask) -> Mask:
-    """The surface, and the cells that have some of it on all six sides."""
+    """Mark the surface, and the cells that have some of it on all six sides."""
     solid = np.ones_like(surface)
     for axis in range(3):
         solid &= np.logical_or.accumulate(surface, axis)
@@ -71,7 +77,7 @@ def enclosed(surface: Mask) -> Mask:
 
 
 def interior_of_blocks(triangles: Floats, planes: list[Floats]) -> Mask:
-    """The cells inside a model whose faces all lie on the grid's planes.
+    """Mark the cells inside a model whose faces all lie on the grid's planes.
 
     Along each axis, a cell is inside if faces enter before it and leave after it. Two axes of
     three decide, since modellers delete faces that cannot be seen, such as a leg's ends.
@@ -99,7 +105,7 @@ def interior_of_blocks(triangles: Floats, planes: list[Floats]) -> Mask:
 def _bundled(
     triangles: Floats, first: Ints, last: Ints, planes: list[Floats]
 ) -> tuple[Floats, Floats, Ints, Ints]:
-    """Of many triangles that nearly coincide, as on a finely divided cylinder, one for all.
+    """Let one triangle stand for many that nearly coincide, as on a finely divided cylinder.
 
     Its slack on each axis is how far the others are from it, and its range of cells holds theirs.
     """
@@ -110,7 +116,8 @@ def _bundled(
         list(np.floor(triangles / step).astype(np.int32).reshape(-1, 9).T)
     )
     away = np.abs(triangles - triangles[leaders][bundles]).max(axis=1)
-    order, starts = np.argsort(bundles, kind="stable"), offsets_of(np.bincount(bundles))[:-1]
+    order = np.argsort(bundles, kind="stable")
+    starts = offsets_of(np.bincount(bundles))[:-1]
     slack, last = (np.maximum.reduceat(each[order], starts) for each in (away, last))
     return triangles[leaders], slack, np.minimum.reduceat(first[order], starts), last
 
@@ -129,7 +136,8 @@ def _mark_cells(
     """Halve each triangle's range of cells until single cells are left, dropping what it misses."""
     owners = np.arange(len(triangles))
     while len(owners):
-        rows, axis = np.arange(len(owners)), (last - first).argmax(axis=1)
+        rows = np.arange(len(owners))
+        axis = (last - first).argmax(axis=1)
         middle = (first[rows, axis] + last[rows, axis]) // 2
         lower_last, upper_first = last.copy(), first.copy()
         lower_last[rows, axis], upper_first[rows, axis] = middle, middle + 1
@@ -145,7 +153,7 @@ def _mark_cells(
 
 
 def _meets_box(triangles: Floats, low: Floats, high: Floats) -> Mask:
-    """The separating axis test, for boxes that overlap the triangles' bounds already.
+    """Apply the separating axis test to boxes that overlap the triangles' bounds already.
 
     Touching is not meeting, except for a triangle that lies flat on the grid's outer plane.
     """

@@ -1,4 +1,4 @@
-"""Faces that are wound against their neighbours, and turning faces over."""
+"""Functions that find faces that are wound against their neighbours, and turn faces over."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from .unique_rows import merge_rows, merge_values
 
 
 def reversed_faces(model: Model) -> Ints:
-    """Those that disagree with two or more neighbours on which side is out, and agree with none."""
+    """Return the faces that are wound against two or more neighbours, and agree with none."""
     starts = merge_values(model.positions)[1][model.corner_positions]
     ends = starts[following(model.face_sizes)]
     _, edges = merge_rows([np.minimum(starts, ends), np.maximum(starts, ends)])
@@ -24,7 +24,10 @@ def reversed_faces(model: Model) -> Ints:
 
 
 def turned_over(model: Model, faces: Mask) -> Model:
-    """Each keeps its first corner, and so its fan's diagonals. Normals stay as they are."""
+    """Return the model with the winding of the marked faces reversed.
+
+    Each keeps its first corner, and so its fan's diagonals. Normals stay as they are.
+    """
     starts, ends = model.face_offsets[:-1], model.face_offsets[1:]
     places = np.arange(model.face_offsets[-1])
     order = np.where(
