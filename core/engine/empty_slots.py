@@ -1,4 +1,4 @@
-"""Holding the place of a slot that has no faces, so that later tiles keep their numbers."""
+"""Placeholders for slots that have no faces, so that later tiles keep their numbers."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -7,7 +7,7 @@ MAX_SLOT_VERTICES = 65_535
 MAX_MEDIA_BYTES = 16_700_000
 MAX_WORD_BYTES = 511
 MAX_TEXTURE_SIDE = 8192
-"""Not the game's own limit, but what the graphics cards that run it can be relied on for."""
+"""This is not the game's own limit, but what the graphics cards that run it reliably support."""
 MAX_LIGHT = 14
 MEDIA_NAME = re.compile(r"[a-zA-Z0-9_.-]+")
 
@@ -18,4 +18,4 @@ NODE_BOX_REACH = 1.5
 ENTITY_BOX_REACH = 5.0
 
 MISSING_UV = (0.0, 1.0)
-"""In a file's space, what the game takes for a corner without a UV: the top-left texel."""
+"""The UV, in a file's space, that the game gives a corner without one: the top-left texel."""

@@ -12,21 +12,23 @@ from .limits import MAX_SLOT_VERTICES, MISSING_UV
 
 
 class Merged(NamedTuple):
+    """The vertices of some faces, after equal corners have been merged."""
+
     vertices: Floats
     """Rows of position, normal and UV, in the engine's space."""
     numbers: Ints
     """Each corner's vertex."""
     offsets: Ints
-    """Where each face's corners start."""
+    """The place at which each face's corners start."""
 
     def triangles(self) -> Ints:
-        """Fans, wound the engine's way, without the triangles that name a vertex twice."""
+        """Return fans, wound the engine's way, without the triangles that name a vertex twice."""
         c, b, a = self.numbers.take(fan(self.offsets).corners.T)
         return np.stack([a, b, c], axis=1)[(a != b) & (a != c) & (b != c)]
 
 
 def merge_corners(model: Model, faces: Ints) -> Merged:
-    """Corners become one vertex when position, normal and UV are all equal as float32."""
+    """Merge corners into one vertex when position, normal and UV are all equal as float32."""
     corners = corners_of(model, faces)
     values = np.hstack(
         [
@@ -47,7 +49,7 @@ def faces_in_slot(model: Model, slot: int) -> Ints:
 
 
 def oversized_slots(model: Model) -> dict[int, int]:
-    """The number of vertices in each slot that has more than the game can index."""
+    """Return the number of vertices in each slot that has more than the game can index."""
     if len(model.corner_positions) <= MAX_SLOT_VERTICES:
         return {}
     corners = np.bincount(model.face_slots, model.face_sizes)
@@ -57,7 +59,7 @@ def oversized_slots(model: Model) -> dict[int, int]:
 
 
 def vanishing_slots(model: Model) -> list[int]:
-    """The slots that are left without a triangle, which the game drops."""
+    """Return the slots that are left without a triangle, which the game drops."""
     # Nearly always, a slot's first triangle has three different positions, which settles it.
     first_faces = np.full(len(model.slots), model.face_count)
     np.minimum.at(first_faces, model.face_slots, np.arange(model.face_count))
