@@ -12,25 +12,34 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 
 def blocks(count: int, size: int = 1 << 15) -> list[slice]:
-    """Pieces of a long array whose temporary arrays stay in the processor's cache."""
+    """Return slices of a long array whose temporary arrays stay in the processor's cache."""
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def offsets_of(sizes: Ints) -> Ints:
-    """Where runs of these sizes start, and where the last ends: [3, 4] gives [0, 3, 7]."""
+    """Return where runs of these sizes start, and where the last ends.
+
+    For example, [3, 4] gives [0, 3, 7].
+    """
     offsets = np.zeros(len(sizes) + 1, np.int32)
     np.add.accumulate(sizes, out=offsets[1:])
     return offsets
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:
-    """Several ranges, end to end: starts [5, 0] and sizes [2, 3] give [5, 6, 0, 1, 2]."""
+    """Return several ranges, end to end.
+
+    For example, starts [5, 0] and sizes [2, 3] give [5, 6, 0, 1, 2].
+    """
     offsets = offsets_of(sizes)
     return np.arange(offsets[-1], dtype=np.int32) + (starts - offsets[:-1]).repeat(sizes)
 
 
 def following(sizes: Ints) -> Ints:
-    """For rings of these sizes, end to end, the place after each: [3, 2] gives [1, 2, 0, 4, 3]."""
+    """Return the place after each place, in rings of these sizes that lie end to end.
+
+    For example, [3, 2] gives [1, 2, 0, 4, 3].
+    """
     offsets = offsets_of(sizes)
     places = np.arange(1, offsets[-1] + 1)
     places[offsets[1:] - 1] = offsets[:-1]
@@ -38,7 +47,7 @@ def following(sizes: Ints) -> Ints:
 
 
 def group_by(labels: Ints, count: int) -> list[Ints]:
-    """For each label from 0 to `count` - 1, the places that hold it, in order."""
+    """Return for each label from 0 to `count` - 1 the places that hold it, in order."""
     if count == 1:
         return [np.arange(len(labels))]
     order = np.arange(len(labels)) if is_sorted(labels) else np.argsort(labels, kind="stable")
@@ -47,7 +56,7 @@ def group_by(labels: Ints, count: int) -> list[Ints]:
 
 
 def changes(labels: Ints) -> Mask:
-    """Where a label differs from the one before it; the first always does."""
+    """Mark where a label differs from the one before it. The first always does."""
     changed = np.ones(len(labels), bool)
     changed[1:] = labels[1:] != labels[:-1]
     return changed
@@ -58,7 +67,7 @@ def is_sorted(values: Ints) -> bool:
 
 
 def used_rows(indices: Ints, count: int) -> Mask:
-    """Which of `count` rows the indices name. An index of -1 names none."""
+    """Mark which of `count` rows the indices name. An index of -1 names none."""
     used = np.zeros(count + 1, bool)
     for block in blocks(len(indices)):
         used[indices[block].astype(np.intp)] = True
@@ -66,7 +75,7 @@ def used_rows(indices: Ints, count: int) -> Mask:
 
 
 def renumber(indices: Ints, numbers: Ints) -> Ints:
-    """`numbers[indices]`, where an index of -1 stays -1."""
+    """Return `numbers[indices]`, where an index of -1 stays -1."""
     table = np.empty(len(numbers) + 1, np.int32)
     table[:-1] = numbers
     table[-1] = -1
@@ -74,7 +83,7 @@ def renumber(indices: Ints, numbers: Ints) -> Ints:
 
 
 def rows_or(table: Floats, indices: Ints, fallback: tuple[float, ...]) -> Floats:
-    """`table[indices]`, with the row `fallback` for an index of -1."""
+    """Return `table[indices]`, with the row `fallback` for an index of -1."""
     table = np.concatenate([table, np.array([fallback], table.dtype)])
     rows = np.empty((len(indices), table.shape[1]), table.dtype)
     for block in blocks(len(indices)):

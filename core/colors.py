@@ -21,7 +21,7 @@ def to_linear(srgb: Floats) -> Floats:
 
 
 def to_bytes(values: Floats, *, linear: bool) -> Array:
-    """RGBA from 0 to 1 as bytes. Linear colours are converted to sRGB."""
+    """Return RGBA from 0 to 1 as bytes. Linear colours are converted to sRGB."""
     values = np.clip(np.nan_to_num(values), 0, 1)
     if linear:
         values[..., :3] = to_srgb(values[..., :3])
@@ -29,7 +29,10 @@ def to_bytes(values: Floats, *, linear: bool) -> Array:
 
 
 def to_bytes_quickly(linear: Floats) -> Array:
-    """As `to_bytes`, by a table. A value on the very edge between two bytes may get the other."""
+    """Convert linear colours as `to_bytes` does, but by a table.
+
+    A value on the very edge between two bytes may get the other one.
+    """
     steps = (np.clip(linear, 0, 1) * np.float32(_STEPS) + np.float32(0.5)).astype(np.uint16)
     pixels = _srgb_table().take(steps)
     pixels[..., 3] = (steps[..., 3].astype(np.uint32) + 128) // 257

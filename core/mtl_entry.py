@@ -10,19 +10,21 @@ from .colors import DEFAULT_GREY
 @dataclass(frozen=True)
 class Map:
     file: Path
-    """Where the image is, or where it was expected."""
+    """The path at which the image is, or at which it was expected."""
     is_found: bool = True
     options: Mapping[str, Sequence[float | str]] = field(default_factory=dict)
-    """By name, such as `-s`."""
+    """The values of each option, by its name, such as `-s`."""
     foreign_path: str = ""
-    """As it was written, if it is not found and names a place on another computer."""
+    """The path as it was written, if it is not found and names a place on another computer."""
     content: bytes | None = None
-    """That of a copy which is to go with the library."""
+    """The content of a copy of the image that is to go with the library."""
 
     def vector(self, option: str, usual: float) -> tuple[float, ...]:
+        """Return an option's three numbers, with `usual` for each that is missing."""
         return (*map(float, self.options.get(option, ())), usual, usual, usual)[:3]
 
     def word(self, option: str) -> str:
+        """Return an option's first value in lower case, or "" if the option is absent."""
         return str(self.options.get(option, [""])[0]).lower()
 
 
@@ -30,15 +32,15 @@ class Map:
 class Entry:
     numbers: dict[str, tuple[float, ...]] = field(default_factory=dict)
     maps: dict[str, Map] = field(default_factory=dict)
-    """These two are by keyword, such as `Ks` and `map_Kd`."""
+    """The numbers and the maps are stored by keyword, such as `Ks` and `map_Kd`."""
     others: list[str] = field(default_factory=list)
     """Statements that we do not know, as they were written."""
     library: str = ""
     lines: dict[str, int] = field(default_factory=dict)
-    """Where each keyword stands in the library."""
+    """The line on which each keyword stands in the library."""
 
     def number(self, keyword: str, usual: float) -> float:
-        """Of a colour, the mean."""
+        """Return a keyword's number, or `usual` if it is absent. For a colour, return the mean."""
         values = self.numbers.get(keyword, [usual])
         return sum(values) / len(values)
 
@@ -47,6 +49,8 @@ class Entry:
         # Writers disagree on what Tr means, so d wins. Nobody means a material to be invisible:
         # MeshLab and others write Tr 1 for an opaque one.
         transparency = self.number("Tr", 0)
-        alpha = self.number("d", 1 if transparency == 1 else 1 - transparency)
+        if transparency == 1:
+            transparency = 0
+        alpha = self.number("d", 1 - transparency)
         red, green, blue = self.numbers.get("Kd", DEFAULT_GREY)
         return red, green, blue, min(max(alpha, 0), 1)

@@ -9,7 +9,7 @@ from .arrays import Floats, Ints
 
 
 class Basis(NamedTuple):
-    """How control points are blended along one direction, from `start` to `end`."""
+    """The blending of control points along one direction, from `start` to `end`."""
 
     degree: int
     knots: Floats
@@ -18,24 +18,31 @@ class Basis(NamedTuple):
 
     @classmethod
     def whole(cls, degree: int, knots: Floats) -> "Basis":
+        """Return the basis over the whole range that the knots allow."""
         return cls(degree, knots, knots[degree], knots[-degree - 1])
 
     @classmethod
     def of_bezier(cls, degree: int, joints: Floats) -> "Basis":
+        """Return the basis of Bézier pieces that meet at these parameters."""
         return cls.whole(degree, np.r_[joints[0], np.repeat(joints, degree), joints[-1]])
 
     @classmethod
     def uniform(cls, degree: int, count: int, *, reaches_its_ends: bool) -> "Basis":
+        """Return a basis with evenly spaced knots for `count` control points."""
         knots = np.arange(-degree, count + 1.0)
-        return cls.whole(degree, knots.clip(0, count - degree) if reaches_its_ends else knots)
+        if reaches_its_ends:
+            knots = knots.clip(0, count - degree)
+        return cls.whole(degree, knots)
 
     @property
     def joints(self) -> Floats:
-        """The parameters between which the curve is one polynomial."""
+        """Return the parameters between which the curve is one polynomial."""
         return np.unique(np.r_[self.start, self.knots, self.end].clip(self.start, self.end))
 
     def shares(self, at: Floats, arguments: Floats | None = None) -> tuple[Ints, Floats]:
-        """The control points that count at m parameters, and how much: both (m, degree + 1).
+        """Return the control points that count at m parameters, and how much each counts.
+
+        Both arrays have the shape (m, degree + 1).
 
         This is the recurrence of Cox and de Boor. With (m, degree) `arguments`, each of its levels
         takes a parameter of its own, which gives the blossom of the polynomial that holds `at`.
@@ -61,19 +68,23 @@ class Spline:
     points: Floats
     weights: Floats
     is_bezier: bool = False
-    """Whether its file calls it that."""
+    """Whether its file calls it a Bézier curve."""
     name: str = ""
-    """That of its object."""
+    """The name of its object."""
 
     @property
     def is_rational(self) -> bool:
         return bool(np.ptp(self.weights) > 1e-6 * self.weights.max())
 
     def at(self, parameters: Floats) -> Floats:
+        """Return the curve's points at these parameters."""
         return self._blend(*self.basis.shares(parameters))[:, :-1]
 
     def bezier_pieces(self) -> Floats:
-        """The very same curve as (pieces, degree + 1) control points, each with its weight last."""
+        """Return the same curve as (pieces, degree + 1) control points.
+
+        Each point has its weight last.
+        """
         degree, joints = self.basis.degree, self.basis.joints
         starts, ends = joints[:-1, None, None], joints[1:, None, None]
         takes_the_end = np.tri(degree + 1, degree, -1, bool)

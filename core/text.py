@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 
 def decode(raw: bytes) -> str:
+    """Decode UTF-8, and spell bytes that are not valid as backslash escapes."""
     return raw.decode("utf-8", errors="backslashreplace")
 
 
@@ -17,20 +18,27 @@ def printable(text: str) -> str:
 
 
 def quoted(text: str | bytes, limit: int = 60) -> str:
-    """A name or a piece of a line, in quotes, for a message."""
-    shown = decode(text[: limit * 4]) if isinstance(text, bytes) else text
-    return (
-        f'"{shown}"' if len(shown) <= limit else f'"{shown[: limit // 2]}…{shown[-limit // 2 :]}"'
-    )
+    """Return a name or a piece of a line in quotes, for a message."""
+    if isinstance(text, bytes):
+        text = decode(text[: limit * 4])
+    if len(text) <= limit:
+        return f'"{text}"'
+    return f'"{text[: limit // 2]}…{text[-limit // 2 :]}"'
 
 
 def listed(items: Sequence[str], limit: int = 6) -> str:
-    rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
-    return ", ".join(items[:limit]) + rest
+    """Join the first `limit` items with commas, and say how many more there are."""
+    shown = ", ".join(items[:limit])
+    if len(items) > limit:
+        return f"{shown} and {len(items) - limit:,} more"
+    return shown
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """Return the count and the noun, which gets an s unless the count is 1."""
+    if count == 1:
+        return f"{count:,} {noun}"
+    return f"{count:,} {noun}s"
 
 
 def to_ascii(text: str) -> str:
@@ -42,7 +50,7 @@ def to_ascii(text: str) -> str:
 
 
 def identifier(text: str) -> str:
-    """The nearest name that Luanti allows for a mod or an item; empty if there is none."""
+    """Return the nearest name that Luanti allows for a mod or an item, or "" if there is none."""
     return re.sub(r"[^a-z0-9_]+", "_", to_ascii(text).lower()).strip("_")
 
 
