@@ -10,7 +10,10 @@ from .arguments import make_parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns 0, or 1 if there is an error. A wrong call exits with 2."""
+    """Run the command, and return 0, or 1 if there is an error.
+
+    A wrong call exits with 2.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = make_parser()

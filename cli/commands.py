@@ -27,9 +27,13 @@ from .project_settings import Project
 
 def run_check(options: Namespace) -> int:
     project = Project(options.paths, options.ignore or ())
-    printer, lookup = _printer(options), _lookup(options, project)
-    files, named = project.models(), set(project.paths)
-    mods = project.mods() if RULES[options.dialect].is_luanti else []
+    printer = _printer(options)
+    lookup = _lookup(options, project)
+    files = project.models()
+    named = set(project.paths)
+    mods = []
+    if RULES[options.dialect].is_luanti:
+        mods = project.mods()
 
     def findings() -> Iterator[Finding]:
         yield from project.links()
@@ -56,8 +60,11 @@ def run_check(options: Namespace) -> int:
 
 def run_fix(options: Namespace) -> int:
     project = Project(options.paths, options.ignore or ())
-    printer, lookup = _printer(options), _lookup(options, project)
-    files, changed, status = project.models(), 0, _report_links(project, printer)
+    printer = _printer(options)
+    lookup = _lookup(options, project)
+    files = project.models()
+    changed = 0
+    status = _report_links(project, printer)
     strays = project.strays()
     for file in printer.progress(files, "Mending"):
         if absolute(file) in strays:
@@ -70,13 +77,16 @@ def run_fix(options: Namespace) -> int:
         except ObjError as error:
             for finding in (each for each in error.findings if each.severity is Severity.ERROR):
                 printer.aside(finding)
-            outcome, status = Outcome(), 1
+            outcome = Outcome()
+            status = 1
         if outcome.changes:
             printer.fixed(file, outcome.changes)
             changed += 1
         if outcome.reasons_to_leave:
             printer.passed_over(file, outcome.reasons_to_leave, in_part=bool(outcome.changes))
-    verb = "Would mend" if options.dry_run else "Mended"
+    verb = "Mended"
+    if options.dry_run:
+        verb = "Would mend"
     printer.remark(f"{verb} {changed:,} of {plural(len(files), 'model')}.")
     return status
 
@@ -85,24 +95,29 @@ def run_preview(options: Namespace) -> int:
     if not 16 <= options.size <= 1024 or options.output.suffix.lower() != ".png":
         raise OptionError("--size must be from 16 to 1024, and the picture's name must end in .png")
     project = Project(options.paths)
-    printer, lookup, files = _printer(options), _lookup(options, project), project.models()
+    printer = _printer(options)
+    lookup = _lookup(options, project)
+    files = project.models()
     is_sheet = len(files) > 2 or any(path.is_dir() for path in project.paths)
-    findings, figures, status = Findings(), {}, _report_links(project, printer)
+    findings = Findings()
+    figures = {}
+    status = _report_links(project, printer)
     with suppress(ObjError):
         for file in printer.progress(files, "Drawing"):
-            label = printable(
-                file.stem if is_sheet and file.stem not in figures else printer.shown(file)
-            )
-            figures[label] = figure = figure_for(
-                file, lookup, options.definition, () if is_sheet else files
-            )
+            label = file.stem if is_sheet and file.stem not in figures else printer.shown(file)
+            versions = []
+            if not is_sheet:
+                versions = files
+            figure = figure_for(file, lookup, options.definition, versions)
+            figures[printable(label)] = figure
             if isinstance(figure, str):
                 findings.add(Code.GAME_REFUSES, f"The game refuses it: {figure}.", file=str(file))
         if not figures:
             findings.refuse(Code.NOTHING_TO_EXPORT, "There is no model to draw.")
-        picture = (preview_layout.one_each if is_sheet else preview_layout.from_each_side)(
-            figures, options.size
-        )
+        if is_sheet:
+            picture = preview_layout.one_each(figures, options.size)
+        else:
+            picture = preview_layout.from_each_side(figures, options.size)
         replace_files({options.output: [picture]}, findings)
         printer.remark(f"Drew {plural(len(figures), 'model')} in {options.output}.")
     for finding in findings:
@@ -112,8 +127,11 @@ def run_preview(options: Namespace) -> int:
 
 def run_list(options: Namespace) -> int:
     project = Project(options.paths)
-    printer, lookup, findings = _printer(options), _lookup(options, project), Findings()
-    definitions, status = [], _report_links(project, printer)
+    printer = _printer(options)
+    lookup = _lookup(options, project)
+    findings = Findings()
+    definitions = []
+    status = _report_links(project, printer)
     for path in project.followed():
         with suppress(ObjError):
             definitions += registered_in(path, lookup, findings)
@@ -158,7 +176,8 @@ def run_convert(options: Namespace) -> int:
         job = convert.convert_to_mod if options.write_mod else convert.convert
         model, findings = job(options.source, options.destination, conversion)
     except ObjError as error:
-        model, findings = None, list(error.findings)
+        model = None
+        findings = list(error.findings)
     for finding in findings:
         printer.finding(finding)
     printer.written(options.destination, model)
@@ -178,7 +197,9 @@ def _lookup(options: Namespace, project: Project) -> Lookup:
 
 
 def _printer(options: Namespace) -> JsonPrinter | TextPrinter:
-    kind = "json" if options.json else getattr(options, "format", "text")
+    kind = getattr(options, "format", "text")
+    if options.json:
+        kind = "json"
     given = getattr(options, "paths", [Path("/").absolute()])
     printers: dict[str, type[JsonPrinter | TextPrinter]] = {
         "text": TextPrinter,

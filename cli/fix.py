@@ -45,16 +45,19 @@ _MAY_BE_MEANT = {
 @dataclass(frozen=True)
 class Outcome:
     changes: list[str] = field(default_factory=list)
-    """What was changed, in words."""
+    """Each item says in words what was changed."""
     reasons_to_leave: list[str] = field(default_factory=list)
-    """Why the file, or a part of it, was passed over."""
+    """Each item says why the file, or a part of it, was passed over."""
 
 
 @np.errstate(all="ignore")
 def fix_file(
     path: Path, lookup: Lookup, is_wanted: Callable[[Finding], bool], *, shrink: bool, dry_run: bool
 ) -> Outcome:
-    """Mend a file, or say why it is passed over. Raises `ObjError` if its geometry is in doubt."""
+    """Mend a file, or say why it is passed over.
+
+    Raises `ObjError` if its geometry is in doubt.
+    """
     if reason := why_never_loaded(path, lookup):
         return Outcome(reasons_to_leave=[reason])
     found = [each for each in check_file(path, Dialect.LUANTI, None, lookup) if is_wanted(each)]
@@ -111,7 +114,7 @@ def _mend(path: Path, found: list[Finding], *, shrink: bool, dry_run: bool) -> l
 
 
 def _text(model: Model, document: Document, shrink: bool) -> Iterator[bytes]:
-    """The tables, and then the faces in order, each after the other lines that preceded it."""
+    """Yield the tables, then the faces in order, each after the other lines that preceded it."""
     model = complete_uvs(model, MISSING_UV)
     rounded = round_values(model, Output(precision=_DECIMALS), weld=True, normalise=False)
     if not shrink:  # lines and points name positions too
@@ -125,7 +128,10 @@ def _text(model: Model, document: Document, shrink: bool) -> Iterator[bytes]:
         for number in list(kept)
         if number < first_vertex and kept[number][:1] in b"#m"
     )
-    yield from vector_lines("v", _with_colors(rounded, None if shrink else model.colors), _DECIMALS)
+    colors = None
+    if not shrink:
+        colors = model.colors
+    yield from vector_lines("v", _with_colors(rounded, colors), _DECIMALS)
     yield from vector_lines("vt", rounded.uvs, _DECIMALS)
     yield from vector_lines("vn", rounded.normals, Output().normal_precision)
     headings: dict[int, bytes] = {}
@@ -139,11 +145,16 @@ def _text(model: Model, document: Document, shrink: bool) -> Iterator[bytes]:
 
 def _with_colors(model: Model, colors: Floats | None) -> Floats:
     positions = np.nan_to_num(model.positions, posinf=0, neginf=0)
-    return positions if colors is None else np.hstack([positions, colors])
+    if colors is None:
+        return positions
+    return np.hstack([positions, colors])
 
 
 def _other_lines(document: Document, *, keeps_loose: bool) -> Iterator[tuple[int, bytes]]:
-    """By number. What the reader does not know becomes a comment, so that the game passes it by."""
+    """Yield the lines that are not geometry, each with its number.
+
+    What the reader does not know becomes a comment, so that the game passes it by.
+    """
     elements = document.elements
     geometry = {
         *np.concatenate([each.lines for each in (*elements.tables, elements.faces)]).tolist()
@@ -164,5 +175,8 @@ def _other_lines(document: Document, *, keeps_loose: bool) -> Iterator[tuple[int
             if keeps_loose:
                 yield number, line + b"\n"
         elif line:
-            yield number, (line if line.startswith(b"#") else b"# " + line) + b"\n"
+            if line.startswith(b"#"):
+                yield number, (line) + b"\n"
+            else:
+                yield number, (b"# " + line) + b"\n"
         is_continued = line.endswith(b"\\") and not has_comment

@@ -24,11 +24,13 @@ _IMAGE_SUFFIXES = (".png", ".jpg", ".tga")
 
 
 def check_mod(mod: Path, lookup: Lookup) -> Iterator[Finding]:
-    findings, name = Findings(), lookup.survey.info(mod).name
+    """Return the findings about a mod's definitions, and the meshes and textures that they name."""
+    findings = Findings()
+    name = lookup.survey.info(mod).name
     registry = lookup.registry(mod, only_meshes=True)
-    registered = (
-        [each for each in registry.of_mod(name, with_mesh=True) if each.mesh] if registry else []
-    )
+    registered = []
+    if registry:
+        registered = [each for each in registry.of_mod(name, with_mesh=True) if each.mesh]
     if registry:
         registry.report(name, findings)
     seen: set[str] = set()
@@ -49,7 +51,10 @@ def check_mod(mod: Path, lookup: Lookup) -> Iterator[Finding]:
 
 
 def check_media_names(mods: Sequence[Path], lookup: Lookup) -> Iterator[Finding]:
-    """Media share one namespace, so of two files with one name the game shows only one."""
+    """Return a finding for each file name that several mods use.
+
+    Media share one namespace, so of two files with one name the game shows only one.
+    """
     holders: dict[tuple[object, str], list[tuple[Path, Path]]] = {}
     for mod in mods:
         for name, file in lookup.media(mod).items():
@@ -66,9 +71,13 @@ def check_media_names(mods: Sequence[Path], lookup: Lookup) -> Iterator[Finding]
             a.name in b.depends | b.optional or b.name in a.depends | a.optional
             for a, b in combinations(infos, 2)
         )
-        kind = "equal files" if are_equal else "different files"
+        kind = "different files"
+        if are_equal:
+            kind = "equal files"
         message = f"Mods have {kind} named {quoted(name)}: {listed([info.name for info in infos])}."
-        severity = Severity.NOTE if are_equal or is_meant else None
+        severity = None
+        if are_equal or is_meant:
+            severity = Severity.NOTE
         findings.add(Code.SAME_MEDIA_NAME, message, file=str(owners[-1][1]), severity=severity)
     return iter(findings)
 
@@ -76,23 +85,40 @@ def check_media_names(mods: Sequence[Path], lookup: Lookup) -> Iterator[Finding]
 def _check_mesh(
     definition: Definition, mod: Path, lookup: Lookup, findings: Findings, *, is_sure: bool
 ) -> None:
-    """Unless it `is_sure`, the table may never be registered as it stands."""
-    name, severity = definition.mesh, None if is_sure else Severity.NOTE
+    """Report a mesh that is missing or cannot load.
+
+    Unless it `is_sure`, the table may never be registered as it stands.
+    """
+    name = definition.mesh
+    severity = None
+    if not is_sure:
+        severity = Severity.NOTE
     add = partial(findings.add, at=definition.line, file=str(definition.file), topic=name)
     if not (file := lookup.media_file(name, mod)):
         alike = [each for each in lookup.all_media(mod) if each.lower() == name.lower()]
-        absent = sorted(lookup.absent_dependencies(mod)) if not alike else []
+        absent = []
+        if not alike:
+            absent = sorted(lookup.absent_dependencies(mod))
         message = f"No file is named {quoted(name)}, so the game has no model to show"
-        message += f", unless {listed(absent)} has it." if absent else "."
-        remedy = f"The case matters, so write {quoted(alike[0])}." if alike else None
-        severity = severity or (Severity.WARNING if absent else None)
+        if absent:
+            message += f", unless {listed(absent)} has it."
+        else:
+            message += "."
+        remedy = None
+        if alike:
+            remedy = f"The case matters, so write {quoted(alike[0])}."
+        if absent and not severity:
+            severity = Severity.WARNING
         add(Code.MISSING_MESH, message, severity=severity, remedy=remedy)
     elif reason := _why_it_cannot_load(file):
         add(Code.BAD_MESH, f"The game cannot load {quoted(name)}: {reason}.", severity=severity)
 
 
 def _why_it_cannot_load(file: Path) -> str:
-    """An OBJ file has checks of its own."""
+    """Return why the game cannot load a mesh file, or an empty string.
+
+    An OBJ file has checks of its own.
+    """
     if (signature := _SIGNATURES.get(file.suffix)) is None:
         return "it reads only .obj, .b3d, .x, .gltf and .glb"
     start = b""
@@ -102,11 +128,15 @@ def _why_it_cannot_load(file: Path) -> str:
                 start = stream.read(len(LFS_POINTER))
     if start == LFS_POINTER:
         return "it is only a Git LFS pointer"
-    return "" if start.startswith(signature) else "it is not of the format that its name says"
+    if start.startswith(signature):
+        return ""
+    return "it is not of the format that its name says"
 
 
 def _check_fields(definition: Definition, findings: Findings) -> None:
-    name, line, file = quoted(definition.name), definition.line, str(definition.file)
+    name = quoted(definition.name)
+    line = definition.line
+    file = str(definition.file)
     if not definition.has_light and not definition.glows:
         message = f"{name} lets no light in, so it is black where smooth lighting is off."
         findings.add(Code.NO_LIGHT, message, line, file=file, topic=line)
@@ -121,7 +151,9 @@ def _check_fields(definition: Definition, findings: Findings) -> None:
             is_missed = (kind == "selection") == is_entity and definition.is_solid
             message = f"The {kind} box of {name} reaches {reach:.3g} nodes, past ±{limit}."
             remedy = "Keep it within that, or make the model of several nodes."
-            severity = None if is_missed else Severity.NOTE
+            severity = None
+            if not is_missed:
+                severity = Severity.NOTE
             findings.add(
                 Code.BOX_TOO_LARGE,
                 message,
@@ -149,9 +181,14 @@ def _check_textures(definition: Definition, mod: Path, lookup: Lookup, findings:
 
 
 def _slot_count(definition: Definition, mod: Path, lookup: Lookup) -> int:
-    """A tile that no slot wears cannot be missed."""
+    """Return the number of slots of a definition's mesh.
+
+    A tile that no slot uses cannot be missed.
+    """
     file = lookup.media_file(definition.mesh, mod)
     if file and file.suffix == ".obj":
         with suppress(ValueError):
             return len(load_as_luanti(file).slots)
-    return MAX_NODE_SLOTS if definition.target is Target.NODE else len(definition.tiles)
+    if definition.target is Target.NODE:
+        return MAX_NODE_SLOTS
+    return len(definition.tiles)

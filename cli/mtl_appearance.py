@@ -1,6 +1,6 @@
 """Giving a file's slots the looks that its library and its vertex colours describe."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -21,7 +21,10 @@ from ..core.textures.png import usable_file
 
 
 def with_mtl_appearance(model: Model) -> Model:
-    """Of a model whose faces are cut."""
+    """Return the model with the appearance that its library and vertex colours describe.
+
+    Its faces must already be cut.
+    """
 
     @cache
     def picture_of(file: Path) -> Picture:
@@ -34,18 +37,24 @@ def with_mtl_appearance(model: Model) -> Model:
     model = with_maps_in_the_uvs(model)
     for number, slot in enumerate(model.slots):
         look = _appearance(slot, picture_of)
-        model = with_appearance(
-            model, number, look, color=_glowing(slot) if look.light else slot.color
-        )
+        color: Sequence[float] | None = slot.color
+        if look.light:
+            color = _glowing(slot)
+        model = with_appearance(model, number, look, color=color)
         if not look.picture and model.colors is not None:
             model = _with_vertex_colors(model, number)
     return model
 
 
 def with_maps_in_the_uvs(model: Model) -> Model:
-    """For a file that has no library to say how each image is scaled and moved."""
+    """Return the model with each image's scale and offset applied to the UVs.
+
+    This is for a file that has no library to say how each image is scaled and moved.
+    """
     for number, slot in enumerate(model.slots):
-        maps = slot._entry.maps if slot._entry else {}
+        maps = {}
+        if slot._entry:
+            maps = slot._entry.maps
         if (own := maps.get("map_Kd")) and own.options.keys() & {"-s", "-o"}:
             corners = corners_of(model, np.flatnonzero(model.face_slots == number))
             corners = corners[model.corner_uvs[corners] >= 0]
@@ -55,19 +64,26 @@ def with_maps_in_the_uvs(model: Model) -> Model:
 
 
 def _appearance(slot: Slot, picture_of: Callable[[Path], Picture]) -> Appearance:
-    entry, color = slot._entry or Entry(), color_bytes(slot)
-    picture = picture_of(slot.image) if slot.image else None
+    entry = slot._entry or Entry()
+    color = color_bytes(slot)
+    picture = None
+    if slot.image:
+        picture = picture_of(slot.image)
     mask = entry.maps.get("map_d")
     opacity = color[3:, None]
     if mask and mask.file != slot.image and (cut_out := picture_of(mask.file)).pixels is not None:
-        opacity = cut_out.pixels[..., 0 if cut_out.alpha is Alpha.OPAQUE else 3]
+        channel = 3
+        if cut_out.alpha is Alpha.OPAQUE:
+            channel = 0
+        opacity = cut_out.pixels[..., channel]
         picture = picture or Picture.of(slot.name, np.array([[(*color[:3], 255)]], np.uint8))
     if picture and picture.pixels is not None and opacity.min() < 255:
         picture = Picture.of(picture.name, _faded(picture.pixels, opacity))
-    light = 0 if "map_Ke" in entry.maps else max(0, *entry.numbers.get("Ke", [0]))
-    return Appearance(
-        picture=picture, alpha=picture.alpha if picture else alpha_of(opacity), light=light
-    )
+    light: float = 0
+    if "map_Ke" not in entry.maps:
+        light = max(0, *entry.numbers.get("Ke", [0]))
+    alpha = picture.alpha if picture else alpha_of(opacity)
+    return Appearance(picture=picture, alpha=alpha, light=light)
 
 
 def _glowing(slot: Slot) -> tuple[float, ...]:
@@ -76,7 +92,7 @@ def _glowing(slot: Slot) -> tuple[float, ...]:
 
 
 def _faded(pixels: Array, opacity: Array) -> Array:
-    """At the size of the larger."""
+    """Return the pixels with their alpha multiplied by an opacity, at the size of the larger."""
     size = np.maximum(pixels.shape[:2], opacity.shape)
     pixels, opacity = (
         each[np.ix_(*(np.arange(n) * own // n for n, own in zip(size, each.shape, strict=False)))]

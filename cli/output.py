@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from rich.console import Console
 from rich.progress import Progress
@@ -28,18 +28,26 @@ _UNLIMITED_WIDTH = 10_000
 
 class _Printer:
     def __init__(self, *, relative: bool) -> None:
-        """With `relative`, even paths outside the working folder are shown from there."""
+        """Choose how paths are shown.
+
+        With `relative`, even paths outside the working folder are shown from there.
+        """
         self._relative = relative
 
     def shown(self, path: str | Path) -> str:
-        """In one style on every system."""
-        full, here = absolute(Path(path)), Path.cwd()
+        """Return a path as it is printed, in one style on every system."""
+        full = absolute(Path(path))
+        here = Path.cwd()
         is_near = full.is_relative_to(here) or (self._relative and full.anchor == here.anchor)
-        return (Path(os.path.relpath(full)) if is_near else full).as_posix()
+        if is_near:
+            return (Path(os.path.relpath(full))).as_posix()
+        return (full).as_posix()
 
     def passed_over(self, file: Path, reasons: Sequence[str], *, in_part: bool = False) -> None:
         """Say why `fix` left a file, or a part of it, as it was."""
-        what = "passed over in part" if in_part else "passed over"
+        what = "passed over"
+        if in_part:
+            what = "passed over in part"
         self._say(printable(f"{self.shown(file)}: {what}, since {', and '.join(reasons)}."))
 
     def _say(self, line: str) -> None:
@@ -62,12 +70,17 @@ class _Printer:
 
 
 class TextPrinter(_Printer):
-    """Colour and progress appear only on a terminal. Users' text is never taken as markup."""
+    """A printer for people.
+
+    Colour and progress appear only on a terminal. Users' text is never taken as markup.
+    """
 
     def __init__(self, *, relative: bool) -> None:
         super().__init__(relative=relative)
         on_terminal = sys.stdout.isatty()
-        width = None if on_terminal else _UNLIMITED_WIDTH
+        width = None
+        if not on_terminal:
+            width = _UNLIMITED_WIDTH
         self._console = Console(force_terminal=on_terminal, width=width, highlight=False)
 
     def progress(self, files: Sequence[Path], doing: str) -> Iterable[Path]:
@@ -87,7 +100,9 @@ class TextPrinter(_Printer):
         self, file_count: int, counts: Mapping[Severity, int], *, has_hidden_notes: bool
     ) -> None:
         totals = ", ".join(plural(counts[severity], severity) for severity in Severity)
-        hint = " (see --notes)" if has_hidden_notes and counts[Severity.NOTE] else ""
+        hint = ""
+        if has_hidden_notes and counts[Severity.NOTE]:
+            hint = " (see --notes)"
         self.remark(f"Checked {plural(file_count, 'model')}: {totals}{hint}.")
 
     def remark(self, text: str) -> None:
@@ -145,9 +160,10 @@ class TextPrinter(_Printer):
     def _table(self, headings: list[str], rows: Iterable[list[str]]) -> None:
         table = Table(box=None)
         for heading in ("Slot", "Name", *headings):
-            table.add_column(
-                heading, justify="left" if heading == "Name" else "right", overflow="fold"
-            )
+            justify: Literal["left", "right"] = "right"
+            if heading == "Name":
+                justify = "left"
+            table.add_column(heading, justify=justify, overflow="fold")
         for number, (name, *cells) in enumerate(rows, start=1):
             table.add_row(str(number), Text(printable(name) or "(none)"), *cells)
         self._console.print(table)
@@ -157,7 +173,7 @@ class TextPrinter(_Printer):
 
 
 class GithubPrinter(TextPrinter):
-    """Findings as the commands by which GitHub Actions annotates files."""
+    """A printer of findings as the commands by which GitHub Actions annotates files."""
 
     def finding(self, finding: Finding) -> None:
         def escaped(text: object, more: str = "") -> str:
@@ -168,12 +184,14 @@ class GithubPrinter(TextPrinter):
         finding = self._placed(finding)
         fields = {"file": finding.file, "line": finding.line, "title": finding.code}
         place = ",".join(f"{key}={escaped(value, ':,')}" for key, value in fields.items() if value)
-        level = "notice" if finding.severity is Severity.NOTE else finding.severity
+        level: str = finding.severity
+        if finding.severity is Severity.NOTE:
+            level = "notice"
         print(f"::{level} {place}::{escaped(f'{counted_message(finding)} {finding.remedy}')}")
 
 
 class JsonPrinter(_Printer):
-    """One object a line, and nothing else."""
+    """A printer of one JSON object a line, and nothing else."""
 
     def progress(self, files: Sequence[Path], doing: str) -> Iterable[Path]:
         return files
@@ -191,10 +209,10 @@ class JsonPrinter(_Printer):
     def summary(
         self, file_count: int, counts: Mapping[Severity, int], *, has_hidden_notes: bool
     ) -> None:
-        """The findings are the whole answer."""
+        """Print nothing, since the findings are the whole answer."""
 
     def remark(self, text: str) -> None:
-        """It is for people."""
+        """Print nothing, since a remark is for people."""
 
     def fixed(self, file: Path, changes: Sequence[str]) -> None:
         self._print(file=self.shown(file), changes=changes)
@@ -217,19 +235,24 @@ class JsonPrinter(_Printer):
             self._print(**self._described(definition))
 
     def aside(self, finding: Finding) -> None:
-        """Apart from the lines that a program reads, which all have one form."""
+        """Print a finding apart from the lines that a program reads, which all have one form."""
         print(finding, file=sys.stderr)
 
     def written(self, file: Path, model: Model | None) -> None:
-        """The exit status says whether the file was written."""
+        """Print nothing, since the exit status says whether the file was written."""
 
     def _print(self, **fields: Any) -> None:
         print(json.dumps(fields, allow_nan=False))
 
 
 def _number(value: float) -> float | str:
-    """JSON has no infinity or NaN, so those are strings."""
-    return round(value, 6) + 0.0 if math.isfinite(value) else str(value)
+    """Return a number for JSON.
+
+    JSON has no infinity or NaN, so those are strings.
+    """
+    if math.isfinite(value):
+        return round(value, 6) + 0.0
+    return str(value)
 
 
 def _point(point: list[float]) -> str:

@@ -15,7 +15,10 @@ from ..core.render.rasterizer import Figure
 def figure_for(
     file: Path, lookup: Lookup, name: str = "", others: Sequence[Path] = ()
 ) -> Figure | str:
-    """Or why the game refuses the file. One in no mod wears the tiles of its other version."""
+    """Return a file's figure, or why the game refuses the file.
+
+    A file in no mod gets the tiles of its other version.
+    """
     try:
         mesh = load_as_luanti(file)
     except ObjError as error:
@@ -26,4 +29,6 @@ def figure_for(
     path, definitions = next((pair for pair in used if pair[1]), (file, []))
     definition = choose_definition(definitions, name, path, Findings())
     skins = skins_of(definition, len(mesh.slots), path, lookup)
-    return figure_of(mesh, skins, (definition and definition.size) or (1, 1, 1))
+    if definition and definition.size:
+        return figure_of(mesh, skins, definition.size)
+    return figure_of(mesh, skins)

@@ -10,14 +10,18 @@ from ..core.render.rasterizer import Figure, View, draw, framing, shrunk
 from ..core.text import to_ascii
 
 VIEWS = {"front": View(0, 0), "corner": View(45, 30), "behind": View(225, 30), "top": View(0, 90)}
-_BACKGROUND, _LABEL_HEIGHT, _SAMPLES = (64, 64, 64), 16, 2
+_BACKGROUND = (64, 64, 64)
+_LABEL_HEIGHT = 16
+_SAMPLES = 2
 _Cell = tuple[Image.Image | None, str]
 
 
 def from_each_side(figures: Mapping[str, Figure | str], side: int) -> bytes:
-    """A row for each, all at one scale."""
+    """Return a PNG with a row of views for each figure, all at one scale."""
     drawn = [figure for figure in figures.values() if isinstance(figure, Figure)]
-    frames = {view: framing(drawn, view) for view in VIEWS.values()} if drawn else {}
+    frames = {}
+    if drawn:
+        frames = {view: framing(drawn, view) for view in VIEWS.values()}
     width = max((each for _, each in frames.values()), default=1)
     cells: list[_Cell] = []
     for name, figure in figures.items():
@@ -31,17 +35,20 @@ def from_each_side(figures: Mapping[str, Figure | str], side: int) -> bytes:
 
 
 def one_each(figures: Mapping[str, Figure | str], side: int) -> bytes:
-    cells: list[_Cell] = [
-        (Image.fromarray(shrunk(draw(figure, VIEWS["corner"], side * _SAMPLES), _SAMPLES)), name)
-        if isinstance(figure, Figure)
-        else (None, f"{name} does not load")
-        for name, figure in figures.items()
-    ]
+    """Return a PNG with one view of each figure, in a grid."""
+    cells: list[_Cell] = []
+    for name, figure in figures.items():
+        if isinstance(figure, Figure):
+            pixels = draw(figure, VIEWS["corner"], side * _SAMPLES)
+            cells.append((Image.fromarray(shrunk(pixels, _SAMPLES)), name))
+        else:
+            cells.append((None, f"{name} does not load"))
     return _sheet(cells, math.ceil(math.sqrt(len(cells) * 1.5)), side)
 
 
 def _sheet(cells: Sequence[_Cell], columns: int, side: int) -> bytes:
-    columns, height = min(columns, len(cells)), side + _LABEL_HEIGHT
+    columns = min(columns, len(cells))
+    height = side + _LABEL_HEIGHT
     sheet = Image.new("RGB", (columns * side, -(-len(cells) // columns) * height), _BACKGROUND)
     pen = ImageDraw.Draw(sheet)
     for number, (picture, label) in enumerate(cells):

@@ -1,4 +1,4 @@
-"""A project's habits: which paths are meant, and what its `luanti-obj.toml` says."""
+"""A project's settings: which paths are meant, and what its `luanti-obj.toml` says."""
 
 import glob
 import os
@@ -40,7 +40,7 @@ class Project:
         self._ignore = _codes(ignore, "--ignore")
         self._settings_in = cache(self._read)
         self.settings = self._settings_in(mod_folders.absolute(self.paths[0]))
-        """Those of the first path, for what holds for a whole run."""
+        """The settings of the first path decide what holds for a whole run."""
 
     def followed(self) -> list[Path]:
         """Return the given paths, except those that a link leads out of their mod."""
@@ -76,7 +76,9 @@ class Project:
         )
 
     def strays(self) -> set[Path]:
-        """Return the models that were only found among mods, and are in none. Paths are absolute.
+        """Return the models that were only found among mods, and are in none.
+
+        Paths are absolute.
 
         A folder that has nothing to do with mods stands for the models in it, as if each was named.
         """
@@ -102,20 +104,25 @@ class Project:
         )
 
     def wants(self, finding: Finding) -> bool:
+        """Return whether a finding is to be reported, since no option or setting ignores it."""
         file = mod_folders.absolute(Path(finding.file or self.paths[0]))
         settings = self._settings_in(file.parent)
-        inner = file.relative_to(settings.folder).as_posix() if settings.by_path else ""
+        inner = ""
+        if settings.by_path:
+            inner = file.relative_to(settings.folder).as_posix()
         own = (codes for pattern, codes in settings.by_path.items() if _matches(inner, pattern))
         return not any(finding.code in codes for codes in (self._ignore, settings.ignore, *own))
 
     def _read(self, folder: Path) -> Settings:
-        """The nearest at or above it."""
+        """Return the nearest settings at or above a folder."""
         file = folder / _FILE_NAME
         link = _link_to_settings(file)
         if link:
             self._linked_settings.append(link)
         if link or not is_file(file):
-            return Settings() if folder.parent == folder else self._settings_in(folder.parent)
+            if folder.parent == folder:
+                return Settings()
+            return self._settings_in(folder.parent)
         try:
             values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
         except (OSError, ValueError) as error:
@@ -126,13 +133,16 @@ class Project:
                     f"{file}: {key} is unknown or of the wrong type; it takes {', '.join(_KEYS)}"
                 )
         by_path = values.get("per-file-ignores", {})
+        game = None
+        if "game" in values:
+            game = folder / values["game"]
         return Settings(
             folder,
             _codes(values.get("ignore", ()), file),
             {pattern: _codes(codes, file) for pattern, codes in by_path.items()},
             strict=values.get("strict", False),
             notes=values.get("notes", False),
-            game=folder / values["game"] if "game" in values else None,
+            game=game,
         )
 
 
@@ -148,8 +158,13 @@ def _link_to_settings(file: Path) -> Path | None:
 
 
 def _expanded(path: Path) -> list[Path]:
-    """Windows leaves patterns to the program. A mod's own file stands for the mod."""
-    matches = [] if os.path.lexists(path) else sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
+    """Return the paths that a pattern stands for.
+
+    Windows leaves patterns to the program. A mod's own file stands for the mod.
+    """
+    matches = []
+    if not os.path.lexists(path):
+        matches = sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
     return [_mod_of(Path(each)) for each in matches or [str(path)]]
 
 
@@ -170,6 +185,9 @@ def _codes(given: Any, place: object) -> frozenset[str]:
 
 
 def _matches(path: str, pattern: str) -> bool:
-    """A folder's pattern takes all that is in it, and a bare name's matches at any depth."""
+    """Return whether a path matches a pattern.
+
+    A folder's pattern takes all that is in it, and a bare name's matches at any depth.
+    """
     pattern = pattern.replace("\\", "/").removeprefix("./").rstrip("/")
     return any(fnmatchcase(path, form) for form in (pattern, f"{pattern}/*", f"*/{pattern}"))
