@@ -20,16 +20,21 @@ _SMALLEST_ROOM = 1.5
 def check_limits(
     model: Model, file: Path | None, size: int, targets: set[Target], findings: Findings
 ) -> None:
-    """What would break the game. With no target known, a node's limits are only warnings."""
+    """Report what would break the game.
+
+    With no target known, a node's limits are only warnings.
+    """
     if file:
         model_checks.check_file_name(file.name, findings)
     model_checks.check_file_size(size, findings)
-    strictest = Target.NODE if len(targets) > 1 else next(iter(targets), None)
+    strictest = next(iter(targets), None)
+    if len(targets) > 1:
+        strictest = Target.NODE
     model_checks.check_slot_count(model, strictest, findings)
 
 
 def check_what_writing_mends(model: Model, findings: Findings) -> None:
-    """Faults that a file can have only if we did not write it."""
+    """Report the faults that a file can have only if we did not write it."""
     model_checks.check_vertex_counts(model, findings)
     model_checks.check_folds(model, findings)
     model_checks.check_normals(model, findings)
@@ -43,7 +48,7 @@ def check_appearance(
     *,
     is_loose: bool = False,
 ) -> None:
-    """What would look wrong, as the mod's Lua uses the model or else as the user has stated.
+    """Report what would look wrong, as the mod's Lua uses the model or else as the user has stated.
 
     `is_loose` says that it is a file in no mod, so that no unknown Lua can be using it.
     """
@@ -75,7 +80,10 @@ def _may_face_inward(model: Model, uses: Sequence[Definition]) -> bool:
 
 
 def uses_as(stated: Space | None, definitions: Sequence[Definition]) -> list[Definition]:
-    """The definitions that make a node or an entity of the model, and agree with what is stated."""
+    """Return the definitions that use the model as a node or an entity.
+
+    Only those that agree with what is stated are returned.
+    """
     anything = not stated or stated.target is Target.BOTH
     return [
         use
@@ -85,24 +93,32 @@ def uses_as(stated: Space | None, definitions: Sequence[Definition]) -> list[Def
 
 
 def targets_of(stated: Space | None, uses: Sequence[Definition]) -> set[Target]:
-    return {stated.target} if stated else {use.target for use in uses if use.target}
+    if stated:
+        return {stated.target}
+    return {use.target for use in uses if use.target}
 
 
 def _check_tile_count(model: Model, definition: Definition, findings: Findings) -> None:
-    tiles, slots = len(definition.tiles), len(model.slots)
+    tiles = len(definition.tiles)
+    slots = len(model.slots)
     if not definition.tiles_counted or tiles == slots:
         return
-    effect = "the rest are never shown" if tiles > slots else "the last one repeats"
+    effect = "the last one repeats"
+    if tiles > slots:
+        effect = "the rest are never shown"
     # One texture for a whole node, or the same one listed again, is the author's intent.
     harmless = (tiles == 1 and definition.target is Target.NODE) or (
         tiles > slots and all(tile in definition.tiles[:slots] for tile in definition.tiles[slots:])
     )
+    severity = None
+    if harmless:
+        severity = Severity.NOTE
     findings.add(
         Code.TILE_COUNT,
         f"{definition.mesh} has {plural(slots, 'slot')} and is given {plural(tiles, 'texture')}, "
         f"so {effect}.",
         definition.line,
         file=str(definition.file),
-        severity=Severity.NOTE if harmless else None,
+        severity=severity,
         topic=(harmless, tiles),
     )

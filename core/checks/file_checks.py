@@ -34,12 +34,16 @@ _OF_ITS_USE = (*_OF_ITS_SIZE, Code.TOO_MANY_SLOTS, Code.MATERIALS_IGNORED, Code.
 def check_obj(
     path: Source, dialect: Dialect | str = Dialect.LUANTI, *, target: Target | str | None = None
 ) -> list[Finding]:
-    """All that is wrong with a file, the gravest first. A bad file is a finding, not an exception.
+    """Return all that is wrong with a file, the gravest first.
+
+    A bad file is a finding, not an exception.
 
     Without a `target`, the surrounding mod's Lua says what the model is. Where that is not known
     either, a node's limits are warnings.
     """
-    return check_file(path, Dialect(dialect), Target(target) if target else None, Lookup())
+    if target:
+        return check_file(path, Dialect(dialect), Target(target), Lookup())
+    return check_file(path, Dialect(dialect), None, Lookup())
 
 
 @np.errstate(all="ignore")
@@ -51,15 +55,24 @@ def check_file(
     *,
     was_found: bool = False,
 ) -> list[Finding]:
-    """`was_found` says that it turned up in a folder, and so may be a leftover."""
+    """Return the findings about a file.
+
+    `was_found` says that it turned up in a folder, and so may be a leftover.
+    """
     findings = findings_about(source)
     with suppress(ObjError):
         document = open_document(source, findings)
         model = build(document, source, dialect, findings, skip_invalid=False)
         if RULES[dialect].is_luanti:
-            path = None if isinstance(source, bytes) else Path(source)
-            definitions = lookup.definitions_of(path, findings) if path else []
-            stated = Space(target) if target else None
+            path = None
+            if not isinstance(source, bytes):
+                path = Path(source)
+            definitions = []
+            if path:
+                definitions = lookup.definitions_of(path, findings)
+            stated = None
+            if target:
+                stated = Space(target)
             check_as_read(model, document, path, stated, definitions, lookup, findings)
             if path and was_found and not stated:
                 _check_use(path, definitions, lookup, findings)
@@ -101,23 +114,26 @@ def check_as_read(
     lookup: Lookup,
     findings: Findings,
 ) -> None:
-    """The whole checklist, for a file that anyone may have written."""
+    """Run the whole checklist, for a file that anyone may have written."""
     uses = uses_as(stated, definitions)
     check_limits(model, path, document.content.size, targets_of(stated, uses), findings)
     check_what_writing_mends(model, findings)
     is_loose = not (path and lookup.mod_around(path))
     check_appearance(model, stated, uses, findings, is_loose=is_loose)
     if path and uses:
-        VisibilityCheck(model, path, uses, lookup, findings).judge()
+        VisibilityCheck(model, path, uses, lookup, findings).review_findings()
         if not any(map(partial(_is_at_the_wrong_scale, model), uses)):
             for code in _OF_ITS_SIZE:
                 findings.soften(code)
     elif findings.warns_of(Code.FOLDED_FACE):
-        VisibilityCheck(model, path or Path(), (), lookup, findings).judge_folds()
+        VisibilityCheck(model, path or Path(), (), lookup, findings).review_folds()
 
 
 def _is_at_the_wrong_scale(model: Model, use: Definition) -> bool:
-    """An author who sets a scale, or boxes that are as large as the model, has seen its size."""
+    """Return whether a definition surely shows the model at the wrong scale.
+
+    An author who sets a scale, or boxes that are as large as the model, has seen its size.
+    """
     if not use.space or use.space.visual_scale != 1 or use.space.target is Target.BOTH:
         return False
     size = np.ptp(used_bounds(model), axis=0).max() / units_per_node(use.space)
@@ -132,7 +148,10 @@ def _is_at_the_wrong_scale(model: Model, use: Definition) -> bool:
 def _check_use(
     path: Path, definitions: Sequence[Definition], lookup: Lookup, findings: Findings
 ) -> None:
-    """For a model that nobody singled out, in a mod that has run."""
+    """Soften the findings about a model that no definition is known to use.
+
+    This is for a model that nobody singled out, in a mod that has run.
+    """
     mod = mod_folders.mod_around(path)
     if not mod or not lookup.runs or any(each.target for each in definitions):
         return

@@ -31,7 +31,8 @@ def is_a_shell(model: Model, faces: Ints) -> bool:
     points = model.positions[model.corner_positions]
     middles = np.add.reduceat(points, model.face_offsets[:-1]) / model.face_sizes[:, None]
     areas = face_area_vectors(model)
-    volumes, surfaces = np.bincount(parts, dot(areas, middles)), np.bincount(parts, lengths(areas))
+    volumes = np.bincount(parts, dot(areas, middles))
+    surfaces = np.bincount(parts, lengths(areas))
     is_inward = (volumes < -_ROUNDING * surfaces**1.5)[parts]
     is_inward &= np.isin(np.arange(model.face_count), faces)
     if not is_inward.any():

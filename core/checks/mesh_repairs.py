@@ -19,7 +19,10 @@ from .model_checks import inside_out_faces
 
 
 def with_the_games_normals(model: Model) -> Model:
-    """A slot that lacks any gets those that the loader computes, and so looks as it does today."""
+    """Return the model with the normals that the game computes.
+
+    A slot that lacks any gets those that the loader computes, and so looks as it does today.
+    """
     lacking = model.face_slots.repeat(model.face_sizes)[model.corner_normals < 0]
     for slot in np.unique(lacking).tolist():
         faces = faces_in_slot(model, slot)
@@ -34,6 +37,7 @@ def with_unit_normals(model: Model) -> Model:
 
 
 def unfolded(model: Model) -> Model:
+    """Return the model with each face that folds over cut into triangles."""
     return cut(model, triangulate(model), ~folded_faces(model))
 
 
@@ -67,4 +71,4 @@ MENDS: dict[Code, tuple[Callable[[Model], Model], str]] = {
     Code.ODD_NORMALS: (with_unit_normals, "brought normals to length one"),
     Code.FOLDED_FACE: (unfolded, "cut the faces that fold over"),
 }
-"""In the order in which to apply them."""
+"""The repairs are listed in the order in which to apply them."""

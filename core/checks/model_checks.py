@@ -44,7 +44,10 @@ def check_file_size(size: int, findings: Findings) -> None:
 
 
 def check_slot_count(model: Model, target: Target | None, findings: Findings) -> None:
-    """With no target known, a node's limit is only a warning."""
+    """Report a model that has more slots than a node takes.
+
+    With no target known, a node's limit is only a warning.
+    """
     if target is Target.ENTITY or len(model.slots) <= MAX_NODE_SLOTS:
         return
     extra = list(dict.fromkeys(quoted(slot.name, 24) for slot in model.slots[MAX_NODE_SLOTS:]))
@@ -53,14 +56,18 @@ def check_slot_count(model: Model, target: Target | None, findings: Findings) ->
         f"the rest ({listed(extra)}) would get the wrong tile, vanish or crash the client."
     )
     place = locate(model, np.flatnonzero(model.face_slots >= MAX_NODE_SLOTS))
-    materials, remedy, command = {slot.material for slot in model.slots}, None, ""
+    materials = {slot.material for slot in model.slots}
+    remedy = None
+    command = ""
     if len(materials) <= MAX_NODE_SLOTS and "" not in materials:
         remedy = (
             f"It has only {plural(len(materials), 'material')}, and an import with Dialect set to "
             "Wavefront makes one slot of each."
         )
         command = "So does `luanti-obj convert --from wavefront`."
-    severity = None if target else Severity.WARNING
+    severity = None
+    if not target:
+        severity = Severity.WARNING
     findings.add(
         Code.TOO_MANY_SLOTS, message, place, severity=severity, remedy=remedy, command=command
     )
@@ -107,12 +114,15 @@ def check_normals(model: Model, findings: Findings) -> None:
             effect = ", and drops the normals that the other faces have"
         elif _shares_vertices_at_an_angle(model, slots):
             effect = ", which looks blotchy where faces meet"
+        severity = None
+        if not effect:
+            severity = Severity.NOTE
         findings.add(
             Code.MISSING_NORMALS,
             f"Normals are missing on {plural(len(faces), 'face')}, so the game computes the whole "
             f"slot's itself{effect or ', flat'}.",
             locate(model, faces),
-            severity=None if effect else Severity.NOTE,
+            severity=severity,
         )
 
 
@@ -122,12 +132,15 @@ def check_uvs(model: Model, findings: Findings) -> None:
     faces = faces_of(model, np.flatnonzero(model.corner_uvs < 0))
     is_plain = np.array([is_plain_color(slot) for slot in model.slots])[model.face_slots[faces]]
     harmless = bool(is_plain.all())
-    faces = faces if harmless else faces[~is_plain]
+    if not harmless:
+        faces = faces[~is_plain]
     message = (
         f"UVs are missing on {plural(len(faces), 'face')}, where the game shows only the "
         "texture's top-left pixel."
     )
-    severity = Severity.NOTE if harmless else None
+    severity = None
+    if harmless:
+        severity = Severity.NOTE
     findings.add(Code.MISSING_UVS, message, locate(model, faces), severity=severity)
 
 
@@ -176,16 +189,23 @@ def inside_out_faces(model: Model) -> Ints:
     # A closed surface's area vectors cancel out, which rules out most open ones cheaply.
     leaks = sum_by(owners, areas, len(volumes))
     suspects = (volumes < -_ROUNDING * surfaces**1.5) & (lengths(leaks) < _ROUNDING * surfaces)
-    by_object = group_by(model.face_objects, len(volumes)) if suspects.any() else []
+    by_object = []
+    if suspects.any():
+        by_object = group_by(model.face_objects, len(volumes))
     closed = [by_object[i] for i in np.flatnonzero(suspects) if _is_closed(model, by_object[i])]
     return np.concatenate([np.empty(0, np.int32), *closed])
 
 
 def check_size(model: Model, space: Space | None, findings: Findings) -> None:
-    """Judge a file's size by how the game uses it. With no `space` known, as a node's."""
+    """Check a file's size against how the game uses it.
+
+    With no `space` known, it is checked as a node's.
+    """
     low, high = used_bounds(model) / units_per_node(space or Space())
     size = float((high - low).max())
-    target = space.target if space else Target.NODE
+    target = Target.NODE
+    if space:
+        target = space.target
     too_large = target is Target.NODE and size > _LARGEST_LIKELY_NODE
     too_small = target is Target.ENTITY and size <= _SMALLEST_LIKELY_ENTITY + _ROUNDING
     if not (too_large or too_small):
@@ -204,7 +224,8 @@ def check_size(model: Model, space: Space | None, findings: Findings) -> None:
     elif too_large and _is_in_pixels(size):
         is_from_a_corner = low / _PIXELS_TO_A_NODE > -0.01
         cause = f", so it was probably made with {_PIXELS_TO_A_NODE} units to a node"
-        remedy, flags = "Scale it by 1/16", "--global-scale 0.0625"
+        remedy = "Scale it by 1/16"
+        flags = "--global-scale 0.0625"
         if is_from_a_corner.any():
             cause += ", and with its origin at a corner"
             remedy += ", and move it onto its node"
@@ -212,13 +233,18 @@ def check_size(model: Model, space: Space | None, findings: Findings) -> None:
         command = f"`luanti-obj convert {flags}` does that."
         findings.add(Code.WRONG_SCALE, f"{message}{cause}.", remedy=f"{remedy}.", command=command)
     else:
-        way = "entity --target node" if too_large else "node --target entity"
+        way = "node --target entity"
+        if too_large:
+            way = "entity --target node"
         command = f"`luanti-obj convert --from-target {way}` scales it."
         findings.add(Code.WRONG_SCALE, message + cause, command=command)
 
 
 def _is_in_pixels(size: float) -> bool:
-    """As a model from a block editor is: whole nodes of 16 units, or nearly one."""
+    """Return whether a size is whole nodes of 16 units, or nearly one node.
+
+    A model from a block editor has such a size.
+    """
     nodes = size / _PIXELS_TO_A_NODE
     return 0.75 < nodes < 1 or abs(nodes - max(round(nodes), 1)) < 0.01
 
@@ -241,7 +267,9 @@ def check_overhang(model: Model, space: Space, findings: Findings) -> None:
 
 def used_bounds(model: Model) -> Floats:
     used = used_rows(model.corner_positions, len(model.positions))
-    return bounds(model.positions if used.all() else model.positions[used])
+    if used.all():
+        return bounds(model.positions)
+    return bounds(model.positions[used])
 
 
 def _shares_vertices_at_an_angle(model: Model, slots: Ints) -> bool:
@@ -258,7 +286,7 @@ def _shares_vertices_at_an_angle(model: Model, slots: Ints) -> bool:
 
 
 def _is_closed(model: Model, faces: Ints) -> bool:
-    """Whether every edge is walked as often in one direction as in the other."""
+    """Return whether every edge is walked as often in one direction as in the other."""
     part = take_faces(model, faces)
     _, starts = merge_values(part.positions[part.corner_positions])
     starts = starts.astype(np.int64)

@@ -37,20 +37,27 @@ _MAX_FACES_TO_DRAW = 50_000
 def skins_of(
     definition: Definition | None, count: int, model: Path, lookup: Lookup
 ) -> list[Skin | None]:
-    """What it gives each of so many slots; None where that is not known."""
+    """Return the skin that a definition gives each of `count` slots.
+
+    A skin that is not known is None.
+    """
     skins: list[Skin | None] = []
-    for tile in repeated(definition.tiles if definition else (), count):
+    if not definition:
+        return [None] * count
+    for tile in repeated(definition.tiles, count):
         skins.append(None)
-        if definition and tile and tile.expression:
+        if tile and tile.expression:
             with suppress(TextureError):
-                tile_renderer, culls = lookup.tile_renderer(model), tile.backface_culling
+                tile_renderer = lookup.tile_renderer(model)
+                culls = tile.backface_culling
                 pixels = tile_renderer.pixels(
                     tile_renderer.colored(tile, definition), definition.alpha
                 )
-                culls = definition.backface_culling if culls is None else culls
-                skins[-1] = Skin(
-                    pixels if tile.overlay else first_frame(pixels, tile), definition.alpha, culls
-                )
+                if culls is None:
+                    culls = definition.backface_culling
+                if not tile.overlay:
+                    pixels = first_frame(pixels, tile)
+                skins[-1] = Skin(pixels, definition.alpha, culls)
     return skins
 
 
@@ -63,18 +70,22 @@ class VisibilityCheck:
         lookup: Lookup,
         findings: Findings,
     ) -> None:
-        self._model, self._path, self._uses = model, path, uses
-        self._lookup, self._findings = lookup, findings
+        self._model = model
+        self._path = path
+        self._uses = uses
+        self._lookup = lookup
+        self._findings = findings
 
-    def judge(self) -> None:
+    def review_findings(self) -> None:
         """Make notes of the warnings that no player would see, and add what only a look finds."""
-        findings, slots = self._findings, len(self._model.slots)
+        findings = self._findings
+        slots = len(self._model.slots)
         if not any(len({repr(tile) for tile in use.tiles}) > slots for use in self._uses):
             findings.soften(Code.MATERIALS_IGNORED)
             findings.soften(Code.GROUPS_MERGED)
         if any(use.culls for use in self._uses):
             self._report_reversed_faces()
-        self.judge_folds()
+        self.review_folds()
         for code in (Code.REVERSED_FACE, Code.INSIDE_OUT):
             self._soften_unless_seen(code, MENDS[code][0], _NOTICEABLE_SHARE)
         if all(use.glows for use in self._uses):  # nothing is shaded
@@ -88,27 +99,31 @@ class VisibilityCheck:
             findings.soften(Code.MISSING_UVS)
         self._report_clear_pixels()
 
-    def judge_folds(self) -> None:
+    def review_folds(self) -> None:
         # With no texture to go by, any pixel counts.
-        share = _NOTICEABLE_SHARE if self._uses else 0
+        share = 0.0
+        if self._uses:
+            share = _NOTICEABLE_SHARE
         self._soften_unless_seen(Code.FOLDED_FACE, MENDS[Code.FOLDED_FACE][0], share)
 
     def _report_reversed_faces(self) -> None:
         if len(faces := reversed_faces(self._model)):
             message = "A face looks inward, unlike its neighbours, so the game leaves a hole there."
-            command = FIX[1] if contradict_their_normals(self._model, faces) else ""
+            command = ""
+            if contradict_their_normals(self._model, faces):
+                command = FIX[1]
             place = locate(self._model, faces)
             self._findings.add(
                 Code.REVERSED_FACE, message, place, count=len(faces), command=command
             )
 
     def _report_clear_pixels(self) -> None:
-        careless = {
+        without_alpha_mode = {
             repr(use.tiles): use
             for use in self._uses
             if use.name and not use.has_chosen_alpha and not use.alpha
         }
-        for use in list(careless.values())[: 10 * _DEFINITIONS_TO_DRAW]:
+        for use in list(without_alpha_mode.values())[: 10 * _DEFINITIONS_TO_DRAW]:
             if all(
                 map(self._lookup.tile_renderer(self._path).is_surely_solid, filter(None, use.tiles))
             ):
@@ -130,7 +145,10 @@ class VisibilityCheck:
                 )
 
     def _shows_faces_without_uvs(self) -> bool:
-        """On a texture of one colour, or out of sight, they do no harm."""
+        """Return whether a player would notice the faces that have no UVs.
+
+        On a texture of one colour, or out of sight, they do no harm.
+        """
         model = self._model
         has_uvs = np.logical_and.reduceat(model.corner_uvs >= 0, model.face_offsets[:-1])
         for skins in self._some_skins:
