@@ -22,28 +22,35 @@ from .tile_images import tiles_for, with_tile_images
 
 _CUBES = ("normal", "allfaces", "allfaces_optional", "liquid")
 _SCALED = ("nodebox", "allfaces", "allfaces_optional")
-"""Those of them that the game enlarges by `visual_scale`."""
+"""The game enlarges these drawtypes by `visual_scale`."""
 _GLASS = ("glasslike", "glasslike_framed_optional")
-"""Cubes that show their first tile on every side."""
+"""These cubes show their first tile on every side."""
 
 
 def mods_at(path: Path) -> list[Path]:
-    """The mods in a folder; else the one that the path lies in."""
+    """Return the mods in a folder, or else the one that the path lies in."""
     path = mod_folders.absolute(path)
     inside = list(mod_folders.mods_under(path))
     return inside or [*filter(mod_folders.is_mod, path.parents)][:1]
 
 
 def registered_in(path: Path, lookup: Lookup, findings: Findings) -> list[Definition]:
-    """Without running, only the tables that name a mesh are found, and they have no names."""
+    """Return the definitions of the mods at a path.
+
+    Without running, only the tables that name a mesh are found, and they have no names.
+    """
     if not (mods := mods_at(path)):
         findings.refuse(Code.CANNOT_READ, f"There is no mod at {path}.")
     found: list[Definition] = []
     for mod in mods:
-        name, registry = lookup.survey.info(mod).name, lookup.registry(mod)
+        name = lookup.survey.info(mod).name
+        registry = lookup.registry(mod)
         if registry:
             registry.report(name, findings)
-        found += registry.of_mod(name) if registry else lookup.tables_in(mod, findings)
+        if registry:
+            found += registry.of_mod(name)
+        else:
+            found += lookup.tables_in(mod, findings)
     return found
 
 
@@ -70,15 +77,17 @@ def prepare_node(
     lookup: Lookup,
     progress: Progress = no_progress,
 ) -> Imported:
-    """Raises `ObjError` or `OptionError`."""
+    """Prepare the import of a node or an entity by its name.
+
+    It raises `ObjError` or `OptionError`.
+    """
     findings = Findings()
     definition, mod = _find(folder, name.strip().strip("\"'").lstrip(":"), lookup, findings)
     if not can_import(definition):
-        what = (
-            quoted(definition.mesh)
-            if definition.mesh
-            else f"the kind {quoted(definition.drawtype)}"
-        )
+        if definition.mesh:
+            what = quoted(definition.mesh)
+        else:
+            what = f"the kind {quoted(definition.drawtype)}"
         raise OptionError(
             f"{definition.name} is drawn with {what}, not an OBJ, a node box or a cube"
         )
@@ -95,7 +104,8 @@ def prepare_node(
     if definition.size and definition.drawtype in _SCALED:
         model = replace(model, positions=model.positions * definition.size[0])
     tiles = tiles_for(6, definition, findings)
-    tiles = repeated(tiles[:1], 6) if definition.drawtype in _GLASS else tiles
+    if definition.drawtype in _GLASS:
+        tiles = repeated(tiles[:1], 6)
     if any(tile and tile.extras.get("scale", 1) not in (0, 1) for tile in tiles):
         message = "A tile is spread over several nodes in the game, and is shown whole here."
         findings.add(Code.COMPUTED_IN_LUA, message, topic="spread")
@@ -130,10 +140,13 @@ def _find(folder: Path, name: str, lookup: Lookup, findings: Findings) -> tuple[
     mod = mods_at(folder)[0]
     registry = lookup.registry(mod)
     named = [each for each in own if name in (each.name, each.name.partition(":")[2])]
-    named = named or (registry.named(name) if registry else [])
+    if registry and not named:
+        named = registry.named(name)
     if not named:
         alike = get_close_matches(name, [each.name for each in own], 3)
-        hint = f"; it has {listed(alike)}" if alike else ""
+        hint = ""
+        if alike:
+            hint = f"; it has {listed(alike)}"
         raise OptionError(f"{folder.name} registers no node or entity named {quoted(name)}{hint}")
     chosen = max(named, key=can_import)
     return chosen, next(filter(mod_folders.is_mod, chosen.file.parents), mod)

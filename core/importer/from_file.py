@@ -42,7 +42,7 @@ _MAX_BOXES = 256
 class ImportOptions:
     space: Space = field(default_factory=Space)
     follow_lua: bool = True
-    """Whether the mod's Lua, if it says, decides the target and the size."""
+    """If true, the mod's Lua decides the target and the size, where it states them."""
     tiles: str = ""
     skip_invalid: bool = False
     definition: str = ""
@@ -54,25 +54,25 @@ class Imported:
     path: Path
     dialect: Dialect
     model: Model
-    """In Blender's space. Its slots have names of their own, their images and their looks."""
+    """The model is in Blender's space. Its slots have unique names, images and appearances."""
     space: Space
     comments: str
-    """Those that a Luanti file opens with."""
+    """These are the comments that a Luanti file opens with."""
     findings: list[Finding]
     definition: Definition | None = None
     choices: Sequence[str] = ()
-    """The names of all the definitions that use the file."""
+    """These are the names of all the definitions that use the file."""
     boxes: MarkedBoxes = field(default_factory=MarkedBoxes)
     has_file: bool = True
-    """If not, `path` only gives it a name."""
+    """If false, `path` only gives the model a name."""
     digest: str = ""
-    """Of a Luanti file, as it was read."""
+    """This is the digest of a Luanti file, as it was read."""
     location: Sequence[float] = (0, 0, 0)
-    """Of its objects, whose meshes would lose their shape if they were that far out themselves."""
+    """The objects go here. Their meshes would lose their shape if they were that far out."""
 
     @property
     def missing_uv(self) -> tuple[float, float]:
-        """Where to put a corner without a UV so that it looks as it did."""
+        """Return where to put a corner without a UV so that it looks as it did."""
         u, v = RULES[self.dialect].missing_uv
         return u, 1 - v if self.space.flip_v else v
 
@@ -107,7 +107,10 @@ def prepare_import(
     rules = RULES[dialect]
     if options.split_groups and rules.has_objects:
         document = split_by_group(document)
-    if (middle := None if rules.is_luanti else far_middle(document)) is not None:
+    middle = None
+    if not rules.is_luanti:
+        middle = far_middle(document)
+    if middle is not None:
         document = about(document, middle)
     model = build(document, path, dialect, findings, options.skip_invalid)
     if not (model.face_count or len(model.edges) or len(model.points) or model._curves):
@@ -116,13 +119,22 @@ def prepare_import(
     definition = definition or choose_definition(definitions, options.definition, path, findings)
     space = _space(options, definition, findings)
 
-    tiles, comments, worn = repeated(given_tiles, len(model.slots)), "", None
+    tiles = repeated(given_tiles, len(model.slots))
+    comments = ""
+    tile_source = None
     if rules.is_luanti:
-        stated, uses = None if options.follow_lua else space, [definition] if definition else []
+        stated = None
+        if not options.follow_lua:
+            stated = space
+        uses = []
+        if definition:
+            uses = [definition]
         check_as_read(model, document, path, stated, uses, lookup, findings)
-        model, comments = _name_slots(model, path.stem), opening_comments(document.content)
-        if (worn := definition) and not given_tiles:
-            tiles = tiles_for(len(model.slots), worn, findings)
+        model = _name_slots(model, path.stem)
+        comments = opening_comments(document.content)
+        tile_source = definition
+        if tile_source and not given_tiles:
+            tiles = tiles_for(len(model.slots), tile_source, findings)
         elif not all(tiles):
             mod = lookup.mod_around(path)
             model = _with_library(model, document, path, bool(mod), findings)
@@ -132,7 +144,9 @@ def prepare_import(
     if len(given_tiles) > len(model.slots):
         message = f"Tiles names {len(given_tiles)} textures for {plural(len(model.slots), 'slot')}."
         findings.add(Code.TILE_COUNT, message)
-    model = replace(model, slots=with_tile_images(model.slots, tiles, worn, path, lookup, findings))
+    model = replace(
+        model, slots=with_tile_images(model.slots, tiles, tile_source, path, lookup, findings)
+    )
 
     for slot in model.slots:
         if slot._entry:
@@ -144,8 +158,16 @@ def prepare_import(
     ):
         findings.refuse(Code.NOT_FINITE, "At this scale, a position is too large for Blender.")
     choices = list(dict.fromkeys(each.name for each in definitions if each.name))
-    boxes = boxes_of(worn, space) if worn and worn.space and options.follow_lua else MarkedBoxes()
-    location = (0, 0, 0) if middle is None else _location(middle, space, findings)
+    if tile_source and tile_source.space and options.follow_lua:
+        boxes = boxes_of(tile_source, space)
+    else:
+        boxes = MarkedBoxes()
+    location: Sequence[float] = (0, 0, 0)
+    if middle is not None:
+        location = _location(middle, space, findings)
+    digest = ""
+    if rules.is_luanti:
+        digest = _digest(document, path)
     return Imported(
         path,
         dialect,
@@ -153,10 +175,10 @@ def prepare_import(
         space,
         comments,
         list(findings),
-        worn,
+        tile_source,
         choices,
         boxes,
-        digest=_digest(document, path) if rules.is_luanti else "",
+        digest=digest,
         location=location,
     )
 
@@ -167,7 +189,10 @@ def _digest(document: Document, path: Path) -> str:
 
 
 def _dialect_for(document: Document, path: Path, options: ImportOptions) -> Dialect:
-    """Luanti for a file in a mod or without a library, unless it could be no model for the game."""
+    """Return the dialect in which to read a file.
+
+    It is Luanti for a file in a mod or without a library, unless it could be no model for the game.
+    """
     if mod_folders.mod_around(path):
         return Dialect.LUANTI
     needs_wavefront = (
@@ -177,14 +202,17 @@ def _dialect_for(document: Document, path: Path, options: ImportOptions) -> Dial
         or far_middle(document) is not None
     )
     is_general = needs_wavefront or find_libraries(document, path, Findings())
-    return Dialect.WAVEFRONT if is_general else Dialect.LUANTI
+    if is_general:
+        return Dialect.WAVEFRONT
+    return Dialect.LUANTI
 
 
 def _with_library(
     model: Model, document: Document, path: Path, is_in_a_mod: bool, findings: Findings
 ) -> Model:
-    """Each slot looks like the material of its first face."""
-    namings, missing = document.named(b"usemtl"), Findings(findings.file)
+    """Return the model with each slot looking like the material of its first face."""
+    namings = document.named(b"usemtl")
+    missing = Findings(findings.file)
     if not (namings and find_libraries(document, path, missing)):
         # A mod's models nearly always name a library that was never shipped.
         if not is_in_a_mod:
@@ -212,7 +240,7 @@ def _location(middle: Floats, space: Space, findings: Findings) -> tuple[float, 
 
 
 def boxes_of(definition: Definition, space: Space) -> MarkedBoxes:
-    """Each box's two corners, in Blender's space."""
+    """Return each box's two corners, in Blender's space."""
     matrix = inverse(to_game(space))[:3]
     kinds = definition.collision_boxes, definition.selection_boxes
     return MarkedBoxes(
@@ -221,22 +249,28 @@ def boxes_of(definition: Definition, space: Space) -> MarkedBoxes:
 
 
 def _completed(tile: Tile | None, path: Path, lookup: Lookup) -> Tile | None:
-    """People leave the extension out when they type a name."""
+    """Return the tile with `.png` added, if only that names a texture.
+
+    People leave the extension out when they type a name.
+    """
     if not tile or lookup.texture(tile.expression, path):
         return tile
     longer = f"{tile.expression}.png"
-    return replace(tile, expression=longer) if lookup.texture(longer, path) else tile
+    if lookup.texture(longer, path):
+        return replace(tile, expression=longer)
+    return tile
 
 
 def choose_definition(
     definitions: list[Definition], name: str, path: Path, findings: Findings
 ) -> Definition | None:
+    """Return the definition with the given name or, without a name, the best known one."""
     if name := name.strip().lstrip(":"):
         if chosen := next((each for each in definitions if each.name == name), None):
             return chosen
-        users = (
-            f"{listed([each.label for each in definitions])} do" if definitions else "nothing does"
-        )
+        users = "nothing does"
+        if definitions:
+            users = f"{listed([each.label for each in definitions])} do"
         raise OptionError(f"{quoted(name)} does not use {path.name}; {users}")
     if not definitions:
         return None
@@ -250,8 +284,11 @@ def choose_definition(
 
 def _report_unused(mod: Path, lookup: Lookup, findings: Findings) -> None:
     absent = sorted(lookup.absent_dependencies(mod))
-    cause = f", perhaps since {listed(absent)} is not found" if absent else ""
-    cause = cause if lookup.runs else " that can be found without running the mod"
+    cause = ""
+    if absent:
+        cause = f", perhaps since {listed(absent)} is not found"
+    if not lookup.runs:
+        cause = " that can be found without running the mod"
     report_links_under(mod, findings)
     findings.add(Code.UNUSED_MODEL, f"The model is blank: no node or entity uses it{cause}.")
 
@@ -271,7 +308,11 @@ def _space(options: ImportOptions, definition: Definition | None, findings: Find
 
 
 def _name_slots(model: Model, fallback: str) -> Model:
-    """By group, as `info` names them; by material where groups alone do not tell them apart."""
+    """Return the model with a unique name for each slot.
+
+    Slots are named by group, as `info` names them, or by material where groups alone do not tell
+    them apart.
+    """
     names = [slot.name or slot.material or fallback for slot in model.slots]
     if len(set(names)) < len(names):
         names = [slot.material or name for slot, name in zip(model.slots, names, strict=True)]

@@ -1,6 +1,6 @@
 """Putting a definition's tiles on a model's slots."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -21,16 +21,21 @@ from ..textures.texture_modifiers import TextureError
 
 
 def tiles_for(count: int, definition: Definition, findings: Findings) -> list[Tile | None]:
-    """One for each slot. As in the game, the last serves the slots that have none."""
-    tiles = list(definition.tiles) if definition.tiles_counted else [*definition.tiles, None]
+    """Return one tile for each slot.
+
+    As in the game, the last serves the slots that have none.
+    """
+    tiles = list(definition.tiles)
+    if not definition.tiles_counted:
+        tiles.append(None)
     tiles = repeated(tiles, count)
     if blank := [str(number) for number, tile in enumerate(tiles, 1) if not tile]:
-        which = f"Tile {listed(blank)} is" if any(tiles) else "The textures are"
-        when = (
-            "not known before the game is played"
-            if definition.name
-            else "computed when the mod runs"
-        )
+        which = "The textures are"
+        if any(tiles):
+            which = f"Tile {listed(blank)} is"
+        when = "computed when the mod runs"
+        if definition.name:
+            when = "not known before the game is played"
         message = f"{which} {when}, and so left blank."
         findings.add(Code.COMPUTED_IN_LUA, message, definition.line, file=str(definition.file))
     return tiles
@@ -44,23 +49,27 @@ def with_tile_images(
     lookup: Lookup,
     findings: Findings,
 ) -> tuple[Slot, ...]:
-    """The slots with their tiles, whose textures are those that the model at `near` would get.
+    """Return the slots with their tiles.
+
+    Their textures are those that the model at `near` would get.
 
     A tile that is one file, tinted or not, is the slot's `image`; any other is its look's picture.
     """
-    alpha = definition.alpha if definition else Alpha.CLIP
+    alpha = Alpha.CLIP
+    if definition:
+        alpha = definition.alpha
     by_text = {repr(tile): tile for tile in tiles if tile}
 
     @cache
     def shown(text: str) -> tuple[Path | None, Appearance]:
-        tile, tile_renderer = by_text[text], lookup.tile_renderer(near)
+        tile = by_text[text]
+        tile_renderer = lookup.tile_renderer(near)
         try:
-            tile = tile_renderer.colored(tile, definition) if definition else tile
-            return (
-                _shown(tile, alpha, tile_renderer, lookup)
-                if tile.expression
-                else (None, Appearance(tile=tile))
-            )
+            if definition:
+                tile = tile_renderer.colored(tile, definition)
+            if tile.expression:
+                return _shown(tile, alpha, tile_renderer, lookup)
+            return (None, Appearance(tile=tile))
         except TextureError as error:
             report_texture(tile, error, definition, near, lookup, findings)
             return None, Appearance(tile=tile)
@@ -69,12 +78,17 @@ def with_tile_images(
 
     result = []
     for slot, tile in zip(slots, tiles, strict=True):
-        image, look = shown(repr(tile)) if tile else (None, Appearance())
+        if tile:
+            image, look = shown(repr(tile))
+        else:
+            image, look = (None, Appearance())
         culling = bool(definition and definition.backface_culling)
         if tile and tile.backface_culling is not None:
             culling = tile.backface_culling
         look = replace(look, backface_culling=culling, alpha=alpha)
-        own = Slot(slot.name, slot.material, image=image) if tile else slot
+        own = slot
+        if tile:
+            own = Slot(slot.name, slot.material, image=image)
         result.append(replace(own, _appearance=look))
     if findings.has(Code.MISSING_IMAGE) and (mod := lookup.mod_around(near)):
         report_links_under(mod, findings)
@@ -90,7 +104,9 @@ def _shown(
     file, tint = tinted
     # Only a cut-out needs to know whether any pixel is partly clear.
     must_look = alpha is Alpha.CLIP and may_have_alpha(lookup.images.content(file))
-    pixels = lookup.images.pixels(file) if must_look else None
+    pixels = None
+    if must_look:
+        pixels = lookup.images.pixels(file)
     own_alpha = Alpha.OPAQUE if pixels is None else alpha_of(pixels[..., 3])
     return file, Appearance(
         picture=Picture(file.name, alpha=own_alpha, file=file), tile=tile, tint=tint
@@ -105,18 +121,28 @@ def report_texture(
     lookup: Lookup,
     findings: Findings,
 ) -> None:
-    line, file = (definition.line, str(definition.file)) if definition else (None, None)
+    line = file = None
+    if definition:
+        line = definition.line
+        file = str(definition.file)
     message = f"The tile {quoted(tile.expression)} {error}."
     if not isinstance(error, MissingTextureError):
         findings.add(Code.BAD_TEXTURE, message, line, file=file, topic=tile.expression)
         return
-    name, mod = error.name, mod_folders.mod_around(near)
+    name = error.name
+    mod = mod_folders.mod_around(near)
     if name == tile.expression and not error.is_built_in:
         message = f"The texture {quoted(name)} is not in this mod or its neighbours."
-    known = lookup.all_media(mod) if mod else {}
+    known: Iterable[str] = {}
+    if mod:
+        known = lookup.all_media(mod)
     alike = [each for each in known if each.lower() in (name.lower(), f"{name.lower()}.png")]
-    absent = sorted(lookup.absent_dependencies(mod)) if mod else []
-    remedy, command, is_in_doubt = None, "", error.is_built_in
+    absent = []
+    if mod:
+        absent = sorted(lookup.absent_dependencies(mod))
+    remedy = None
+    command = ""
+    is_in_doubt = error.is_built_in
     if alike and alike != [name]:
         remedy = f"The game takes a name as it is written, so write {quoted(alike[0])}."
     elif absent:
@@ -124,8 +150,11 @@ def report_texture(
         command = GAME_FLAG
         is_in_doubt = True
     elif definition and definition.acts_on_spawning:
-        remedy, is_in_doubt = "Correct the name, unless the entity replaces it as it spawns.", True
-    severity = Severity.NOTE if is_in_doubt else None
+        remedy = "Correct the name, unless the entity replaces it as it spawns."
+        is_in_doubt = True
+    severity = None
+    if is_in_doubt:
+        severity = Severity.NOTE
     findings.add(
         Code.MISSING_IMAGE,
         message,
@@ -141,7 +170,10 @@ def report_texture(
 def report_skipped(
     tile_renderer: TileRenderer, definition: Definition | None, findings: Findings
 ) -> None:
-    line, file = (definition.line, str(definition.file)) if definition else (None, None)
+    line = file = None
+    if definition:
+        line = definition.line
+        file = str(definition.file)
     for part in tile_renderer.skipped:
         message = f"The game cannot apply the modifier {quoted(part)}, and goes on without it."
         findings.add(Code.BAD_TEXTURE, message, line, file=file, topic=part)
