@@ -11,11 +11,16 @@ _LINE_WIDTH = 80
 
 
 def to_lua(value: Literal, depth: int = 0) -> str:
-    """Keys must be Lua names. Strings may hold anything."""
+    """Return a value as a Lua literal.
+
+    Keys must be Lua names. Strings may hold anything.
+    """
     if isinstance(value, str):
         return '"' + "".join(map(_escape, value)) + '"'
     if isinstance(value, bool):
-        return "true" if value else "false"
+        if value:
+            return "true"
+        return "false"
     if isinstance(value, int | float):
         return format_number(value, 6)
     if isinstance(value, Mapping):

@@ -37,16 +37,16 @@ class LuaError(ValueError):
 @dataclass(eq=False)
 class Table:
     variable: bytes | None = None
-    """The variable that the table, or the outermost one around it, is assigned to."""
+    """This is the variable that the table, or the outermost one around it, is assigned to."""
     fields: dict[str | float, "Value"] = field(default_factory=dict)
     offsets: dict[str | float, int] = field(default_factory=dict)
-    """Where in the source each field ends."""
+    """The offsets say where in the source each field ends."""
     end: int = 0
     open_ended: bool = False
-    """Whether a call or a computed key may add more items than can be seen."""
+    """If true, a call or a computed key may add more items than can be seen."""
 
     def items(self) -> list["Value"]:
-        """The values at 1, 2, 3 and so on."""
+        """Return the values at 1, 2, 3 and so on."""
         values: list[Value] = []
         while len(values) + 1 in self.fields:
             values.append(self.fields[len(values) + 1])
@@ -65,16 +65,27 @@ class _Frame:
 
 
 def read_tables(source: bytes) -> Iterator[Table]:
-    """Every table, as it closes. Brackets and blocks are followed only to find where fields end."""
+    """Yield every table, as it closes.
+
+    Brackets and blocks are followed only to find where fields end.
+    """
     stack = [_Frame(b"", None)]
     before = last = b""
     for token in tokens(source):
-        text, frame = token[0], stack[-1]
+        text = token[0]
+        frame = stack[-1]
         if text in _CLOSERS:
             if len(stack) > MAX_LUA_DEPTH:
                 raise LuaError(f"it is nested deeper than the limit of {MAX_LUA_DEPTH}")
-            variable = frame.table.variable if frame.table else before if last == b"=" else None
-            stack.append(_Frame(_CLOSERS[text], Table(variable) if text == b"{" else None))
+            variable = None
+            if frame.table:
+                variable = frame.table.variable
+            elif last == b"=":
+                variable = before
+            opened = None
+            if text == b"{":
+                opened = Table(variable)
+            stack.append(_Frame(_CLOSERS[text], opened))
         elif text in _ALL_CLOSERS:
             if text != frame.closer:
                 raise LuaError(f"its {text.decode()} closes nothing")
@@ -103,16 +114,21 @@ def _keep(frame: _Frame, item: _Item) -> None:
 
 
 def _end_field(frame: _Frame, table: Table, offset: int) -> None:
-    items, frame.items = frame.items, []
+    items = frame.items
+    frame.items = []
     texts = [item[0] if isinstance(item, re.Match) else None for item in items]
     if not items:
         return
     key: Value
     if texts[1:2] == [b"="] and texts[0]:
-        key, items = texts[0].decode(errors="replace"), items[2:]
+        key = texts[0].decode(errors="replace")
+        items = items[2:]
     elif texts[0] == b"[":
         simple = texts[2:4] == [b"]", b"="]
-        key, items = _value(items[1:2]) if simple else COMPUTED, items[4:]
+        key = COMPUTED
+        if simple:
+            key = _value(items[1:2])
+        items = items[4:]
     else:
         frame.positional += 1
         key = frame.positional
@@ -130,8 +146,12 @@ def _value(items: list[_Item]) -> Value:
             return table
         case [re.Match() as token]:
             value = literal(token)
-            return COMPUTED if value is None else value
+            if value is None:
+                return COMPUTED
+            return value
         case [re.Match() as sign, re.Match() as token] if sign[0] == b"-":
             number = literal(token)
-            return -number if isinstance(number, float) else COMPUTED
+            if isinstance(number, float):
+                return -number
+            return COMPUTED
     return COMPUTED

@@ -22,12 +22,15 @@ _CONTROLS = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
 
 
 def tokens(source: bytes) -> Iterator[re.Match[bytes]]:
-    """Each match's `lastgroup` is its kind: name, string, long, number or symbol."""
+    """Return the tokens of Lua source.
+
+    Each match's `lastgroup` is its kind: name, string, long, number or symbol.
+    """
     return (match for match in _TOKEN.finditer(source) if match.lastgroup not in (None, "c"))
 
 
 def literal(token: re.Match[bytes]) -> str | float | bool | None:
-    """The value of a token, if it is a literal."""
+    """Return the value of a token, if it is a literal."""
     text = token[0]
     match token.lastgroup:
         case "string":
@@ -36,7 +39,9 @@ def literal(token: re.Match[bytes]) -> str | float | bool | None:
             return decode(token["content"])
         case "number":
             try:
-                return float.fromhex(text.decode()) if b"x" in text.lower() else float(text)
+                if b"x" in text.lower():
+                    return float.fromhex(text.decode())
+                return float(text)
             except (ValueError, OverflowError):
                 return None
     return {b"true": True, b"false": False}.get(text)
@@ -48,4 +53,6 @@ def _unescape(match: re.Match[bytes]) -> bytes:
         return b""
     if character:
         return bytes([_CONTROLS.get(character[0], character[0])])
-    return bytes([int(decimal) % 256 if decimal else int(hexadecimal, 16)])
+    if decimal:
+        return bytes([int(decimal) % 256])
+    return bytes([int(hexadecimal, 16)])

@@ -17,7 +17,9 @@ _OUTSIDE = b"outside"
 
 
 class Files:
-    """What mods see: `/mods/<name>/...`, to read. Each answer is a value and a reason.
+    """What mods see: `/mods/<name>/...`, to read.
+
+    Each answer is a value and a reason.
 
     No exception may leave it, since Lua would then hold a Python object.
     """
@@ -40,12 +42,21 @@ class Files:
             return None, b"No such file or directory"
 
     def listing(self, path: bytes) -> tuple[bytes | None, bytes]:
-        """A line for each entry, which starts with d for a folder and f for a file."""
+        """Return a folder's entries, one a line.
+
+        A line starts with d for a folder and f for a file.
+        """
         try:
             if not (real := self._real(path)):
                 return None, _OUTSIDE
             entries = sorted(os.scandir(os.fsencode(real)), key=lambda entry: entry.name)
-            return b"".join(b"fd"[e.is_dir() :][:1] + e.name + b"\n" for e in entries), b""
+            lines = []
+            for entry in entries:
+                kind = b"f"
+                if entry.is_dir():
+                    kind = b"d"
+                lines.append(kind + entry.name + b"\n")
+            return b"".join(lines), b""
         except Exception:
             return None, b"No such file or directory"
 
@@ -112,7 +123,10 @@ def _refuse_attribute(*_arguments: object) -> None:
 
 
 def _limit_resources(seconds: int) -> None:
-    """So that it ends even if its parent is killed, and leaves no core dump if it crashes."""
+    """Limit the processor time, and turn core dumps off.
+
+    The process then ends even if its parent is killed, and leaves no core dump if it crashes.
+    """
     if sys.platform != "win32":
         import resource
 

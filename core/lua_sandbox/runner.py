@@ -19,7 +19,7 @@ from ..files import stamp_of
 from ..limits import MAX_MOD_FILE_BYTES, MAX_MOD_MEMORY, MAX_MOD_SECONDS, MAX_RUN_SECONDS
 
 UNKNOWN = "\x1a"
-"""Stands in a value, or in a part of one, that a mod got from something absent."""
+"""This character stands in a value, or in a part of one, that a mod got from something absent."""
 
 # A mod that is stuck inside one of Lua's own functions cannot be stopped from within.
 _SILENT_SECONDS = 2 * MAX_MOD_SECONDS
@@ -29,19 +29,19 @@ _MAX_KEPT = 8
 
 class Problem(NamedTuple):
     kind: str
-    """`error`, `outside`, `time`, `memory` or `crash`."""
+    """The kind is `error`, `outside`, `time`, `memory` or `crash`."""
     mod: str
-    """Empty if no mod could be run at all."""
+    """The name is empty if no mod could be run at all."""
     text: str = ""
 
 
 @dataclass(frozen=True)
 class Run:
     lines: Sequence[bytes]
-    """Each a definition in JSON. A game has thousands, of which an import needs a few."""
+    """Each line is a definition in JSON. A game has thousands, of which an import needs a few."""
     problems: Sequence[Problem]
     stamps: Mapping[str, object]
-    """Of all that the mods looked at."""
+    """There is a stamp for each file and folder that the mods looked at."""
 
 
 _kept: dict[str, Run] = {}
@@ -55,7 +55,10 @@ def can_run() -> bool:
 def run_mods(
     mods: Mapping[str, Path], settings: Mapping[str, str], game: str, only_meshes: bool
 ) -> Run:
-    """Mods run in the given order. The result is kept until a file that they read changes."""
+    """Run mods in the given order.
+
+    The result is kept until a file that they read changes.
+    """
     request: dict[str, Any] = {
         "mods": [(name, str(folder)) for name, folder in mods.items()],
         "game": game,
@@ -73,32 +76,38 @@ def run_mods(
 
 
 def _run_afresh(request: dict[str, Any]) -> Run:
-    fallen: list[Problem] = []
+    stopped: list[Problem] = []
     deadline = time.monotonic() + MAX_RUN_SECONDS
     while time.monotonic() < deadline:
         try:
-            lines, hung = _attempt(request | {"skipped": [each.mod for each in fallen]}, deadline)
+            lines, hung = _attempt(request | {"skipped": [each.mod for each in stopped]}, deadline)
         except OSError as error:
             return Run((), [Problem("crash", "", str(error.strerror))], {})
         events = [_parsed(line) for line in lines if not line.startswith(b'{"name"')]
         problems = [Problem(e["problem"], e["mod"], e["text"]) for e in events if _is_problem(e)]
         if events and "seen" in events[-1]:
-            folders = [Path(dict(request["mods"])[each.mod]) for each in fallen]
+            folders = [Path(dict(request["mods"])[each.mod]) for each in stopped]
             theirs = (str(file) for folder in folders for file in folder.rglob("*.lua"))
             seen = os.fsdecode(bytes.fromhex(events[-1]["seen"])).split("\0")
             stamps = {path: stamp_of(path) for path in (*seen, *theirs)}
             definitions = [line for line in lines if line.startswith(b'{"name"')]
-            return Run(definitions, [*fallen, *problems], stamps)
+            return Run(definitions, [*stopped, *problems], stamps)
         culprit = next((each["running"] for each in reversed(events) if "running" in each), "")
-        is_greedy = any(problem.kind == "memory" for problem in problems)
-        fallen.append(Problem("memory" if is_greedy else "time" if hung else "crash", culprit))
+        is_out_of_memory = any(problem.kind == "memory" for problem in problems)
+        if is_out_of_memory:
+            kind = "memory"
+        elif hung:
+            kind = "time"
+        else:
+            kind = "crash"
+        stopped.append(Problem(kind, culprit))
         if not culprit:
-            return Run((), fallen, {})
-    return Run((), [*fallen, Problem("time", "")], {})
+            return Run((), stopped, {})
+    return Run((), [*stopped, Problem("time", "")], {})
 
 
 def _attempt(request: dict[str, Any], deadline: float) -> tuple[list[bytes], bool]:
-    """What the child printed, and whether it had to be stopped."""
+    """Return what the child printed, and whether it had to be stopped."""
     lupa: Any = find_spec("lupa")
     limits = {
         "lupa": list(lupa.submodule_search_locations),
@@ -128,12 +137,15 @@ def _attempt(request: dict[str, Any], deadline: float) -> tuple[list[bytes], boo
 
 
 def _wait(child: subprocess.Popen[bytes], answer: IO[bytes], deadline: float) -> bool:
-    size, last_heard = 0, time.monotonic()
+    size = 0
+    last_heard = time.monotonic()
     while time.monotonic() < min(last_heard + _SILENT_SECONDS, deadline):
         with suppress(subprocess.TimeoutExpired):
             child.wait(0.05)
             return True
-        if size != (size := os.fstat(answer.fileno()).st_size):
+        new_size = os.fstat(answer.fileno()).st_size
+        if new_size != size:
+            size = new_size
             last_heard = time.monotonic()
     return False
 
