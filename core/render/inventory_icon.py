@@ -10,13 +10,14 @@ from ..slot_appearance import Alpha
 from ..textures.modifier_pixel_math import with_rgb
 from .rasterizer import Figure, Skin, View, draw, shrunk
 
-_SIDE, _SAMPLES = 64, 2
+_SIDE = 64
+_SAMPLES = 2
 # As the game turns a node in the inventory.
 _VIEW = View(45, 30)
 
 
 def icon_of(in_game: Model) -> Array:
-    """Of a model in the game's space, with its looks."""
+    """Return the icon of a model that is in the game's space and has its appearances."""
     triangles = fan(in_game.face_offsets)
     corners = triangles.corners.ravel()
     uvs = rows_or(in_game.uvs, in_game.corner_uvs[corners], MISSING_UV) * (1, -1) + (0, 1)
@@ -31,7 +32,9 @@ def icon_of(in_game: Model) -> Array:
 def _skin(slot: Slot) -> Skin:
     look = appearance_of(slot)
     picture = look.picture
-    pixels = picture and (picture.thumbnail if picture.pixels is None else picture.pixels)
+    pixels = None
+    if picture:
+        pixels = picture.thumbnail if picture.pixels is None else picture.pixels
     if pixels is None:
         return Skin(
             color_bytes(slot).reshape(1, 1, 4), max(look.alpha, Alpha.OPAQUE), look.backface_culling

@@ -33,29 +33,36 @@ class Figure(NamedTuple):
 
 
 class View(NamedTuple):
-    """In degrees. With none, it looks along +Z, as a player does at the front of a placed node."""
+    """A direction to look from, in degrees.
+
+    With none, it looks along +Z, as a player does at the front of a placed node.
+    """
 
     turn: float = 0
     tilt: float = 0
 
     @property
     def matrix(self) -> Floats:
-        """From the game's space to right, up and away."""
+        """Return the matrix from the game's space to right, up and away."""
         turn, tilt = math.radians(self.turn), math.radians(self.tilt)
         right = np.array([math.cos(turn), 0, math.sin(turn)])
-        ahead, up = np.array([-math.sin(turn), 0, math.cos(turn)]), np.array([0, 1, 0])
+        ahead = np.array([-math.sin(turn), 0, math.cos(turn)])
+        up = np.array([0, 1, 0])
         cosine, sine = math.cos(tilt), math.sin(tilt)
         return np.array([right, up * cosine + ahead * sine, ahead * cosine - up * sine])
 
 
 def framing(figures: Sequence[Figure], view: View) -> tuple[Floats, float]:
-    """The middle and the side of the square that holds them all."""
+    """Return the middle and the side of the square that holds all the figures."""
     low, high = bounds(np.vstack([apply(view.matrix, f.points.reshape(-1, 3)) for f in figures]))
     return (low + high) / 2, max(float((high - low)[:2].max()) * 1.06, 1e-6)
 
 
 def draw(figure: Figure, view: View, side: int, frame: tuple[Floats, float] | None = None) -> Array:
-    """(side, side, 4) bytes, clear where there is nothing. Translucent faces make one layer."""
+    """Return a figure's picture as (side, side, 4) bytes, clear where there is nothing.
+
+    Translucent faces make one layer.
+    """
     middle, width = frame or framing([figure], view)
     seen = apply(view.matrix, figure.points.reshape(-1, 3)).astype(np.float64) - middle
     screen = (seen * (side / width, -side / width, 1) + (side / 2, side / 2, 0)).reshape(-1, 3, 3)
@@ -65,25 +72,30 @@ def draw(figure: Figure, view: View, side: int, frame: tuple[Floats, float] | No
     is_opaque = np.array([skin.alpha is Alpha.OPAQUE for skin in figure.skins])[figure.slots]
 
     slack = 1e-6 * width
-    colors, depths = np.zeros((2, side * side, 4), np.uint8), np.full((2, side * side), np.inf)
+    colors = np.zeros((2, side * side, 4), np.uint8)
+    depths = np.full((2, side * side), np.inf)
     for owners, pixels, weights in _fragments(screen[shown], areas[shown], side):
         triangles = shown[owners]
-        [depth] = _mixed(screen[..., 2:], triangles, weights)
+        [depth] = _interpolated(screen[..., 2:], triangles, weights)
         # What lies behind an opaque face needs no colour.
         is_solid = is_opaque.take(triangles)
         np.minimum.at(depths[0], pixels[is_solid], depth[is_solid])
         near = np.flatnonzero(depth <= depths[0].take(pixels) + slack)
         color = _colors(figure, triangles[near], weights.take(near, axis=1))
-        pixels, depth = pixels[near], depth[near]
+        pixels = pixels[near]
+        depth = depth[near]
         for layer, own in enumerate((color[:, 3] == 255, (color[:, 3] > 0) & (color[:, 3] < 255))):
             np.minimum.at(depths[layer], pixels[own], depth[own])
             nearest = np.flatnonzero(own & (depth <= depths[layer].take(pixels) + slack))
             colors[layer][pixels[nearest]] = color.take(nearest, axis=0)
     colors[1][depths[1] > depths[0]] = 0
-    return (over(colors[1], colors[0]) if colors[1].any() else colors[0]).reshape(side, side, 4)
+    if colors[1].any():
+        return (over(colors[1], colors[0])).reshape(side, side, 4)
+    return (colors[0]).reshape(side, side, 4)
 
 
 def over(top: Array, under: Array) -> Array:
+    """Return the `top` pixels blended over the `under` pixels."""
     near, far = top[..., 3:] / 255, under[..., 3:] / 255
     alpha = near + far * (1 - near)
     rgb = (top[..., :3] * near + under[..., :3] * far * (1 - near)) / np.maximum(alpha, 1e-9)
@@ -91,7 +103,10 @@ def over(top: Array, under: Array) -> Array:
 
 
 def shrunk(pixels: Array, factor: int) -> Array:
-    """Each new pixel is the mean of a square of old ones, by their opacity."""
+    """Return the pixels scaled down by a whole factor.
+
+    Each new pixel is the mean of a square of old ones, by their opacity.
+    """
     height, width, _ = pixels.shape
     grid = pixels.reshape(height // factor, factor, width // factor, factor, 4)
     squares = grid.transpose(1, 3, 0, 2, 4).astype(float, order="C")
@@ -101,7 +116,7 @@ def shrunk(pixels: Array, factor: int) -> Array:
 
 
 def _fragments(screen: Floats, areas: Floats, side: int) -> Iterator[tuple[Ints, Ints, Floats]]:
-    """Of the pixels whose middles are covered: the triangles, the pixels, and (3, n) weights."""
+    """Yield triangles, pixels and (3, n) weights for the pixels whose middles are covered."""
     heights = screen[..., 1] - 0.5
     top = np.clip(np.ceil(heights.min(axis=1)), 0, side).astype(np.int32)
     counts = np.clip(np.ceil(heights.max(axis=1)), 0, side).astype(np.int32) - top
@@ -110,7 +125,8 @@ def _fragments(screen: Floats, areas: Floats, side: int) -> Iterator[tuple[Ints,
         // _PIXELS_AT_ONCE
     )
     for batch in np.split(np.arange(len(screen)), np.flatnonzero(np.diff(batches)) + 1):
-        owners, rows = batch.repeat(counts[batch]), ranges(top[batch], counts[batch])
+        owners = batch.repeat(counts[batch])
+        rows = ranges(top[batch], counts[batch])
         x, y = screen[owners, :, 0].T - 0.5, heights[owners].T - rows
         next_x, next_y = x[[1, 2, 0]], y[[1, 2, 0]]
         is_crossed = (y > 0) != (next_y > 0)
@@ -124,40 +140,49 @@ def _fragments(screen: Floats, areas: Floats, side: int) -> Iterator[tuple[Ints,
             )
         )
         lengths = np.maximum(last - first, 0)
-        columns, spans = ranges(first, lengths), np.arange(len(rows)).repeat(lengths)
+        columns = ranges(first, lengths)
+        spans = np.arange(len(rows)).repeat(lengths)
         x, y = x.take(spans, axis=1) - columns, y.take(spans, axis=1)
         weights = (x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]) / areas[owners[spans]]
         yield owners[spans], rows[spans] * side + columns, weights
 
 
-def _mixed(values: Floats, triangles: Ints, weights: Floats) -> Floats:
-    """Of (triangles, 3, k) values at the corners, the (k, n) at the pixels."""
+def _interpolated(values: Floats, triangles: Ints, weights: Floats) -> Floats:
+    """Interpolate (triangles, 3, k) values at the corners to (k, n) values at the pixels."""
     by_corner = np.ascontiguousarray(values.transpose(1, 2, 0)).take(triangles, axis=2)
     mixed: Floats = np.einsum("ckn,cn->kn", by_corner, weights)
     return mixed
 
 
 def _colors(figure: Figure, triangles: Ints, weights: Floats) -> Array:
-    uvs = _mixed(figure.uvs, triangles, weights)
+    uvs = _interpolated(figure.uvs, triangles, weights)
     uvs[~np.isfinite(uvs)] = 0
     uvs -= np.floor(uvs)
-    colors, slots = np.zeros((len(triangles), 4), np.uint8), figure.slots[triangles]
+    colors = np.zeros((len(triangles), 4), np.uint8)
+    slots = figure.slots[triangles]
     for slot in np.flatnonzero(np.bincount(slots)).tolist():
-        own, (pixels, alpha, _) = np.flatnonzero(slots == slot), figure.skins[slot]
+        own = np.flatnonzero(slots == slot)
+        (pixels, alpha, _) = figure.skins[slot]
         size = np.array(pixels.shape[1::-1])[:, None]
         columns, rows = (uvs.take(own, axis=1) * size).astype(np.intp) % size
         texels = pixels[rows, columns]
         if alpha is not Alpha.BLEND:
-            texels[:, 3] = 255 if alpha is Alpha.OPAQUE else 255 * (texels[:, 3] > 127)
+            if alpha is Alpha.OPAQUE:
+                texels[:, 3] = 255
+            else:
+                texels[:, 3] = 255 * (texels[:, 3] > 127)
         colors[own] = texels
     colors[:, :3] = (
-        colors[:, :3] * _shades(_mixed(figure.normals, triangles, weights))[:, None] + 0.5
+        colors[:, :3] * _shades(_interpolated(figure.normals, triangles, weights))[:, None] + 0.5
     )
     return colors
 
 
 def _shades(normals: Floats) -> Floats:
-    """For (3, n) normals of any length. One without a direction is not shaded."""
+    """Return the brightness for (3, n) normals of any length.
+
+    One without a direction is not shaded.
+    """
     x, y, z = normals**2
     sideways, up, ahead, down = _SHADES
     with np.errstate(invalid="ignore"):
