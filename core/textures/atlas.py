@@ -24,10 +24,10 @@ class Patch:
 
     slot: int
     frames: Array
-    """(frames, height, width, 4) bytes, with rows that go up as V does."""
+    """The frames are (frames, height, width, 4) bytes, with rows that go up as V does."""
     corners: Ints
     places: Floats
-    """Each corner's place, in pixels from `start`."""
+    """Each corner's place is in pixels from `start`."""
     start: Floats
     step: int = 1
     """Above 1, only every so many pixels are kept."""
@@ -51,10 +51,13 @@ class Patch:
 
 
 def patch_of(model: Model, slot: int, *, animated: bool = True) -> Patch:
-    """Of a slot that has a plain colour or known pixels."""
+    """Return the patch of a slot that has a plain colour or known pixels."""
     faces = np.flatnonzero(model.face_slots == slot)
-    corners, sizes = corners_of(model, faces), model.face_sizes[faces]
-    frames = _frames(model, slot)[: None if animated else 1]
+    corners = corners_of(model, faces)
+    sizes = model.face_sizes[faces]
+    frames = _frames(model, slot)
+    if not animated:
+        frames = frames[:1]
     if not appearance_of(model.slots[slot]).picture:
         return Patch(slot, frames, corners, np.full((len(corners), 2), 0.5), np.zeros(2))
     u, v = MISSING_UV
@@ -69,7 +72,11 @@ def patch_of(model: Model, slot: int, *, animated: bool = True) -> Patch:
 
 
 def make_atlas(name: str, patches: Sequence[Patch]) -> tuple[Picture, Floats, list[int]]:
-    """The atlas, the UVs of the patches' corners in turn, and the slots that lost detail to fit."""
+    """Pack patches into one picture.
+
+    Return the atlas, the UVs of the patches' corners in turn, and the slots that lost detail to
+    fit.
+    """
     patches = list(patches)
     frame_count = len(patches[0].frames)
     while True:

@@ -25,8 +25,11 @@ def scaled(pixels: Array, width: int, height: int) -> Array:
 
 
 def matched(first: Array, second: Array) -> tuple[Array, Array]:
-    """Both at the size of the one that has more pixels."""
-    height, width, _ = (second if first.size < second.size else first).shape
+    """Return both at the size of the one that has more pixels."""
+    larger = first
+    if first.size < second.size:
+        larger = second
+    height, width, _ = (larger).shape
     return scaled(first, width, height), scaled(second, width, height)
 
 
@@ -63,7 +66,7 @@ def screened(pixels: Array, color: Rgba) -> Array:
 
 
 def colorized(pixels: Array, color: Rgba, ratio: int | None, keeps_alpha: bool) -> Array:
-    share = (color[3] if ratio is None else ratio) / 255
+    share = color[3] / 255 if ratio is None else ratio / 255
     mixed = (pixels * (1 - share) + np.array(color) * share + 0.5).astype(np.uint8)
     if keeps_alpha and share == 1:
         mixed[..., 3] = pixels[..., 3]
@@ -77,8 +80,10 @@ def overlaid(base: Array, blend: Array) -> Array:
 
 
 def contrasted(pixels: Array, contrast: int, brightness: int) -> Array:
-    angle, lift = math.atan(1 - abs(brightness) / 127), brightness * 127.5 / 127
-    angle += contrast / 128 * (angle if contrast <= 0 else math.pi / 2 - angle)
+    angle = math.atan(1 - abs(brightness) / 127)
+    lift = brightness * 127.5 / 127
+    room = angle if contrast <= 0 else math.pi / 2 - angle
+    angle += contrast / 128 * (room)
     slope = math.tan(angle)
     # The line turns about the middle grey, and is moved up while flat and sideways while steep.
     offset = 127.5 - slope * 127.5 + lift * max(slope, 1)
@@ -86,16 +91,22 @@ def contrasted(pixels: Array, contrast: int, brightness: int) -> Array:
 
 
 def shifted(pixels: Array, hue: int, saturation: int, lightness: int, *, colorize: bool) -> Array:
-    """In degrees and percent. `colorize` tints the grey picture, and makes it opaque."""
+    """Return the pixels with their hue, saturation and lightness shifted.
+
+    The amounts are in degrees and percent. `colorize` tints the grey picture, and makes it opaque.
+    """
     rgb = pixels[..., :3] / 255
     if colorize:
         grey = (rgb * (0.3, 0.59, 0.11)).sum(axis=-1)
-        hues, richness, light = grey * 0, grey * 0 + saturation / 100, grey
+        hues = grey * 0
+        richness = grey * 0 + saturation / 100
+        light = grey
         pixels = with_alpha(pixels, 255)
     else:
         hues, richness, light = _to_hsl(rgb)
         richness = richness * (1 + saturation / 100)
-    light = light + lightness / 100 * (light if lightness < 0 else 1 - light)
+    light_room = light if lightness < 0 else 1 - light
+    light = light + lightness / 100 * (light_room)
     reach = np.clip(richness, 0, 1) * np.minimum(light, 1 - light)
     twelfths = (np.array([0, 8, 4]) + (hues[..., None] + hue) / 30) % 12
     wave = np.clip(np.minimum(twelfths - 3, 9 - twelfths), -1, 1)
@@ -103,8 +114,11 @@ def shifted(pixels: Array, hue: int, saturation: int, lightness: int, *, coloriz
 
 
 def _to_hsl(rgb: Floats) -> tuple[Floats, Floats, Floats]:
-    high, low, top = rgb.max(axis=-1), rgb.min(axis=-1), rgb.argmax(axis=-1)[..., None]
-    spread, light = np.maximum(high - low, 1e-12), (high + low) / 2
+    high = rgb.max(axis=-1)
+    low = rgb.min(axis=-1)
+    top = rgb.argmax(axis=-1)[..., None]
+    spread = np.maximum(high - low, 1e-12)
+    light = (high + low) / 2
     after, before = (np.take_along_axis(rgb, (top + step) % 3, -1)[..., 0] for step in (1, 2))
     hues = 120 * top[..., 0] + 60 * (after - before) / spread
     return hues, (high - low) / np.maximum(1 - np.abs(2 * light - 1), 1e-12), light
@@ -113,9 +127,13 @@ def _to_hsl(rgb: Floats) -> tuple[Floats, Floats, Floats]:
 def cracked(
     base: Array, crack: Array, stage: int, tiles: int, frames: int, on_solid: bool
 ) -> Array:
-    """`crack` is a strip of square stages."""
+    """Return the picture with one stage of a crack drawn over it.
+
+    `crack` is a strip of square stages.
+    """
     height, width, _ = base.shape
-    frames, side = min(max(frames, 1), height), crack.shape[1]
+    frames = min(max(frames, 1), height)
+    side = crack.shape[1]
     stage = min(stage, max(len(crack) // side - 1, 0))
     frame_height = height // frames
     if not 0 < tiles <= min(width, frame_height):
@@ -126,11 +144,17 @@ def cracked(
 
 
 def inventory_cube(top: Array, left: Array, right: Array) -> Array:
-    """Each pixel of a side is stamped as a small slanted patch, given here by its rows."""
+    """Return the picture of a cube with the three given sides.
+
+    Each pixel of a side is stamped as a small slanted patch, given here by its rows.
+    """
     longest = max(max(each.shape[:2]) for each in (top, left, right))
     side = min(max(1 << (longest - 1).bit_length(), 4), 64)
-    cube, (v, u) = filled(9 * side, 9 * side), np.indices((side, side))
-    full, first, last = range(4), range(2), range(2, 4)
+    cube = filled(9 * side, 9 * side)
+    (v, u) = np.indices((side, side))
+    full = range(4)
+    first = range(2)
+    last = range(2, 4)
     for pixels, shade, x, y, rows in (
         (top, 256, 4 * (u - v + side - 1), 2 * (u + v), (range(2, 6), range(8), range(2, 6))),
         (left, 214, 4 * u, 2 * u + 5 * v + 2 * side, (first, *[full] * 4, last)),

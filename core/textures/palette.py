@@ -18,7 +18,10 @@ _SMOOTH_STEP = 4
 
 
 def palette(colors: Array) -> tuple[Array, Floats]:
-    """The pixels for (n, 4) bytes of RGBA, and for each colour the UV in the middle of its cell."""
+    """Return a palette's pixels for (n, 4) bytes of RGBA, and a UV for each colour.
+
+    The UV lies in the middle of the colour's cell.
+    """
     first, numbers = merge_rows([np.ascontiguousarray(colors).view(np.uint32)[:, 0]])
     side = _PALETTE_CELL
     cells = np.broadcast_to(colors[first, None, None], (len(first), side, side, 4))
@@ -27,11 +30,14 @@ def palette(colors: Array) -> tuple[Array, Floats]:
 
 
 def paint_triangles(look: Appearance, name: str, colors: Floats) -> tuple[Appearance, Floats]:
-    """A texture for triangles' (3n, 3) linear colours, and the UV for each of those corners."""
+    """Return a texture for triangles' (3n, 3) linear colours, and the UV of each corner."""
     opaque = np.hstack([colors, np.ones((len(colors), 1))], dtype=np.float32)
     triples = to_bytes(opaque, linear=True).reshape(-1, 3, 4)
     is_flat = (triples == triples[:, :1]).all()
-    pixels, uvs = palette(triples.reshape(-1, 4)) if is_flat else _shaded(opaque.reshape(-1, 3, 4))
+    if is_flat:
+        pixels, uvs = palette(triples.reshape(-1, 4))
+    else:
+        pixels, uvs = _shaded(opaque.reshape(-1, 3, 4))
     picture = Picture.of(name, pixels)
     return replace(
         look, picture=picture, tile=None, treatment="Vertex colours", has_new_uvs=True
@@ -39,7 +45,7 @@ def paint_triangles(look: Appearance, name: str, colors: Floats) -> tuple[Appear
 
 
 def _shaded(triples: Floats) -> tuple[Array, Floats]:
-    """A cell for each distinct one of (n, 3, 4) triangles' colours, and the (3n, 2) UVs.
+    """Return a cell for each distinct one of (n, 3, 4) triangles' colours, and (3n, 2) UVs.
 
     A triangle runs through the middles of three corner pixels. Its colours are mixed in linear
     light, as Blender mixes them, and go on past its edge, so that no border shows.
@@ -59,7 +65,10 @@ def _shaded(triples: Floats) -> tuple[Array, Floats]:
 
 
 def _in_a_grid(cells: Array) -> tuple[Array, Ints]:
-    """(n, side, side, 4) cells, whose rows go up, as one texture; and the corner of each."""
+    """Return (n, side, side, 4) cells as one texture, and the corner of each.
+
+    The rows of a cell go up.
+    """
     count, side = cells.shape[:2]
     columns = 1 << ((count - 1).bit_length() + 1) // 2
     rows = -(-count // columns)

@@ -18,20 +18,28 @@ _GAMMA_TOLERANCE = 0.05
 
 
 def encode_png(pixels: Array) -> bytes:
-    """`pixels` is (height, width, 4) bytes of RGBA, from the top row down."""
+    """Return pixels as a PNG file.
+
+    `pixels` is (height, width, 4) bytes of RGBA, from the top row down.
+    """
     height, width, _ = pixels.shape
     is_large = height * width > _FEW_PIXELS
     has_alpha = not is_large or pixels[..., 3].min() < 255
-    lines = (pixels if has_alpha else np.dstack([*pixels.transpose(2, 0, 1)[:3]])).reshape(
-        height, -1
-    )
+    channels = pixels if has_alpha else np.dstack([*pixels.transpose(2, 0, 1)[:3]])
+    lines = (channels).reshape(height, -1)
     rows = np.zeros((height, 1 + lines.shape[1]), np.uint8)  # each row starts with its filter
     rows[:, 1:] = lines
     if is_large:  # as differences from the row above, smooth pictures pack smaller and faster
         rows[1:, 0] = _FILTER_UP
         rows[1:, 1:] -= lines[:-1]
-    header = struct.pack(">IIBBBBB", width, height, 8, 6 if has_alpha else 2, 0, 0, 0)
-    packed = zlib.compress(rows.data, 1 if is_large else 6)
+    color_type = 2
+    if has_alpha:
+        color_type = 6
+    header = struct.pack(">IIBBBBB", width, height, 8, color_type, 0, 0, 0)
+    compression_level = 6
+    if is_large:
+        compression_level = 1
+    packed = zlib.compress(rows.data, compression_level)
     chunks = (b"IHDR" + header, b"IDAT" + packed, b"IEND")
     return SIGNATURE + b"".join(
         struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
@@ -50,20 +58,32 @@ def may_have_alpha(png: bytes) -> bool:
 
 
 def usable_file(content: bytes) -> bytes | None:
-    """An image file as it can be put into a mod; None if it is of another kind than PNG or JPEG."""
+    """Return an image file as it can be put into a mod.
+
+    Return None if it is of another kind than PNG or JPEG.
+    """
     if content.startswith(SIGNATURE):
         return _without_gamma(content)
-    return content if content.startswith(_JPEG_SIGNATURE) else None
+    if not content.startswith(_JPEG_SIGNATURE):
+        return None
+    return content
 
 
 def correction_of(content: bytes) -> float | None:
-    """The power that the game raises a file's colours to for its `gAMA`. Blender does not."""
-    chunks = _chunks_before_pixels(content) if content.startswith(SIGNATURE) else {}
+    """Return the power that the game raises a file's colours to for its `gAMA`.
+
+    Blender does not.
+    """
+    chunks = {}
+    if content.startswith(SIGNATURE):
+        chunks = _chunks_before_pixels(content)
     if b"gAMA" not in chunks or b"sRGB" in chunks:
         return None
     gamma = int.from_bytes(content[chunks[b"gAMA"] + 8 :][:4])
     is_usual = not gamma or abs(gamma / _SRGB_GAMMA - 1) < _GAMMA_TOLERANCE
-    return None if is_usual else _SRGB_GAMMA / gamma
+    if is_usual:
+        return None
+    return _SRGB_GAMMA / gamma
 
 
 def _without_gamma(png: bytes) -> bytes:
@@ -74,13 +94,14 @@ def _without_gamma(png: bytes) -> bytes:
 
 
 def one_color(color: Array) -> Array:
-    """The pixels of the texture that stands for a plain colour."""
+    """Return the pixels of the texture that stands for a plain colour."""
     return np.tile(color, (_COLOR_SIZE, _COLOR_SIZE, 1))
 
 
 def _chunks_before_pixels(png: bytes) -> dict[bytes, int]:
-    """Where each kind of chunk starts."""
-    starts, start = {}, len(SIGNATURE)
+    """Return where each kind of chunk starts."""
+    starts = {}
+    start = len(SIGNATURE)
     while (kind := png[start + 4 : start + 8]) and kind != b"IDAT":
         starts[kind] = start
         start += 12 + int.from_bytes(png[start : start + 4])

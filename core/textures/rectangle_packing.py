@@ -6,7 +6,7 @@ from ..arrays import Floats, Ints
 
 
 def pack(sizes: Ints) -> tuple[Ints, tuple[int, int]]:
-    """The corner of each of (n, 2) widths and heights, and the size that holds them all.
+    """Return the corner of each of (n, 2) widths and heights, and the size that holds them all.
 
     They stand on shelves, the tallest first. Of a few widths, the one that wastes least is taken.
     """
@@ -21,7 +21,7 @@ def pack(sizes: Ints) -> tuple[Ints, tuple[int, int]]:
 
 
 def as_uvs(pixels: Floats, size: tuple[int, ...]) -> Floats:
-    """Places in a texture, in pixels from its bottom left corner, as UVs."""
+    """Convert places in a texture, in pixels from its bottom left corner, to UVs."""
     return np.stack([pixels[:, 0] / size[0], pixels[:, 1] / size[1]], axis=1, dtype=np.float32)
 
 
@@ -35,5 +35,6 @@ def _on_shelves(
             left, bottom = 0, top
         corners.append((left, bottom))
         left += width
-        top, widest = max(top, bottom + height), max(widest, left)
+        top = max(top, bottom + height)
+        widest = max(widest, left)
     return corners, (widest, top)

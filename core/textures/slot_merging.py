@@ -27,7 +27,10 @@ from .palette import palette
 
 
 def merge_slots(model: Model, limit: int, findings: Findings) -> Model:
-    """A merged slot takes the place of its first member. Slots that cannot be merged remain."""
+    """Return the model with its slots merged down to a limit.
+
+    A merged slot takes the place of its first member. Slots that cannot be merged remain.
+    """
     if _excess(model, limit) <= 0:
         return model
     # Within a slot the game draws faces in order, and what is translucent must come last.
@@ -53,7 +56,10 @@ def _excess(model: Model, limit: int) -> int:
 
 
 def _largest_group(model: Model, kind_of: Callable[[Slot], Hashable]) -> list[int]:
-    """The most slots that are of one kind, if any two are. None is no kind."""
+    """Return the most slots that are of one kind, if any two are.
+
+    None is no kind.
+    """
     groups: dict[Hashable, list[int]] = {}
     for number, slot in enumerate(model.slots):
         if (kind := kind_of(slot)) is not None:
@@ -69,26 +75,40 @@ def _appearance(slot: Slot) -> Hashable:
 
 def _palette_kind(slot: Slot) -> Hashable:
     look = appearance_of(slot)
-    return None if look.picture or look.tile else look.backface_culling
+    if look.picture or look.tile:
+        return None
+    return look.backface_culling
 
 
 def _still_kind(slot: Slot) -> Hashable:
-    """What only the game can make of an imported tile cannot go into an atlas."""
+    """Return the key by which slots can share an atlas without animation, or None.
+
+    What only the game can make of an imported tile cannot go into an atlas.
+    """
     look = appearance_of(slot)
-    has_pixels = look.picture.pixels is not None if look.picture else not look.tile
+    has_pixels = not look.tile
+    if look.picture:
+        has_pixels = look.picture.pixels is not None
     is_bare = not look.tile or look.tile.is_bare or look.sources is not None
-    return look.backface_culling if has_pixels and is_bare else None
+    if has_pixels and is_bare:
+        return look.backface_culling
+    return None
 
 
 def _atlas_kind(slot: Slot) -> Hashable:
-    look, culling = appearance_of(slot), _still_kind(slot)
-    return None if culling is None else (culling, _timing(look))
+    look = appearance_of(slot)
+    culling = _still_kind(slot)
+    if culling is None:
+        return None
+    return (culling, _timing(look))
 
 
 def _timing(look: Appearance) -> tuple[int, float]:
-    """The number of frames, and the seconds that all of them take."""
+    """Return the number of frames, and the seconds that all of them take."""
     count = look.frames[0] * look.frames[1]
-    return (count, look.tile.seconds(count)) if look.tile and count > 1 else (1, 0)
+    if look.tile and count > 1:
+        return (count, look.tile.seconds(count))
+    return (1, 0)
 
 
 def _with_palette(model: Model, members: list[int]) -> Model:
@@ -102,7 +122,10 @@ def _with_palette(model: Model, members: list[int]) -> Model:
 def _with_atlas(
     model: Model, candidates: list[int], excess: int, findings: Findings, *, animated: bool
 ) -> Model:
-    """Of just enough slots: the smallest, and of equal ones the last, so that few tiles shift."""
+    """Merge just enough slots into an atlas.
+
+    It takes the smallest, and of equal ones the last, so that few tiles shift.
+    """
     patches = [patch_of(model, slot, animated=animated) for slot in candidates]
     cheapest = sorted(patches, key=lambda patch: (patch.area, -patch.slot))[: excess + 1]
     patches = [patch for patch in patches if patch in cheapest]
@@ -114,9 +137,14 @@ def _with_atlas(
             message = f"To fit into an atlas, {listed(names)} is shown with {loss}."
             remedy = "Use fewer materials, or smaller textures that repeat less often."
             findings.add(Code.MATERIAL_DIFFERS, message, topic=names[0], remedy=remedy)
-    count, seconds = _timing(appearance_of(model.slots[members[0]])) if animated else (1, 0)
+    if animated:
+        count, seconds = _timing(appearance_of(model.slots[members[0]]))
+    else:
+        count, seconds = (1, 0)
     model = with_uvs(model, np.concatenate([patch.corners for patch in patches]), uvs)
-    tile = strip_of(picture, count, seconds) if count > 1 else None
+    tile = None
+    if count > 1:
+        tile = strip_of(picture, count, seconds)
     return _combined(model, members, "Atlas", picture, tile)
 
 
@@ -127,15 +155,19 @@ def _combined(
     picture: Picture | None = None,
     tile: Tile | None = None,
 ) -> Model:
-    first, slots = members[0], [model.slots[slot] for slot in members]
+    first = members[0]
+    slots = [model.slots[slot] for slot in members]
     looks = [appearance_of(slot) for slot in slots]
     names = tuple(name for slot in slots for name in appearance_of(slot).members or [slot.name])
+    label = "One tile"
+    if picture:
+        label = name
     look = replace(
         looks[0],
         alpha=max(look.alpha for look in looks),
         light=max(look.light for look in looks),
         members=names,
-        treatment=f"{name if picture else 'One tile'} for {listed(names, 3)}",
+        treatment=f"{label} for {listed(names, 3)}",
     )
     if picture:
         look = replace(look, picture=picture, tile=tile, sources=None, has_new_uvs=True)

@@ -21,7 +21,10 @@ _TURN_NUMBERS = {"i": 0, "r90": 1, "r180": 2, "r270": 3, "fx": 4, "fy": 6}
 
 
 class TextureError(ValueError):
-    """An expression gives no texture. The message is the end of a sentence about it."""
+    """An expression gives no texture.
+
+    The message is the end of a sentence about it.
+    """
 
 
 class _SkippedError(Exception):
@@ -33,10 +36,10 @@ class Composer:
         self._image_named = image_named
         self._depth = self._pixels_made = 0
         self.skipped: list[str] = []
-        """The modifiers that the game cannot apply."""
+        """The game cannot apply these modifiers."""
 
     def compose(self, expression: str) -> Array:
-        """Raises `TextureError`."""
+        """Return the pixels that an expression names, or raise `TextureError`."""
         if len(expression) > MAX_EXPRESSION_LENGTH:
             raise TextureError(f"is longer than the limit of {MAX_EXPRESSION_LENGTH:,} letters")
         if self._depth > MAX_EXPRESSION_DEPTH:
@@ -45,7 +48,8 @@ class Composer:
         base = None
         for part in filter(None, split_parts(expression)):
             base = self._apply(base, part)
-            self._spend(0 if base is None else base.size // 4)
+            pixel_count = 0 if base is None else base.size // 4
+            self._spend(pixel_count)
         self._depth -= 1
         if base is None:
             raise TextureError("names no image")
@@ -54,7 +58,9 @@ class Composer:
     def _apply(self, base: Array | None, part: str) -> Array | None:
         if part.startswith("(") and part.endswith(")"):
             inner = self.compose(part[1:-1])
-            return inner if base is None else math.blit(base, inner)  # a group is not scaled
+            if base is None:
+                return inner
+            return math.blit(base, inner)  # a group is not scaled
         if not part.startswith("["):
             return _stacked(base, self._image_named(part))
         try:
@@ -77,11 +83,11 @@ class Composer:
             return _stacked(base, self._decoded(words[0]))
         if name == "lowpart":
             top = self._argument(words[1])
-            first, count = (
-                len(top) * (100 - (share := _number(words[0], 0, 100))) // 100,
-                len(top) * share // 100 + 1,
-            )
-            base = math.filled(top.shape[1], len(top)) if base is None else base
+            share = _number(words[0], 0, 100)
+            first = len(top) * (100 - share) // 100
+            count = len(top) * share // 100 + 1
+            if base is None:
+                base = math.filled(top.shape[1], len(top))
             return math.blit(base, top[first:][:count], 0, first)
         if base is None:
             raise _SkippedError
@@ -89,22 +95,30 @@ class Composer:
             base, other = math.matched(base, self._argument(words[0]))
             if name == "mask":
                 return base & other
-            return math.overlaid(*((base, other) if name == "overlay" else (other, base)))
+            if name == "overlay":
+                return math.overlaid(base, other)
+            return math.overlaid(other, base)
         if name.startswith("crack"):
-            *tiles, frames, stage = (_number(word) for word in words[: 3 if words[2] else 2])
-            crack = self._image_named("crack_anylength.png") if stage >= 0 else None
+            word_count = 2
+            if words[2]:
+                word_count = 3
+            *tiles, frames, stage = (_number(word) for word in words[:word_count])
+            crack = None
+            if stage >= 0:
+                crack = self._image_named("crack_anylength.png")
             details = stage, next(iter(tiles), 1), frames, name == "cracko"
-            return base if crack is None else math.cracked(base, crack, *details)
+            if crack is None:
+                return base
+            return math.cracked(base, crack, *details)
         if name.startswith("resize"):
             return math.scaled(base, *self._size(words[0]))
-        return (
-            _cut(base, name, words)
-            if name in ("sheet", "verticalframe")
-            else _filtered(base, name, words)
-        )
+        if name in ("sheet", "verticalframe"):
+            return _cut(base, name, words)
+        return _filtered(base, name, words)
 
     def _combined(self, base: Array | None, size: str, entries: list[str]) -> Array:
-        base = math.filled(*self._size(size)) if base is None else base
+        if base is None:
+            base = math.filled(*self._size(size))
         for entry in filter(None, entries):
             place, _, source = entry.partition("=")
             x, y = _pair(place, ",")
@@ -115,11 +129,17 @@ class Composer:
 
     def _filled(self, base: Array | None, words: list[str]) -> Array:
         has_place = "," in words[1]
-        patch = math.filled(*self._size(words[0]), _color(words[1 + has_place]))
-        x, y = _pair(words[1], ",") if has_place else (0, 0)
+        color = words[2] if has_place else words[1]
+        patch = math.filled(*self._size(words[0]), _color(color))
+        if has_place:
+            x, y = _pair(words[1], ",")
+        else:
+            x, y = 0, 0
         if base is not None and not (0 <= x < base.shape[1] and 0 <= y < base.shape[0]):
             raise _SkippedError
-        return patch if base is None else math.blit(base, patch, x, y)
+        if base is None:
+            return patch
+        return math.blit(base, patch, x, y)
 
     def _decoded(self, text: str) -> Array:
         try:
@@ -148,8 +168,10 @@ class Composer:
 
 
 def split_parts(expression: str) -> list[str]:
-    """At each `^` that is neither escaped nor in brackets."""
-    parts, start, depth = [], 0, 0
+    """Split an expression at each `^` that is neither escaped nor in brackets."""
+    parts = []
+    start = 0
+    depth = 0
     for mark in _STRUCTURE.finditer(expression):
         depth += (mark[0] == "(") - (mark[0] == ")")
         if depth < 0:
@@ -163,24 +185,33 @@ def split_parts(expression: str) -> list[str]:
 
 
 def _stacked(base: Array | None, top: Array) -> Array:
-    return top if base is None else math.blit(*math.matched(base, top))
+    if base is None:
+        return top
+    return math.blit(*math.matched(base, top))
 
 
 def _cut(base: Array, name: str, words: list[str]) -> Array:
     if name == "sheet":
-        (columns, rows), (x, y) = _pair(words[0], "x"), _pair(words[1], ",")
+        columns, rows = _pair(words[0], "x")
+        x, y = _pair(words[1], ",")
     else:
-        columns, rows, x = 1, max(_number(words[0]), 1), 0
-        y = index if 0 <= (index := _number(words[1])) < rows else rows - 1
+        columns = 1
+        rows = max(_number(words[0]), 1)
+        x = 0
+        y = _number(words[1])
+        if not 0 <= y < rows:
+            y = rows - 1
     if not (0 <= x < columns and 0 <= y < rows):
         raise _SkippedError
     width, height = max(base.shape[1] // columns, 1), max(base.shape[0] // rows, 1)
     piece = base[y * height :, x * width :][:height, :width]
-    return piece if piece.size else math.filled(width, height)
+    if piece.size:
+        return piece
+    return math.filled(width, height)
 
 
 def _filtered(base: Array, name: str, words: list[str]) -> Array:
-    """The modifiers that need nothing but the picture so far."""
+    """Apply one of the modifiers that need nothing but the picture so far."""
     first, second, third, *_ = words
     if name.startswith("transform"):
         return _turned(base, name.removeprefix("transform").lower())
@@ -196,15 +227,21 @@ def _filtered(base: Array, name: str, words: list[str]) -> Array:
             return math.with_alpha(base, base[..., 3].astype(int) * _number(first, 0, 255) // 255)
         case "invert":
             return base ^ np.array([255 * (channel in first) for channel in "rgba"], np.uint8)
-        case "multiply" | "screen":
-            return (math.multiplied if name == "multiply" else math.screened)(base, _color(first))
+        case "multiply":
+            return math.multiplied(base, _color(first))
+        case "screen":
+            return math.screened(base, _color(first))
         case "colorize":
-            ratio = _number(second, 0, 255) if second.isdecimal() else None
+            ratio = None
+            if second.isdecimal():
+                ratio = _number(second, 0, 255)
             return math.colorized(base, _color(first), ratio, keeps_alpha=second == "alpha")
         case "contrast":
             return math.contrasted(base, _number(first, -127, 127), _number(second, -127, 127))
         case "hsl" | "colorizehsl":
-            saturation = _number(second, -100, 1000) if second or name == "hsl" else 50
+            saturation = 50
+            if second or name == "hsl":
+                saturation = _number(second, -100, 1000)
             amounts = _number(first, -180, 360), saturation, _number(third, -100, 100)
             return math.shifted(base, *amounts, colorize=name != "hsl")
     raise _SkippedError
@@ -213,15 +250,21 @@ def _filtered(base: Array, name: str, words: list[str]) -> Array:
 def _turned(base: Array, text: str) -> Array:
     start = 0
     while found := _TURNS.match(text, start):
-        number, start = int(_TURN_NUMBERS.get(found[0], found[0])), found.end()
-        base = np.rot90(base[:, ::-1] if number > 3 else base, number % 4)
+        number = int(_TURN_NUMBERS.get(found[0], found[0]))
+        start = found.end()
+        if number > 3:
+            base = base[:, ::-1]
+        base = np.rot90(base, number % 4)
     return base
 
 
 def _number(text: str, low: int = -(1 << 31), high: int = 1 << 31) -> int:
-    """As C's `atoi` reads it."""
+    """Return the number in a text as C's `atoi` reads it, kept within limits."""
     found = _NUMBER.match(text)
-    return min(max(int(found[1]) if found else 0, low), high)
+    number = 0
+    if found:
+        number = int(found[1])
+    return min(max(number, low), high)
 
 
 def _pair(text: str, separator: str) -> tuple[int, int]:

@@ -21,7 +21,7 @@ class Sampling(NamedTuple):
 
     size: Size
     matrix: Floats | None
-    """3x3, from UVs to the image. None if that is no matter of a matrix."""
+    """This 3x3 matrix maps UVs to the image. It is None if no matrix can do that."""
     repeats: bool
 
     @property
@@ -32,10 +32,10 @@ class Sampling(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Region:
     matrix: Floats
-    """3x3, from UVs to the texture's."""
+    """This 3x3 matrix maps the model's UVs to the texture's."""
     size: Size
     is_coarser: bool = False
-    """Whether its images lose pixels."""
+    """If true, its images lose pixels."""
 
     @property
     def moves_uvs(self) -> bool:
@@ -55,7 +55,7 @@ def mapped(matrix: Floats, uvs: Floats) -> Floats:
 def region_for(
     samplings: Sequence[Sampling], uvs: Floats, detail: float, max_side: int, *, is_pattern: bool
 ) -> Region:
-    """One period of the look, if it has one; else all that `uvs` reach.
+    """Return one period of the look if it has one, or else all that `uvs` reach.
 
     A pattern is a look that is not made of images alone. It wants `detail` pixels to a UV.
     """
@@ -67,16 +67,20 @@ def region_for(
             size = _common_size(samplings, space)
             if all(_repeats_with(matrix, space) for matrix in matrices) and max(size) <= max_side:
                 return Region(space, size)
-    space = spaces[0] if spaces and not is_pattern else _IDENTITY
+    space = _IDENTITY
+    if spaces and not is_pattern:
+        space = spaces[0]
     of_images = np.array(_common_size(samplings, space), np.float64)
     pixels = of_images
     while is_pattern and pixels.min() < min(max(detail * (1 - _ROUNDING), _SMALLEST), 1 << 20):
         pixels = np.where(pixels < max(detail, _SMALLEST), 2 * pixels, pixels)
-    reached = np.nan_to_num(
-        mapped(space, uvs) if len(uvs) else np.zeros((1, 2)), posinf=0, neginf=0
-    )
+    places: Floats = np.zeros((1, 2))
+    if len(uvs):
+        places = mapped(space, uvs)
+    reached = np.nan_to_num(places, posinf=0, neginf=0)
     # Whole UVs are tried first, since they leave a usual unwrapping as it is.
-    steps, is_cropped = np.ones(2), False
+    steps = np.ones(2)
+    is_cropped = False
     while True:
         low = np.floor(reached.min(axis=0) * steps + _ROUNDING)
         high = np.maximum(np.ceil(reached.max(axis=0) * steps - _ROUNDING), low + 1)
@@ -85,30 +89,38 @@ def region_for(
             break
         if is_cropped:
             pixels = pixels / 2
-        steps, is_cropped = pixels, True
+        steps = pixels
+        is_cropped = True
     crop = np.identity(3)
-    crop[(0, 1), (0, 1)], crop[:2, 2] = steps / (high - low), -low / (high - low)
+    crop[(0, 1), (0, 1)] = steps / (high - low)
+    crop[:2, 2] = -low / (high - low)
     is_coarser = bool(samplings and (pixels < of_images).any())
     return Region(crop @ space, (int(width), int(height)), is_coarser)
 
 
 def _repeats_with(matrix: Floats, space: Floats) -> bool:
-    """Whether a step of one in the space is a whole number of steps of the image."""
+    """Return whether a step of one in the space is a whole number of steps of the image."""
     steps = (matrix @ np.linalg.inv(space))[:2, :2]
     return bool(np.abs(steps - np.rint(steps)).max() < _ROUNDING)
 
 
 def _pixels_needed(sampling: Sampling, space: Floats) -> Floats:
-    """Across and up, for one unit of the space."""
-    steps = _IDENTITY if sampling.matrix is None else sampling.matrix @ np.linalg.inv(space)
+    """Return the pixels needed across and up, for one unit of the space."""
+    steps = _IDENTITY
+    if sampling.matrix is not None:
+        steps = sampling.matrix @ np.linalg.inv(space)
     return np.abs(steps[:2, :2] * np.array(sampling.size)[:, None]).sum(axis=0)
 
 
 def _common_size(samplings: Sequence[Sampling], space: Floats) -> Size:
-    """In which every image's pixels are whole, unless that is far larger than any of them."""
+    """Return a size in which every image's pixels are whole.
+
+    If that is far larger than any of the images, the largest is taken.
+    """
     needs = [np.ceil(_pixels_needed(each, space) * (1 - _ROUNDING)) for each in samplings]
     sides = []
     for axis in (0, 1):
         counts = [1, *(max(int(need[axis]), 1) for need in needs)]
-        sides.append(whole if (whole := math.lcm(*counts)) <= 4 * max(counts) else max(counts))
+        whole = math.lcm(*counts)
+        sides.append(whole if whole <= 4 * max(counts) else max(counts))
     return sides[0], sides[1]

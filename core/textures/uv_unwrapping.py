@@ -26,14 +26,14 @@ _ROUNDING = 1e-3
 
 class Unwrapped(NamedTuple):
     uvs: Floats
-    """For each corner of the model."""
+    """There is a UV for each corner of the model."""
     size: tuple[int, int]
     density: float
-    """Pixels to a unit."""
+    """The density is in pixels to a unit."""
 
 
 def unwrap(model: Model, triangles: Triangles, density: float, max_side: int) -> Unwrapped:
-    """At the given pixels to a unit, or at half of that as often as it takes to fit."""
+    """Return new UVs at a density in pixels to a unit, halved as often as it takes to fit."""
     areas = face_area_vectors(model)
     charts = _charts(model, areas)
     while True:
@@ -54,7 +54,8 @@ def unwrap(model: Model, triangles: Triangles, density: float, max_side: int) ->
 
 def spread_edges(pixels: Array, covered: Array) -> Array:
     """Copy covered pixels outwards, so that no edge of a face, and no mipmap, shows the gaps."""
-    packed, covered = np.ascontiguousarray(pixels).view(np.uint32)[..., 0], covered.copy()
+    packed = np.ascontiguousarray(pixels).view(np.uint32)[..., 0]
+    covered = covered.copy()
     every, ahead, behind = slice(None), slice(1, None), slice(None, -1)
     sideways = [((every, ahead), (every, behind)), ((every, behind), (every, ahead))]
     upright = [((ahead, every), (behind, every)), ((behind, every), (ahead, every))]
@@ -97,7 +98,10 @@ def _lay_out(model: Model, areas: Floats, charts: Ints, density: float) -> Unwra
 
 
 def _planes(areas: Floats, charts: Ints) -> tuple[Floats, Floats]:
-    """Each chart's directions to the right and up: in its own plane if flat, else its axis's."""
+    """Return each chart's directions to the right and up.
+
+    They lie in the chart's own plane if it is flat, or else in its axis's.
+    """
     sums = sum_by(charts, areas)
     is_flat = lengths(sums) > _FLAT * np.bincount(charts, lengths(areas))
     axes = np.identity(3)[np.abs(sums).argmax(axis=1)]
@@ -108,7 +112,9 @@ def _planes(areas: Floats, charts: Ints) -> tuple[Floats, Floats]:
 
 
 def _overlapping_faces(places: Floats, triangles: Triangles) -> Ints:
-    """Faces that share pixels with another. `places` holds each corner's, in pixels.
+    """Return the faces that share pixels with another.
+
+    `places` holds each corner's place, in pixels.
 
     Each triangle covers one span on the line through the middle of a row of pixels. With the spans
     in order, an overlap is a span that starts before an earlier one has ended.
@@ -118,7 +124,8 @@ def _overlapping_faces(places: Floats, triangles: Triangles) -> Ints:
     heights = heights - np.float32(0.4871)
     first = np.ceil(heights.min(axis=0)).astype(np.int32)
     counts = np.maximum(np.ceil(heights.max(axis=0)).astype(np.int32) - first, 0)
-    rows, owners = ranges(first, counts), np.repeat(np.arange(len(first)), counts)
+    rows = ranges(first, counts)
+    owners = np.repeat(np.arange(len(first)), counts)
     x, y = across.repeat(counts, axis=1), heights.repeat(counts, axis=1) - rows.astype(np.float32)
     next_x, next_y = x[[1, 2, 0]], y[[1, 2, 0]]
     is_crossed = (y > 0) != (next_y > 0)
