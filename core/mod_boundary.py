@@ -17,9 +17,14 @@ def is_mod(folder: Path | str) -> bool:
 
 
 def absolute(path: Path) -> Path:
-    """Without `..`, but with links as they are: a mod is often linked into a game."""
+    """Return an absolute path without `..`, but with links as they are.
+
+    A mod is often linked into a game.
+    """
     is_already = path.is_absolute() and ".." not in path.parts
-    return path if is_already else Path(os.path.abspath(path))  # noqa: PTH100
+    if is_already:
+        return path
+    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 def enclosing_mod(path: Path) -> Path | None:
@@ -28,7 +33,10 @@ def enclosing_mod(path: Path) -> Path | None:
 
 
 def leaves(path: Path, mod: Path | None) -> bool:
-    """Return whether a path leads out of a mod. With no mod, it may lead anywhere."""
+    """Return whether a path leads out of a mod.
+
+    With no mod, it may lead anywhere.
+    """
     if not mod:
         return False
     # After a link, `..` means one folder to the system and another to `absolute`.

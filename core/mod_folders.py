@@ -37,7 +37,7 @@ def is_pack(folder: Path | str) -> bool:
 
 
 def owner_of_media(path: Path) -> Path | None:
-    """The mod or game in whose media folders a file lies."""
+    """Return the mod or game in whose media folders a file lies."""
     path = absolute(path)
     if set(path.parts).isdisjoint(MEDIA_FOLDERS):
         return None
@@ -46,20 +46,20 @@ def owner_of_media(path: Path) -> Path | None:
 
 
 def mod_around(model: Path) -> Path | None:
-    """The mod that a model belongs to, or lies loose in."""
+    """Return the mod that a model belongs to, or lies loose in."""
     folder = absolute(model).parent
     return owner_of_media(model) or (folder if is_mod(folder) else None)
 
 
 def is_own_texture(image: Path, model: Path) -> bool:
-    """Whether it is a PNG file in the model's own mod, or like the model in none."""
+    """Return whether it is a PNG file in the model's own mod, or like the model in none."""
     is_on_its_drive = absolute(image).anchor == absolute(model).anchor
     is_png = image.suffix.lower() == ".png"
     return is_png and is_on_its_drive and mod_around(image) == mod_around(model)
 
 
 def top_of(folder: Path) -> Path:
-    """The outermost modpack or folder of mods around it; else itself."""
+    """Return the outermost modpack or folder of mods around a folder, or else the folder."""
     while folder.parent != folder and _holds_mods(folder.parent):
         folder = folder.parent
     return folder
@@ -77,10 +77,14 @@ def link_out(path: Path) -> Path | None:
 
 
 def mods_under(folder: Path) -> Iterator[Path]:
-    """Yield the mods in a folder, and those that are linked into it. None is entered twice."""
+    """Yield the mods in a folder, and those that are linked into it.
+
+    None is entered twice.
+    """
     if link_out(folder):
         return
-    pending, seen = [str(folder)], set[object]()
+    pending = [str(folder)]
+    seen = set[object]()
     while pending:
         with suppress(OSError):
             if not _is_new(name := pending.pop(), seen):
@@ -110,7 +114,10 @@ def links_not_followed(folder: Path) -> list[Path]:
 
 
 class Media(Mapping[str, Path]):
-    """Files by name. A game has thousands, so only those that are asked for get a path."""
+    """Files by name.
+
+    A game has thousands, so only those that are asked for get a path.
+    """
 
     def __init__(self, folders: dict[str, Path]) -> None:
         self.folders = folders
@@ -126,7 +133,10 @@ class Media(Mapping[str, Path]):
 
 
 def media_of(mod: Path) -> Media:
-    """The game skips the subfolders that start with an underscore."""
+    """Return a mod's media files by name.
+
+    The game skips the subfolders that start with an underscore.
+    """
     media: dict[str, Path] = {}
     for folder in MEDIA_FOLDERS:
         if _is_link_out(mod / folder, mod):
@@ -261,7 +271,8 @@ def _listings(
             entries = list(os.scandir(folder))
         except OSError:
             continue
-        listing, inner = _Listing(folder, [], []), []
+        listing = _Listing(folder, [], [])
+        inner = []
         for entry in entries:
             if entry.name.startswith(skipped) and os.path.isdir(entry):  # noqa: PTH112
                 continue

@@ -23,42 +23,42 @@ _SIDES = ("top", "bottom", "front", "left", "back", "right", "sides")
 @dataclass(frozen=True, kw_only=True)
 class Definition:
     name: str = ""
-    """As it is registered. Empty for a table that was only read, and not run."""
+    """This is the registered name. It is empty for a table that was only read, and not run."""
     file: Path
     line: int
     target: Target | None
-    """None if the table does not say whether it is a node or an entity."""
+    """It is None if the table does not say whether it is a node or an entity."""
     drawtype: str
-    """An entity's `visual`."""
+    """For an entity, this is its `visual`."""
     mesh: str
-    """Empty if it draws none, or if that is not known."""
+    """It is empty if it draws none, or if that is not known."""
     tiles: tuple[Tile | None, ...]
-    """None for each that is not known."""
+    """A tile that is not known is None."""
     tiles_counted: bool
-    """Whether `tiles` is known to have as many items as the game will see."""
+    """If true, `tiles` is known to have as many items as the game will see."""
     size: tuple[float, ...] | None
-    """`visual_scale` or `visual_size`, along the three axes; None if it is not known."""
+    """This is `visual_scale` or `visual_size` along the three axes, or None if it is not known."""
     alpha: Alpha
     backface_culling: bool
     color: Any = None
     palette: str = ""
     has_light: bool = True
-    """Whether a node is known to have `paramtype = "light"`, or may have."""
+    """If true, a node is known to have `paramtype = "light"`, or may have."""
     has_chosen_alpha: bool = False
     glows: bool = False
     is_solid: bool = True
     acts_on_spawning: bool = False
-    """Then its textures may be mere placeholders."""
+    """If true, its textures may be mere placeholders."""
     drawn_boxes: tuple[Box, ...] | None = ()
     collision_boxes: tuple[Box, ...] = ()
     selection_boxes: tuple[Box, ...] = ()
     """These two are empty where the engine's default serves, or they are not known."""
     is_partial: bool = False
-    """Whether it leaves an entity's look to another table, as a `set_properties` call does."""
+    """If true, it leaves an entity's look to another table, as a `set_properties` call does."""
 
     @property
     def space(self) -> Space | None:
-        """How large the game shows the model, if that is known."""
+        """Return how large the game shows the model, if that is known."""
         if not self.target or not self.size:
             return None
         scale = max(map(abs, self.size))
@@ -69,7 +69,7 @@ class Definition:
 
     @property
     def culls(self) -> bool:
-        """Whether it asks the game to cull back faces, for the whole model or for any tile."""
+        """Return whether it asks the game to cull back faces, for the model or for any tile."""
         return self.backface_culling or any(tile and tile.backface_culling for tile in self.tiles)
 
     @property
@@ -80,38 +80,62 @@ class Definition:
 def definition_of(
     fields: Fields, target: Target | None, file: Path, line: int, name: str = ""
 ) -> Definition:
-    """Without a `name`, the fields are of a table that a mod may still add to."""
+    """Return the definition that a table's fields describe.
+
+    Without a `name`, the fields are of a table that a mod may still add to.
+    """
     is_entity = target is Target.ENTITY
-    usual = "mesh" if not name else "sprite" if is_entity else "normal"
-    drawtype = _text(fields.get("visual" if is_entity else "drawtype", usual))
-    listed = fields.get("textures" if is_entity else "tiles")
-    items = listed.items() if isinstance(listed, Table) else []
+    if not name:
+        usual = "mesh"
+    elif is_entity:
+        usual = "sprite"
+    else:
+        usual = "normal"
+    if is_entity:
+        drawtype = _text(fields.get("visual", usual))
+        listed = fields.get("textures")
+        size = _size(_visual_size(fields))
+    else:
+        drawtype = _text(fields.get("drawtype", usual))
+        listed = fields.get("tiles")
+        size = _size(fields.get("visual_scale", 1.0))
+    items = []
+    if isinstance(listed, Table):
+        items = listed.items()
     # Mob libraries take a list of lists, and pick one at run time.
     nested = any(isinstance(item, Table) and item.items() for item in items)
     is_whole = isinstance(listed, Table) and not (listed.open_ended or nested)
+    mesh = ""
+    if drawtype in ("mesh", ""):
+        mesh = _text(fields.get("mesh"))
     common = Definition(
         name=name,
         file=file,
         line=line,
         target=target,
         drawtype=drawtype,
-        mesh=_text(fields.get("mesh")) if drawtype in ("mesh", "") else "",
+        mesh=mesh,
         tiles=tuple(map(tile_of, items)),
         tiles_counted=bool(items) and is_whole,
-        size=_size(_visual_size(fields) if is_entity else fields.get("visual_scale", 1.0)),
+        size=size,
         alpha=Alpha.CLIP,
         backface_culling=drawtype not in ("mesh", "", "liquid", "plantlike", "firelike"),
     )
-    return _as_entity(common, fields) if is_entity else _as_node(common, fields)
+    if is_entity:
+        return _as_entity(common, fields)
+    return _as_node(common, fields)
 
 
 def _as_entity(common: Definition, fields: Fields) -> Definition:
     collision, selection = (
         _boxes(fields.get(key)) or () for key in ("collisionbox", "selectionbox")
     )
+    alpha = Alpha.CLIP
+    if fields.get("use_texture_alpha") is True:
+        alpha = Alpha.BLEND
     return replace(
         common,
-        alpha=Alpha.BLEND if fields.get("use_texture_alpha") is True else Alpha.CLIP,
+        alpha=alpha,
         backface_culling=fields.get("backface_culling") is not False,
         collision_boxes=collision,
         selection_boxes=selection or collision,
@@ -122,13 +146,18 @@ def _as_entity(common: Definition, fields: Fields) -> Definition:
 
 def _as_node(common: Definition, fields: Fields) -> Definition:
     alpha = fields.get("use_texture_alpha")
-    usual = Alpha.OPAQUE if common.drawtype in _OPAQUE_DRAWTYPES else Alpha.CLIP
+    usual = Alpha.CLIP
+    if common.drawtype in _OPAQUE_DRAWTYPES:
+        usual = Alpha.OPAQUE
     if isinstance(old_alpha := fields.get("alpha"), float) and old_alpha != 255:
         usual = Alpha.BLEND
     if alpha is True:
         usual = Alpha.CLIP if common.drawtype == "normal" else Alpha.BLEND
     is_dyed = _text(fields.get("paramtype2")).startswith("color")
-    color, palette = fields.get("color"), fields.get("palette", "") if is_dyed else ""
+    color = fields.get("color")
+    palette: Value = ""
+    if is_dyed:
+        palette = fields.get("palette", "")
     is_color_known = isinstance(palette, str) and (palette or color is not COMPUTED)
     tiles = _with_overlays(common.tiles, fields.get("overlay_tiles"))
     node_box, collision, selection = (
@@ -137,6 +166,9 @@ def _as_node(common: Definition, fields: Fields) -> Definition:
     )
     # Without `fixed`, the engine collides with the node box instead.
     has_fixed = isinstance(own := fields.get("collision_box"), Table) and "fixed" in own.fields
+    drawn_boxes: tuple[Box, ...] | None = (WHOLE_NODE,)
+    if "node_box" in fields:
+        drawn_boxes = node_box
     return replace(
         common,
         tiles=tuple(
@@ -149,23 +181,25 @@ def _as_node(common: Definition, fields: Fields) -> Definition:
         color=color_literal(color),
         palette=_text(palette),
         has_light=fields.get("paramtype") in ("light", COMPUTED) or not common.name,
-        drawn_boxes=node_box if "node_box" in fields else (WHOLE_NODE,),
+        drawn_boxes=drawn_boxes,
         collision_boxes=(has_fixed and collision) or node_box or (),
         selection_boxes=selection or (),
     )
 
 
 def _with_overlays(tiles: tuple[Tile | None, ...], listed: Value | None) -> list[Tile | None]:
-    overlays = listed.items() if isinstance(listed, Table) else [listed] if listed else []
+    overlays: list[Value] = []
+    if isinstance(listed, Table):
+        overlays = listed.items()
+    elif listed:
+        overlays = [listed]
     if not (tiles and overlays):
         return list(tiles)
     result: list[Tile | None] = []
     # Each list's last item repeats.
     for number in range(max(len(tiles), min(len(overlays), 6))):
-        tile, overlay = (
-            tiles[min(number, len(tiles) - 1)],
-            tile_of(overlays[min(number, len(overlays) - 1)]),
-        )
+        tile = tiles[min(number, len(tiles) - 1)]
+        overlay = tile_of(overlays[min(number, len(overlays) - 1)])
         result.append(
             tile and overlay and replace(tile, overlay=overlay if overlay.expression else None)
         )
@@ -173,22 +207,20 @@ def _with_overlays(tiles: tuple[Tile | None, ...], listed: Value | None) -> list
 
 
 def _node_box(value: Value | None, level: Value | None) -> tuple[Box, ...] | None:
-    """Of a node that stands alone on the floor. None if that is not known."""
+    """Return the boxes of a node that stands alone on the floor, or None if they are not known."""
     if not isinstance(value, Table):
         return None
     kind = value.fields.get("type", "regular")
     if kind == "regular":
         return (WHOLE_NODE,)
     if kind == "wallmounted":
-        return (
-            _boxes(value.fields["wall_bottom"])
-            if "wall_bottom" in value.fields
-            else (_ON_THE_FLOOR,)
-        )
-    loose = ["disconnected", *(f"disconnected_{side}" for side in _SIDES)]
-    keys = [
-        key for key in ("fixed", *(loose if kind == "connected" else ())) if key in value.fields
-    ]
+        if "wall_bottom" in value.fields:
+            return _boxes(value.fields["wall_bottom"])
+        return (_ON_THE_FLOOR,)
+    wanted = ["fixed"]
+    if kind == "connected":
+        wanted += ["disconnected", *(f"disconnected_{side}" for side in _SIDES)]
+    keys = [key for key in wanted if key in value.fields]
     lists = [_boxes(value.fields[key]) for key in keys]
     if None in lists:
         return None
@@ -199,15 +231,14 @@ def _node_box(value: Value | None, level: Value | None) -> tuple[Box, ...] | Non
 
 
 def _boxes(value: Value | None) -> tuple[Box, ...] | None:
-    """One box or a list of them, each from its low corner to its high one."""
+    """Read one box or a list of them, each from its low corner to its high one."""
     if not isinstance(value, Table) or value.open_ended:
         return None
     items = value.items()
-    rows = (
-        [items]
-        if items and not isinstance(items[0], Table)
-        else [item.items() if isinstance(item, Table) else [] for item in items]
-    )
+    if items and not isinstance(items[0], Table):
+        rows = [items]
+    else:
+        rows = [item.items() if isinstance(item, Table) else [] for item in items]
     boxes = []
     for row in rows:
         numbers = [each for each in row[:6] if isinstance(each, float) and abs(each) < 1e6]
@@ -218,9 +249,14 @@ def _boxes(value: Value | None) -> tuple[Box, ...] | None:
 
 
 def _visual_size(fields: Fields) -> Value:
-    """The engine passes over one that is no table."""
+    """Return an entity's `visual_size`.
+
+    The engine passes over one that is no table.
+    """
     size = fields.get("visual_size")
-    return size if isinstance(size, Table) or size is COMPUTED else 1.0
+    if isinstance(size, Table) or size is COMPUTED:
+        return size
+    return 1.0
 
 
 def _size(value: Value) -> tuple[float, ...] | None:
@@ -232,8 +268,12 @@ def _size(value: Value) -> tuple[float, ...] | None:
             value.fields.get("z", value.fields.get("x")),
         ]
     numbers = tuple(side for side in sides if isinstance(side, float) and 1e-6 < abs(side) < 1e6)
-    return numbers if len(numbers) == 3 else None
+    if len(numbers) == 3:
+        return numbers
+    return None
 
 
 def _text(value: Value | None) -> str:
-    return value if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    return value

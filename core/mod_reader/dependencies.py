@@ -40,27 +40,36 @@ _SETTINGS = {
 @dataclass(frozen=True, eq=False)
 class ModSet:
     mods: Mapping[str, ModInfo]
-    """In the order in which they load."""
+    """The mods are in the order in which they load."""
     game: Path | None = None
 
     @property
     def settings(self) -> dict[str, str]:
-        return _SETTINGS | (mod_folders.read_conf(self.game / "minetest.conf") if self.game else {})
+        if not self.game:
+            return dict(_SETTINGS)
+        return _SETTINGS | mod_folders.read_conf(self.game / "minetest.conf")
 
     def absent_for(self, mod: ModInfo) -> set[str]:
-        """What the mod cannot do without, directly or through others, and is not here."""
+        """Return what the mod cannot do without, directly or through others, and is not here."""
         return {
             name for name in _needed([mod], self.mods, with_optional=False) if name not in self.mods
         }
 
 
 class DependencyResolver:
-    """Finds mods' surroundings, and reads each folder once."""
+    """A resolver of the mods that load together with a mod.
+
+    It reads each folder once.
+    """
 
     def __init__(self, game: Path | None = None, usual_game: Path | None = None) -> None:
-        """`game` is taken for every mod; `usual_game` for those that lie in no game or world."""
+        """Set the games to use.
+
+        `game` is taken for every mod, and `usual_game` for those that lie in no game or world.
+        """
         self.info = cache(_info_of)
-        self._game, self._usual_game = game, usual_game
+        self._game = game
+        self._usual_game = usual_game
         self._mods_in = cache(self._read_mods)
         self._made = cache(self._make)
         self._best_game = cache(self._choose_game)
@@ -68,13 +77,19 @@ class DependencyResolver:
         self.games_near = cache(_games_near)
 
     def around(self, folder: Path) -> ModSet:
-        """`folder` is a mod, a modpack, a folder of mods or a game."""
+        """Return the mods that load together with a folder.
+
+        `folder` is a mod, a modpack, a folder of mods or a game.
+        """
         top = folder / "mods" if mod_folders.is_game(folder) else mod_folders.top_of(folder)
         near = self._mods_in(top)
-        inner = top if mod_folders.is_game(folder) else folder
-        own = (
-            [self.info(folder)] if mod_folders.is_mod(folder) else [*self._mods_in(inner).values()]
-        )
+        inner = folder
+        if mod_folders.is_game(folder):
+            inner = top
+        if mod_folders.is_mod(folder):
+            own = [self.info(folder)]
+        else:
+            own = [*self._mods_in(inner).values()]
         # Of two mods of one name the engine loads one, and it must be ours.
         extra = [mod for mod in own if near.get(mod.name) != mod]
         game = self._game or self._game_of(top) or self._best_game(top, _entry_of(folder, top))
@@ -93,7 +108,9 @@ class DependencyResolver:
     def _make(self, top: Path, game: Path | None, extra: tuple[ModInfo, ...]) -> ModSet:
         of_game = self._game_mods(game)
         mods = of_game | self._mods_in(top) | {mod.name: mod for mod in extra}
-        conf = mod_folders.read_conf(game / "game.conf") if game else {}
+        conf = {}
+        if game:
+            conf = mod_folders.read_conf(game / "game.conf")
         ranked = [*_ranked(of_game), *(name for name in _ranked(mods) if name not in of_game)]
         order = _load_order([mods[name] for name in ranked])
         order.sort(
@@ -109,7 +126,9 @@ class DependencyResolver:
         return {mod.name: mod for mod in map(self.info, found)}
 
     def _game_mods(self, game: Path | None) -> dict[str, ModInfo]:
-        return self._mods_in(game / "mods") if game else {}
+        if not game:
+            return {}
+        return self._mods_in(game / "mods")
 
     def _game_of(self, top: Path) -> Path | None:
         if top.name == "worldmods":
@@ -119,26 +138,37 @@ class DependencyResolver:
                 for game in self.games_near(top)
                 if name in (game.name, game.name.removesuffix("_game"))
             )
-            return (
-                top.parent / "game"
-                if mod_folders.is_game(top.parent / "game")
-                else next(named, None)
-            )
-        return top.parent if top.name == "mods" and mod_folders.is_game(top.parent) else None
+            if mod_folders.is_game(top.parent / "game"):
+                return top.parent / "game"
+            return next(named, None)
+        if top.name == "mods" and mod_folders.is_game(top.parent):
+            return top.parent
+        return None
 
     def _choose_game(self, top: Path, pack: Path) -> Path | None:
-        """The one that supplies most of what a pack's mods need; then, of what they can use."""
-        near, own = self._mods_in(top), self._mods_in(pack).values()
+        """Return the game that supplies most of what a pack's mods need.
+
+        Of equal games, it takes the one that supplies most of what they can use.
+        """
+        near = self._mods_in(top)
+        own = self._mods_in(pack).values()
         hard, every = (_needed(own, near, with_optional=way) - near.keys() for way in (False, True))
-        best, best_score = self._usual_game, (0, 0)
-        for game in filter(None, [self._usual_game, *self.games_near(top)] if every else ()):
+        best = self._usual_game
+        best_score = (0, 0)
+        if not every:
+            return best
+        for game in filter(None, [self._usual_game, *self.games_near(top)]):
             supplied = self._game_mods(game).keys()
             if (score := (len(hard & supplied), len(every & supplied))) > best_score:
-                best, best_score = game, score
+                best = game
+                best_score = score
         return best
 
     def _find_siblings(self, top: Path) -> dict[str, ModInfo]:
-        """Outside any `mods` folder, people keep what a mod depends on beside it."""
+        """Return the mods beside a folder, by name.
+
+        Outside any `mods` folder, people keep what a mod depends on beside it.
+        """
         beside = (
             each
             for each in _folders_in(top.parent)
@@ -148,7 +178,10 @@ class DependencyResolver:
 
 
 def _info_of(mod: Path) -> ModInfo:
-    """Kept between imports, for as long as its files stay as they are."""
+    """Return a mod's name and dependencies.
+
+    They are kept between imports, for as long as its files stay as they are.
+    """
     return _kept_info(mod, stamp_of(f"{mod}/mod.conf"), stamp_of(f"{mod}/depends.txt"))
 
 
@@ -158,9 +191,11 @@ def _kept_info(mod: Path, *_stamps: object) -> ModInfo:
 
 
 def _entry_of(folder: Path, top: Path) -> Path:
-    """The outermost modpack around a mod, or else the mod."""
+    """Return the outermost modpack around a mod, or else the mod."""
     is_within_mods = folder != top and folder.is_relative_to(top) and not mod_folders.is_pack(top)
-    return top / folder.relative_to(top).parts[0] if is_within_mods else top
+    if is_within_mods:
+        return top / folder.relative_to(top).parts[0]
+    return top
 
 
 def _games_near(top: Path) -> list[Path]:
@@ -178,33 +213,42 @@ def _folders_in(folder: Path) -> list[Path]:
 def _needed(
     mods: Iterable[ModInfo], known: Mapping[str, ModInfo], *, with_optional: bool = True
 ) -> set[str]:
-    pending, names = list(mods), set[str]()
+    pending = list(mods)
+    names = set[str]()
     for mod in pending:
-        wanted = (mod.depends | mod.optional if with_optional else mod.depends) - names
+        depends = mod.depends
+        if with_optional:
+            depends = mod.depends | mod.optional
+        wanted = (depends) - names
         names |= wanted
         pending += [known[name] for name in wanted if name in known]
     return names
 
 
 def _ranked(mods: Mapping[str, ModInfo]) -> list[str]:
-    """The engine takes those in modpacks first."""
+    """Return the mods' names in the engine's order, which takes those in modpacks first."""
     is_pack = cache(mod_folders.is_pack)
     parents = {name: str(mod.folder).rpartition(os.sep)[0] for name, mod in mods.items()}
     return sorted(mods, key=lambda name: (not is_pack(parents[name]), name))
 
 
 def _load_order(mods: list[ModInfo]) -> list[ModInfo]:
-    """As the engine has it, a stack of the mods that are ready. Some mods count on that."""
+    """Return the mods in the order in which they load.
+
+    The engine keeps a stack of the mods that are ready, and some mods count on that.
+    """
     present = {mod.name for mod in mods}
     waiting = {mod.name: set((mod.depends | mod.optional) & present) for mod in mods}
     dependents: dict[str, list[ModInfo]] = {}
     for mod in mods:
         for name in waiting[mod.name]:
             dependents.setdefault(name, []).append(mod)
-    ready, order = [mod for mod in mods if not waiting[mod.name]], []
+    ready = [mod for mod in mods if not waiting[mod.name]]
+    order = []
     while ready:
         order.append(loaded := ready.pop())
         for mod in dependents.get(loaded.name, ()):
             waiting[mod.name].remove(loaded.name)
-            ready += [] if waiting[mod.name] else [mod]
+            if not waiting[mod.name]:
+                ready.append(mod)
     return [*order, *(mod for mod in mods if waiting[mod.name])]

@@ -10,7 +10,7 @@ FLATPAKS = ("org.luanti.luanti", "net.minetest.Minetest")
 
 
 def user_folders() -> list[Path]:
-    """Those that exist of the folders which hold a user's `mods`, `games` and `worlds`."""
+    """Return the existing folders that hold a user's `mods`, `games` and `worlds`."""
     home = Path.home()
     chosen = filter(None, (os.environ.get(f"{name.upper()}_USER_PATH") for name in _NAMES))
     if sys.platform == "win32":
@@ -26,7 +26,10 @@ def user_folders() -> list[Path]:
 
 
 def unpacked_folders() -> list[Path]:
-    """On Windows, Luanti is a zip file that people unpack anywhere. The latest comes first."""
+    """Return the folders into which Luanti was unpacked, the latest first.
+
+    On Windows, Luanti is a zip file that people unpack anywhere.
+    """
     home = Path.home()
     system = Path(os.environ.get("SYSTEMDRIVE", "C:") + "/")
     places = [home / name for name in ("", "Desktop", "Downloads", "Documents", "Games")]
@@ -39,14 +42,19 @@ def unpacked_folders() -> list[Path]:
 
 
 def game_folders() -> list[Path]:
-    """The folders that may hold games."""
+    """Return the folders that may hold games."""
     shared = [Path(f"/usr/share/{under}{name}") for under in ("", "games/") for name in _NAMES]
     return [folder / "games" for folder in (*user_folders(), *shared)]
 
 
 def find_program(chosen: Path | None = None) -> list[str] | None:
-    """The command that starts Luanti. `chosen` may be the program, or a folder that has it."""
-    suffix = ".exe" if sys.platform == "win32" else ""
+    """Return the command that starts Luanti.
+
+    `chosen` may be the program, or a folder that has it.
+    """
+    suffix = ""
+    if sys.platform == "win32":
+        suffix = ".exe"
     inside = [
         f"{under}{name}{suffix}" for under in ("bin/", "", "Contents/MacOS/") for name in _NAMES
     ]
@@ -61,21 +69,27 @@ def find_program(chosen: Path | None = None) -> list[str] | None:
         for root in (Path("/Applications"), Path.home() / "Applications")
         for name in _NAMES
     ]
-    folders = unpacked_folders() if sys.platform == "win32" else applications
+    if sys.platform == "win32":
+        folders = unpacked_folders()
+    else:
+        folders = applications
     if found := next(filter(None, map(find_program, folders)), None):
         return found
     stores = (Path.home() / ".local/share/flatpak/app", Path("/var/lib/flatpak/app"))
     installed = [name for name in FLATPAKS if any((store / name).is_dir() for store in stores)]
-    return (
-        [flatpak, "run", installed[0]]
-        if installed and (flatpak := shutil.which("flatpak"))
-        else None
-    )
+    if installed and (flatpak := shutil.which("flatpak")):
+        return [flatpak, "run", installed[0]]
+    return None
 
 
 def find_mods_folder(program: list[str] | None) -> Path | None:
-    """Where that Luanti looks for the user's mods. The folder itself need not exist yet."""
-    unpacked = Path(program[0]).parent.parent if program else None
+    """Return where that Luanti looks for the user's mods.
+
+    The folder itself need not exist yet.
+    """
+    unpacked = None
+    if program:
+        unpacked = Path(program[0]).parent.parent
     if unpacked and (unpacked / "builtin").is_dir() and (unpacked / "mods").is_dir():
         return unpacked / "mods"
     folders = user_folders()
@@ -84,4 +98,6 @@ def find_mods_folder(program: list[str] | None) -> Path | None:
         folders = folders or [Path.home() / ".var/app" / program[2] / ".minetest"]
     elif program and not folders and sys.platform == "linux":
         folders = [Path.home() / ".minetest"]
-    return folders[0] / "mods" if folders else None
+    if not folders:
+        return None
+    return folders[0] / "mods"

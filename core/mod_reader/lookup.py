@@ -1,4 +1,4 @@
-"""Looking a model's definitions and textures up in its mod and that mod's surroundings."""
+"""Looking a model's definitions and textures up in its mod and the mods that load with it."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,10 @@ _NOT_FOUND_BY_THE_GAME = ".jpeg"
 
 
 class Lookup:
-    """Reads each folder and file once, so it should not outlive one import or one check."""
+    """A cache of mods' definitions and media.
+
+    It reads each folder and file once, so it should not outlive one import or one check.
+    """
 
     def __init__(
         self,
@@ -57,13 +60,14 @@ class Lookup:
     def registry(self, mod: Path, *, only_meshes: bool = False) -> Registry | None:
         if not self.runs:
             return None
-        key = (around := self.around(mod), only_meshes and (around, False) not in self._registries)
+        around = self.around(mod)
+        key = (around, only_meshes and (around, False) not in self._registries)
         if key not in self._registries:
             self._registries[key] = Registry(*key)
         return self._registries[key]
 
     def definitions_of(self, model: Path, findings: Findings) -> list[Definition]:
-        """Those that are registered with a model. Failing that, the tables that name it."""
+        """Return the definitions registered with a model, or else the tables that name it."""
         mod = self.mod_around(model)
         if not mod:
             return []
@@ -77,7 +81,7 @@ class Lookup:
         return self._tables_naming(model.name, mod, findings)
 
     def tables_in(self, mod: Path, findings: Findings, word: bytes = b"") -> Iterator[Definition]:
-        """The literal tables in those of a mod's files that contain `word`, by file name."""
+        """Yield the literal tables in those of a mod's files that contain `word`, by file name."""
         for file, source in self._sources(mod):
             if isinstance(source, bytes) and word not in source:
                 continue
@@ -89,13 +93,18 @@ class Lookup:
                 yield from result
 
     def media_file(self, name: str, mod: Path) -> Path | None:
-        """A game's own textures override those of its mods."""
+        """Return the file that a media name stands for in a mod.
+
+        A game's own textures override those of its mods.
+        """
         around = self.around(mod)
         owners = filter(None, (around.game, mod))
         found = next(filter(None, (self.media(owner).get(name) for owner in owners)), None)
         found = found or self._all_media(around).get(name)
         # A mod may use a game's textures without saying which game it is for.
-        games = [] if found or around.game else self.survey.games_near(mod_folders.top_of(mod))
+        games = []
+        if not (found or around.game):
+            games = self.survey.games_near(mod_folders.top_of(mod))
         beside = (game for game in games if game.parent.parent == mod_folders.top_of(mod).parent)
         return found or next(
             filter(None, (self.all_media(game).get(name) for game in beside)), None
@@ -105,9 +114,14 @@ class Lookup:
         return self._all_media(self.around(mod))
 
     def texture(self, name: str, model: Path) -> Path | None:
-        """A texture as the game would find it or, for a model outside any mod, near the model."""
+        """Return a texture's file as the game would find it.
+
+        For a model outside any mod, it is looked for near the model.
+        """
         if mod := self.mod_around(model):
-            found = None if name.endswith(_NOT_FOUND_BY_THE_GAME) else self.media_file(name, mod)
+            found = None
+            if not name.endswith(_NOT_FOUND_BY_THE_GAME):
+                found = self.media_file(name, mod)
             if found or mod_folders.owner_of_media(model):
                 return found
         if Path(name).name != name or "\\" in name:
@@ -118,7 +132,7 @@ class Lookup:
         return next((file for file in files if not leaves(file, enclosing_mod(model))), None)
 
     def mods_naming(self, name: str, mod: Path) -> list[Path]:
-        """Those around a mod whose Lua holds a model's name."""
+        """Return the mods around a mod whose Lua holds a model's name."""
         return self._naming(self.around(mod)).get(name.encode(errors="replace"), [])
 
     def tile_renderer(self, model: Path) -> TileRenderer:
@@ -131,7 +145,9 @@ class Lookup:
         if definition.file.is_relative_to(usual):
             return usual
         mod = next(filter(mod_folders.is_mod, definition.file.parents), usual)
-        return mod if name in self.media(mod) else usual
+        if name in self.media(mod):
+            return mod
+        return usual
 
     def _index_names(self, around: ModSet) -> dict[bytes, list[Path]]:
         index: dict[bytes, list[Path]] = {}
@@ -142,7 +158,10 @@ class Lookup:
         return index
 
     def _media_around(self, around: ModSet) -> mod_folders.Media:
-        """A mod that loads later overrides an earlier one's."""
+        """Return the media of a set of mods.
+
+        A mod that loads later overrides an earlier one's.
+        """
         owners = filter(None, [*(mod.folder for mod in around.mods.values()), around.game])
         every = (self.media(owner).folders.items() for owner in owners)
         return mod_folders.Media(dict(chain.from_iterable(every)))
@@ -164,7 +183,7 @@ class Lookup:
 
 
 def _sources_with_meshes(mod: Path) -> list[tuple[Path, bytes | str]]:
-    """Each file's content, or why it cannot be read."""
+    """Return each file's content, or why it cannot be read."""
     sources: list[tuple[Path, bytes | str]] = []
     for file in mod_folders.files_under(mod, ".lua"):
         try:

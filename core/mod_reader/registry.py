@@ -17,7 +17,8 @@ from ..text import quoted
 from .definitions import Definition, definition_of
 from .dependencies import ModSet
 
-_MESH_KEY, _FILE_KEY = b'"mesh":"', b'"file":"/mods/'
+_MESH_KEY = b'"mesh":"'
+_FILE_KEY = b'"file":"/mods/'
 _STOPS = {
     "time": f"ran for over {MAX_MOD_SECONDS} seconds",
     "memory": f"took over {MAX_MOD_MEMORY >> 20} MiB of memory",
@@ -27,20 +28,26 @@ _STOPS = {
 
 class Registry:
     def __init__(self, mod_set: ModSet, only_meshes: bool) -> None:
-        """Most nodes have no mesh, and describing them takes as long as running the mods."""
+        """Run the mods, and describe only what has a mesh if `only_meshes` is set.
+
+        Most nodes have no mesh, and describing them takes as long as running the mods.
+        """
         self._mods = {name: mod.folder for name, mod in mod_set.mods.items()}
-        game = mod_set.game.name if mod_set.game else ""
+        game = ""
+        if mod_set.game:
+            game = mod_set.game.name
         self._run = run_mods(self._mods, mod_set.settings, game, only_meshes)
         self._parsed = cache(self._parse)
         self._index = cache(self._lines_by)
         self._failed = {problem.mod for problem in self._run.problems if problem.kind != "outside"}
 
     def using(self, mesh: str) -> list[Definition]:
+        """Return the definitions that are drawn with a mesh."""
         lines = self._index(_MESH_KEY, b'"').get(mesh.encode(errors="replace"), [])
         return [each for each in self._definitions(lines) if each.mesh == mesh]
 
     def of_mod(self, name: str, *, with_mesh: bool = False) -> list[Definition]:
-        """Those that its code registers, in that order."""
+        """Return the definitions that a mod's code registers, in that order."""
         lines = self._index(_FILE_KEY, b"/").get(name.encode(errors="replace"), [])
         return list(
             self._definitions([each for each in lines if not with_mesh or _MESH_KEY in each])
@@ -57,14 +64,17 @@ class Registry:
         return self._failed.isdisjoint(("", mod))
 
     def report(self, mod: str, findings: Findings) -> None:
-        """The mod's own problems, and those of any mod that had to be stopped."""
+        """Report the mod's own problems, and those of any mod that had to be stopped."""
         for problem in self._run.problems:
             if problem.kind != "error" or problem.mod == mod:
                 self._report(problem, findings)
 
     def _report(self, problem: Problem, findings: Findings) -> None:
-        name, text = f"The mod {quoted(problem.mod)}", problem.text.replace(UNKNOWN, "?")
-        file = str(self._mods[problem.mod] / "init.lua") if problem.mod in self._mods else None
+        name = f"The mod {quoted(problem.mod)}"
+        text = problem.text.replace(UNKNOWN, "?")
+        file = None
+        if problem.mod in self._mods:
+            file = str(self._mods[problem.mod] / "init.lua")
         if problem.kind == "error":
             message = (
                 f"{name} met an error here, though the game may not: {text.replace('/mods/', '')}."
@@ -80,7 +90,10 @@ class Registry:
         findings.add(Code.MOD_STOPPED, message, file=file, topic=problem.kind)
 
     def _lines_by(self, key: bytes, end: bytes) -> dict[bytes, list[bytes]]:
-        """By the text that follows a key. That is far quicker than parsing them all."""
+        """Index the lines by the text that follows a key.
+
+        That is far quicker than parsing them all.
+        """
         index: dict[bytes, list[bytes]] = {}
         for line in self._run.lines:
             if (start := line.find(key)) >= 0:
@@ -104,7 +117,9 @@ class Registry:
 
 def _value(parsed: Any) -> Value:
     if not isinstance(parsed, dict):
-        return COMPUTED if isinstance(parsed, str) and UNKNOWN in parsed else parsed
+        if isinstance(parsed, str) and UNKNOWN in parsed:
+            return COMPUTED
+        return parsed
     table = Table()
     for key, item in parsed.items():
         table.fields[float(key) if key.isdecimal() else key] = _value(item)

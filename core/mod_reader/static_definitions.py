@@ -18,14 +18,19 @@ _CHANGE = re.compile(
 
 
 def read_definitions(source: bytes, file: Path) -> list[Definition]:
-    """In the order in which they stand. Raises `LuaError`."""
+    """Return the definitions in Lua source, in the order in which they stand.
+
+    It raises `LuaError`.
+    """
     tables = [table for table in read_tables(source) if isinstance(table.fields.get("mesh"), str)]
     uses = _uses_of({table.variable for table in tables}, source)
     definitions = []
-    line, counted = 1, 0
+    line = 1
+    counted = 0
     for table in sorted(tables, key=lambda table: table.offsets["mesh"]):
         field_start = max(source.rfind(b"mesh", counted, table.offsets["mesh"]), counted)
-        line, counted = line + source.count(b"\n", counted, field_start), field_start
+        line = line + source.count(b"\n", counted, field_start)
+        counted = field_start
         fields = table.fields | dict.fromkeys(
             _changed_later(table, uses[table.variable], source), COMPUTED
         )
@@ -40,20 +45,24 @@ def _target(fields: Fields) -> Target | None:
         return Target.NODE
     if "visual" in fields or ("textures" in fields and "drawtype" not in fields):
         return Target.ENTITY
-    return Target.NODE if "drawtype" in fields else None
+    if "drawtype" in fields:
+        return Target.NODE
+    return None
 
 
 def _uses_of(variables: set[bytes | None], source: bytes) -> dict[bytes | None, list[int]]:
-    """Where each of the variables is named."""
+    """Return where each of the variables is named."""
     uses: dict[bytes | None, list[int]] = {variable: [] for variable in variables}
-    for name in _VARIABLE.finditer(source) if any(variables) else []:
+    if not any(variables):
+        return uses
+    for name in _VARIABLE.finditer(source):
         if name[0] in uses:
             uses[name[0]].append(name.start())
     return uses
 
 
 def _changed_later(table: Table, uses: list[int], source: bytes) -> list[str]:
-    """The fields that statements change before the table's variable is first passed on."""
+    """Return the fields that statements change before the table's variable is first passed on."""
     changed = []
     first = bisect(uses, table.end - 1)
     for start in uses[first : first + _USES_TO_FOLLOW]:

@@ -22,7 +22,10 @@ _UNQUOTED = re.compile(r"(?:[^\s,;{}\[]++|\[(?:[^\s,;{}]++|,(?=-?\d++(?![.\w])))
 
 
 def as_literal(tile: Tile, *, with_overlay: bool = False) -> Literal:
-    """The tile as a node definition lists it. Only our own stored form has the overlay in it."""
+    """Return the tile as a node definition lists it.
+
+    Only our own stored form has the overlay in it.
+    """
     details: dict[str, Literal] = dict(tile.extras)
     if tile.animation:
         details["animation"] = tile.animation
@@ -30,58 +33,79 @@ def as_literal(tile: Tile, *, with_overlay: bool = False) -> Literal:
         details["backface_culling"] = True
     if tile.overlay and with_overlay:
         details["overlay"] = as_literal(tile.overlay)
-    return {"name": tile.expression, **details} if details else tile.expression
+    if details:
+        return {"name": tile.expression, **details}
+    return tile.expression
 
 
 def as_expression(
     tile: Tile, frames: tuple[int, int] = (1, 1), size: tuple[int, int] | None = None
 ) -> str:
-    """The tile as an entity takes it, which has no colours, overlays or frames.
+    """Return the tile as an entity takes it, which has no colours, overlays or frames.
 
     `size` is that of the tile with its overlay.
     """
-    text = tile.expression + ("^[sheet:{}x{}:0,0".format(*frames) if frames != (1, 1) else "")
+    text = tile.expression
+    if frames != (1, 1):
+        text += "^[sheet:{}x{}:0,0".format(*frames)
     if color := color_of(tile.extras.get("color")):
         text += "^[multiply:#{:02x}{:02x}{:02x}".format(*color)
     if not tile.overlay:
         return text
-    if "^" not in (top := as_expression(tile.overlay)) and not top.startswith(("[", "(")):
+    top = as_expression(tile.overlay)
+    if "^" not in top and not top.startswith(("[", "(")):
         return f"{text}^{top}"
     # The game scales a file to what lies under it, but not a group in brackets.
-    resize = "^[resize:{}x{}".format(*size) if size and all(size) else ""
+    resize = ""
+    if size and all(size):
+        resize = "^[resize:{}x{}".format(*size)
     return f"{text}{resize}^({top}{resize})"
 
 
 def tile_of(value: Value) -> Tile | None:
-    """None if the tile's look is not known."""
+    """Return the tile that a Lua value describes, or None if its look is not known."""
     if isinstance(value, str):
         return Tile(value)
     if not isinstance(value, Table):
         return None
     fields = value.fields
-    name, color = fields.get("image", fields.get("name")), fields.get("color")
-    animation, culling = fields.get("animation"), fields.get("backface_culling")
+    name = fields.get("image", fields.get("name"))
+    color = fields.get("color")
+    animation = fields.get("animation")
+    culling = fields.get("backface_culling")
     has_color = color is not None and color is not False and color != ""
     if not isinstance(name, str) or (has_color and color_literal(color) is None):
         return None
+    animation_fields = {}
+    if isinstance(animation, Table):
+        animation_fields = _literals(animation, _ANIMATION_FIELDS)
+    color_field = {}
+    if has_color:
+        color_field = {"color": color_literal(color)}
+    overlay = None
+    if "overlay" in fields:
+        overlay = tile_of(fields["overlay"])
     return Tile(
         name,
-        _literals(animation, _ANIMATION_FIELDS) if isinstance(animation, Table) else {},
+        animation_fields,
         culling if isinstance(culling, bool) else None,
-        ({"color": color_literal(color)} if has_color else {}) | _literals(value, _EXTRA_FIELDS),
-        tile_of(fields["overlay"]) if "overlay" in fields else None,
+        color_field | _literals(value, _EXTRA_FIELDS),
+        overlay,
     )
 
 
 def color_literal(value: Value | None) -> Any:
-    """A colour in the form that it was written in; None if there is none, or it is not known."""
+    """Return a colour in the form that it was written in.
+
+    Return None if there is none, or if it is not known.
+    """
     if isinstance(value, Table):
-        return None if COMPUTED in value.fields.values() else _literals(value, tuple("argb"))
-    return (
-        value
-        if isinstance(value, str) or (isinstance(value, float) and abs(value) < 2**32)
-        else None
-    )
+        if COMPUTED in value.fields.values():
+            return None
+        return _literals(value, tuple("argb"))
+    if isinstance(value, str) or (isinstance(value, float) and abs(value) < 2**32):
+        return value
+    return None
 
 
 def color_of(literal: Any) -> Rgba | None:
@@ -94,7 +118,9 @@ def color_of(literal: Any) -> Rgba | None:
     if isinstance(literal, float):
         alpha, red, green, blue = (int(literal) % 2**32).to_bytes(4)
         return red, green, blue, alpha
-    return parse_color(literal) if isinstance(literal, str) else None
+    if not isinstance(literal, str):
+        return None
+    return parse_color(literal)
 
 
 def _literals(table: Table, keys: tuple[str, ...]) -> dict[str, str | float]:
@@ -107,7 +133,10 @@ def _literals(table: Table, keys: tuple[str, ...]) -> dict[str, str | float]:
 
 
 def parse_tiles(text: str) -> list[Tile | None]:
-    """Texture names as someone typed them, or pasted them from Lua with or without the braces."""
+    """Parse texture names as someone typed them, or pasted them from Lua.
+
+    The braces may be left out.
+    """
     text = text.translate(_TYPOGRAPHIC_QUOTES)
     if not re.search(r"""["']|\[\[""", text):
         names = re.sub(r"^\s*\w+\s*=", "", text)
@@ -128,4 +157,8 @@ def parse_tiles(text: str) -> list[Tile | None]:
 
 
 def repeated(tiles: Sequence[Tile | None], count: int) -> list[Tile | None]:
-    return [*tiles, *[tiles[-1] if tiles else None] * count][:count]
+    """Return exactly `count` tiles, repeating the last one as the game does."""
+    last = None
+    if tiles:
+        last = tiles[-1]
+    return [*tiles, *[last] * count][:count]

@@ -35,58 +35,86 @@ class MissingTextureError(TextureError):
     def __init__(self, name: str) -> None:
         self.name = name
         self.is_built_in = name.removesuffix(".png") in _OF_THE_ENGINE
-        lack = "only the game itself has" if self.is_built_in else "no mod here has"
+        lack = "no mod here has"
+        if self.is_built_in:
+            lack = "only the game itself has"
         super().__init__(f"needs {quoted(name)}, which {lack}")
 
 
 class Images:
-    """Reads each file once."""
+    """A cache of image files, which reads each file once."""
 
     def __init__(self) -> None:
         self.content = cache(content_of)
         self.pixels = cache(self._pixels)
 
     def _pixels(self, file: Path) -> Array | None:
-        pixels = backend().read_pixels(content) if (content := self.content(file)) else None
+        content = self.content(file)
+        if not content:
+            return None
+        pixels = backend().read_pixels(content)
         if pixels is None or not (power := png.correction_of(content)):
             return pixels
         return modifier_pixel_math.with_rgb(pixels, (pixels[..., :3] / 255) ** power * 255 + 0.5)
 
 
 class TileRenderer:
-    """Its methods raise `TextureError`."""
+    """A renderer of tiles, whose methods raise `TextureError`."""
 
     def __init__(self, find: Callable[[str], Path | None], images: Images) -> None:
-        self._find, self._images = find, images
+        self._find = find
+        self._images = images
         self.sources: dict[Path, None] = {}
-        """The files that were drawn on."""
+        """These are the files that were read to make the pixels."""
         self.skipped: list[str] = []
 
     def tinted_file(self, tile: Tile) -> tuple[Path, Tint] | None:
-        """If the tile is no more than that, so that Blender can show the very file."""
-        parts = None if tile.overlay else _TINTED.fullmatch(tile.expression)
+        """Return the file and the tint of a tile that is no more than that, or else None.
+
+        Blender can then show the very file.
+        """
+        parts = None
+        if not tile.overlay:
+            parts = _TINTED.fullmatch(tile.expression)
         file = parts and self._find(parts[1])
         if not (parts and file) or png.correction_of(self._images.content(file)):
             return None
         _, modifier, text, ratio = parts.groups()
-        color = parse_color(text) if modifier else _WHITE
+        color: Rgba | None = _WHITE
+        if modifier:
+            color = parse_color(text)
         if not color or (modifier == "colorize" and color[3] < 255):
             return None
         # It makes translucent pixels more solid too, which a tint cannot.
         if modifier == "colorize" and self._is_translucent(file):
             return None
-        own, outer = np.array(color[:3]) / 255, np.array(_color(tile)[:3]) / 255
+        own = np.array(color[:3]) / 255
+        outer = np.array(_color(tile)[:3]) / 255
         share = min(int(ratio or 255) / 255, 1)
-        factor, offset = (1 - share, own * share) if modifier == "colorize" else (own, 0)
-        return file, Tint(*(factor * outer).tolist(), *(offset * outer).tolist())
+        if modifier == "colorize":
+            factor = (1 - share) * outer
+            offset = own * share * outer
+        else:
+            factor = own * outer
+            offset = np.zeros(3)
+        return file, Tint(*factor.tolist(), *offset.tolist())
 
     def is_surely_solid(self, tile: Tile) -> bool:
-        """Whether its file's header shows that, which spares reading the pixels."""
-        content = self._images.content(file) if (file := self._find(tile.expression)) else b""
+        """Return whether a tile's file header shows that it is opaque.
+
+        That spares reading the pixels.
+        """
+        file = self._find(tile.expression)
+        if not file:
+            return False
+        content = self._images.content(file)
         return content.startswith(png.SIGNATURE) and not png.may_have_alpha(content)
 
     def pixels(self, tile: Tile, alpha: Alpha) -> Array:
-        """With all its frames; with an overlay, which may have others, only the first."""
+        """Return a tile's pixels, with all its frames.
+
+        With an overlay, which may have other frames, only the first is returned.
+        """
         base = modifier_pixel_math.multiplied(self._composed(tile.expression), _color(tile))
         if not tile.overlay:
             return base
@@ -96,7 +124,7 @@ class TileRenderer:
         return modifier_pixel_math.blit(*modifier_pixel_math.matched(first_frame(base, tile), top))
 
     def colored(self, tile: Tile, definition: Definition) -> Tile:
-        """The tile with the colour that its node gives it when placed, unless it has its own."""
+        """Return the tile with the colour that its placed node gives it, unless it has its own."""
         color = definition.color
         if definition.palette:
             color = "#{:02x}{:02x}{:02x}".format(*self._composed(definition.palette)[0, 0])
