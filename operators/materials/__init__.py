@@ -1,1 +1,1 @@
-"""Reading materials and images: proving one plain, or saying what its look depends on."""
+"""Reading materials and images, to prove a material plain or find what it depends on."""

@@ -1,4 +1,4 @@
-"""What a material's colour and alpha depend on, which decides where it can be baked."""
+"""The inputs of a material's colour and alpha, which decide where it can be baked."""
 
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -10,14 +10,14 @@ from .texture_mapping import Texture, texture_of, uv_map_of
 
 
 class Reach(IntEnum):
-    """Each includes those before it."""
+    """How much a material depends on. Each level includes those before it."""
 
     NOTHING = 0
     IMAGES = 1
     UVS = 2
     MESH = 3
     OBJECT = 4
-    """Also where the object stands, and which one it is."""
+    """It also depends on where the object stands, and on which object it is."""
 
 
 # Nodes whose result follows from their inputs alone. One that is not known counts as OBJECT.
@@ -44,7 +44,7 @@ _OF_THE_SCENE = {"AMBIENT_OCCLUSION", "BEVEL", "PARTICLE_INFO", "SCRIPT", "RAYCA
 class BakeInputs:
     reach: Reach = Reach.NOTHING
     nodes: list[Feed] = field(default_factory=list)
-    """All that count, those nearest to the output first."""
+    """All the nodes that affect the result, those nearest to the output first."""
     textures: list[Texture] = field(default_factory=list)
     uv_maps: set[str] = field(default_factory=set)
     attributes: set[str] = field(default_factory=set)
@@ -60,7 +60,7 @@ class BakeInputs:
         return any(feed.kind == kind for feed in self.nodes)
 
     def masks(self) -> set[Any]:
-        """Grey images without alpha, of which only the alpha is used.
+        """Return the grey images without alpha of which only the alpha is used."""
 
         Blender's OBJ importer links a `map_d` so. It can only be meant as a mask.
         """
@@ -72,6 +72,7 @@ class BakeInputs:
 
 
 def bake_inputs_of(graph: Graph, surface: Feed) -> BakeInputs:
+    """Walk the nodes that feed the surface, and return what they depend on."""
     inputs, seen = BakeInputs(), set()
     waiting = [surface]
     for feed in waiting:

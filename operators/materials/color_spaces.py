@@ -1,4 +1,4 @@
-"""From the space in which Blender mixes colours to the game's. From 5.0 on the two can differ."""
+"""Conversion from Blender's working colour space to the game's, which can differ from 5.0 on."""
 
 import numpy as np
 from mathutils import Color
@@ -10,7 +10,7 @@ _PRIMARIES = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
 
 
 def to_game_primaries(colors: Floats) -> Floats:
-    """Linear rows that start with red, green and blue; any alpha stays."""
+    """Convert linear rows that start with red, green and blue. Any alpha is kept."""
     primaries = [Color(row).from_scene_linear_to_rec709_linear()[:] for row in _PRIMARIES]
     if all(abs(primary[channel] - 1) < 1e-3 for channel, primary in enumerate(primaries)):
         return colors

@@ -18,23 +18,28 @@ _MAX_STRIP_PIXELS = 1 << 24
 
 
 def frame_count(node: Any) -> int:
-    """Of an Image Texture node."""
-    moves = node.image.source in ("SEQUENCE", "MOVIE")
-    return max(node.image_user.frame_duration, 1) if moves else 1
+    """Return the number of frames that an Image Texture node shows."""
+    if node.image.source in ("SEQUENCE", "MOVIE"):
+        return max(node.image_user.frame_duration, 1)
+    return 1
 
 
 def _frames_to_keep(node: Any, size: tuple[int, int]) -> range:
-    """Counted from 0. Some are skipped if all of them would not fit into one texture."""
+    """Return the frames to keep, counted from 0.
+
+    Some are skipped if all of them would not fit into one texture.
+    """
     count = frame_count(node)
     return range(0, count, -(-count * max(size[0] * size[1], 1) // _MAX_STRIP_PIXELS))
 
 
 def longest(textures: Iterable[Texture]) -> Any:
+    """Return the Image Texture node with the most frames, or None if there is none."""
     return max((each.node for each in textures), key=frame_count, default=None)
 
 
 def scene_frames(textures: Iterable[Texture], size: tuple[int, int]) -> range:
-    """The frames at which to bake a material."""
+    """Return the scene's frames at which to bake a material."""
     node = longest(textures)
     if not node or frame_count(node) == 1:
         return range(bpy.context.scene.frame_current, bpy.context.scene.frame_current + 1)
@@ -48,7 +53,7 @@ def seconds_of(node: Any) -> float:
 
 
 def size_of(node: Any) -> tuple[int, int]:
-    """Of one frame, or of the largest tile."""
+    """Return the size of one frame, or of the largest tile."""
     if node.image.source == "TILED" and all(node.image.size):
         return max(tile.size[:] for tile in node.image.tiles)
     if node.image.source != "SEQUENCE":
@@ -58,7 +63,10 @@ def size_of(node: Any) -> tuple[int, int]:
 
 
 def animated(node: Any) -> tuple[Picture, Tile | None]:
-    """A sequence's frames, one below the other. Without a size unless all are there, and alike."""
+    """Return a sequence's frames, one below the other, and the tile that animates them.
+
+    The picture has no size unless all the frames are there and have the same size.
+    """
     pictures = []
     for number in _frames_to_keep(node, size_of(node)):
         with _frame(node, number) as image:
@@ -67,7 +75,9 @@ def animated(node: Any) -> tuple[Picture, Tile | None]:
     if len(pixels) < len(pictures) or len({picture.size for picture in pictures}) > 1:
         return Picture(node.image.name), None
     strip = Picture.of(node.image.name, np.vstack(pixels))
-    return strip, strip_of(strip, len(pixels), seconds_of(node)) if len(pixels) > 1 else None
+    if len(pixels) > 1:
+        return strip, strip_of(strip, len(pixels), seconds_of(node))
+    return strip, None
 
 
 @contextmanager

@@ -42,7 +42,7 @@ def is_srgb(image: Image) -> bool:
 
 
 def is_readable(image: Image) -> bool:
-    """Whether its pixels say what it shows. If not, the renderer has to be asked."""
+    """Return whether an image's pixels say what it shows. If not, it has to be rendered."""
     if image.source in ("TILED", "MOVIE"):
         return False
     if is_srgb(image) and image.alpha_mode != "PREMUL":
@@ -51,29 +51,39 @@ def is_readable(image: Image) -> bool:
 
 
 def outline_of(image: Image) -> Picture:
-    """Without its pixels, which are slow to read."""
+    """Return an image's picture without its pixels, which are slow to read."""
     file = file_of(image)
     is_repacked = image.packed_file and bytes(image.packed_file.data) != _content(file)
     return Picture(image.name, file=file, changed=bool(image.is_dirty or is_repacked or not file))
 
 
 def picture_of(image: Image, *, needs_pixels: bool = False) -> Picture:
-    """Without a size if Blender has no pixels, as when its file is gone. It is not touched."""
-    file = file_of(image) if is_srgb(image) else None
+    """Return an image's picture, without changing the image.
+
+    The picture has no size if Blender has no pixels, as when the file is gone.
+    """
+    file = None
+    if is_srgb(image):
+        file = file_of(image)
     on_disk = _content(file)
-    stored = bytes(image.packed_file.data) if image.packed_file else on_disk
-    current = stored if is_srgb(image) and not image.is_dirty else None
-    encoded = png.usable_file(current) if current else None
+    stored = on_disk
+    if image.packed_file:
+        stored = bytes(image.packed_file.data)
+    current = None
+    if is_srgb(image) and not image.is_dirty:
+        current = stored
+    encoded = None
+    if current:
+        encoded = png.usable_file(current)
     is_small = (
         encoded
         and encoded.startswith(png.SIGNATURE)
         and math.prod(png.size_of(encoded)) <= _FEW_PIXELS
     )
-    picture = (
-        _read_sparingly(image, encoded)
-        if encoded and not (needs_pixels or is_small)
-        else _read_whole(image)
-    )
+    if encoded and not (needs_pixels or is_small):
+        picture = _read_sparingly(image, encoded)
+    else:
+        picture = _read_whole(image)
     if not all(picture.size):
         return picture
     if image.alpha_mode == "NONE" and encoded and png.may_have_alpha(encoded):
@@ -89,12 +99,17 @@ def picture_of(image: Image, *, needs_pixels: bool = False) -> Picture:
 
 
 def pixels_to_store(image: Image) -> Array | None:
-    """For a file that other programs read. An image of numbers keeps them as they stand."""
-    return _pixels(image, shows_data=False) if all(image.size) else None
+    """Return the pixels for a file that other programs read.
+
+    An image that holds data keeps its numbers as they stand.
+    """
+    if not all(image.size):
+        return None
+    return _pixels(image, shows_data=False)
 
 
 def packed_image(name: str, content: bytes) -> Image:
-    """A new image that holds a file's content. Its clear pixels keep their colours."""
+    """Return a new image that holds a file's content. Its clear pixels keep their colours."""
     image: Any = bpy.data.images.new(name, 1, 1, alpha=True)
     image.pack(data=content, data_len=len(content))
     image.source, image.alpha_mode = "FILE", "CHANNEL_PACKED"
@@ -106,7 +121,9 @@ def read_pixels(content: bytes) -> Array | None:
         return None
     image = packed_image("Luanti OBJ texture", content)
     try:
-        return _pixels(image) if all(image.size) else None
+        if not all(image.size):
+            return None
+        return _pixels(image)
     finally:
         bpy.data.images.remove(image)
 
@@ -121,27 +138,38 @@ def borrowed_copy(image: Image) -> Iterator[Image]:
 
 
 def _read_whole(image: Image) -> Picture:
-    return Picture.of(image.name, _pixels(image)) if all(image.size) else Picture(image.name)
+    if not all(image.size):
+        return Picture(image.name)
+    return Picture.of(image.name, _pixels(image))
 
 
 def _read_sparingly(image: Image, encoded: bytes) -> Picture:
-    """Of an image whose file can be copied: its size, its alpha and a thumbnail."""
+    """Read only the size, the alpha and a thumbnail of an image whose file can be copied."""
     with borrowed_copy(image) as copy:
         width, height = copy.size
         if width * height <= _FEW_PIXELS:
             return replace(_read_whole(copy), name=image.name)
-        alpha = _alpha_in(copy) if png.may_have_alpha(encoded) else Alpha.OPAQUE
+        alpha = Alpha.OPAQUE
+        if png.may_have_alpha(encoded):
+            alpha = _alpha_in(copy)
         step = math.ceil(math.sqrt(width * height / _FEW_PIXELS))
         copy.scale(max(width // step, 1), max(height // step, 1))
         return Picture(image.name, (width, height), alpha, thumbnail=_pixels(copy))
 
 
 def _alpha_in(copy: Image) -> Alpha:
-    """Blender writes a raw Targa file as the bytes that it holds, which are read row by row."""
+    """Return the kind of alpha that an image has.
+
+    Blender writes a raw Targa file as the bytes that it holds, which are read row by row.
+    """
     width, height = copy.size
     with tempfile.TemporaryDirectory() as folder:
-        path, copy.file_format = Path(folder, "pixels.tga"), "TARGA_RAW"
-        copy.save(filepath=str(path), **({"save_copy": True} if bpy.app.version >= (4, 5) else {}))
+        path = Path(folder, "pixels.tga")
+        copy.file_format = "TARGA_RAW"
+        options = {}
+        if bpy.app.version >= (4, 5):
+            options["save_copy"] = True
+        copy.save(filepath=str(path), **options)
         with path.open("rb") as stream:
             if stream.read(_TARGA_HEADER)[16] != 32:
                 return Alpha.OPAQUE
@@ -155,21 +183,32 @@ def _pixels(image: Image, *, shows_data: bool = True) -> Array:
     image.pixels.foreach_get(values.ravel())  # type: ignore[attr-defined]
     is_data = image.colorspace_settings.is_data
     # Float images hold linear colour times alpha; byte images hold what the file would.
-    is_linear = shows_data if is_data else image.is_float
+    is_linear = image.is_float
+    if is_data:
+        is_linear = shows_data
     is_multiplied = image.is_float and not is_data and image.alpha_mode in ("STRAIGHT", "PREMUL")
     pixels = np.empty((width * height, 4), np.uint8)
     for block in blocks(len(values)):
         own = values[block]
         rows = np.ones((len(own), 4), np.float32)
-        rows[:, : 4 if image.channels == 4 else 3] = own if image.channels > 2 else own[:, :1]
+        if image.channels == 4:
+            rows[:] = own
+        elif image.channels > 2:
+            rows[:, :3] = own
+        else:
+            rows[:, :3] = own[:, :1]
         if is_multiplied:
             np.divide(rows[:, :3], rows[:, 3:], out=rows[:, :3], where=rows[:, 3:] > 0)
-        pixels[block] = to_bytes(to_game_primaries(rows) if is_linear else rows, linear=is_linear)
+        if is_linear:
+            rows = to_game_primaries(rows)
+        pixels[block] = to_bytes(rows, linear=is_linear)
     return pixels.reshape(height, width, 4)[::-1]
 
 
 def _content(file: Path | None) -> bytes | None:
+    if not file:
+        return None
     try:
-        return read_limited(file, MAX_FILE_BYTES) if file else None
+        return read_limited(file, MAX_FILE_BYTES)
     except OSError:
         return None

@@ -24,24 +24,34 @@ class ImportedTile(NamedTuple):
 
 
 def imported_tile(material: Material, analysis: MaterialAnalysis) -> ImportedTile:
+    """Return as much of a material's imported tile as the material still shows."""
     stored = settings(material)
     if not stored.tile:
         return ImportedTile()
     [tile] = parse_tiles(stored.tile)
-    texture, alpha = analysis.texture, Alpha.__members__.get(stored.alpha.upper())
+    texture = analysis.texture
+    alpha = Alpha.__members__.get(stored.alpha.upper())
     # Another strip in the same material still shows one frame at a time.
-    frames = Tile("", tile.animation) if texture and texture.is_framed else None
-    if stored.image != (texture.node.image if texture else None):
+    frames = None
+    image = None
+    if texture:
+        image = texture.node.image
+        if texture.is_framed:
+            frames = Tile("", tile.animation)
+    if stored.image != image:
         return ImportedTile(frames)
     if not texture:
         is_blank = analysis.method is Method.COLOR and is_default_grey(analysis.color)
-        return ImportedTile(tile, alpha=alpha) if is_blank else ImportedTile()
+        if is_blank:
+            return ImportedTile(tile, alpha=alpha)
+        return ImportedTile()
     has_lost_its_tint = stored.tint[:] != (1, 1, 1, 0, 0, 0) and not analysis.is_tinted
     if has_lost_its_tint:
         return ImportedTile(frames)
     if not stored.composed:
         return ImportedTile(tile, alpha=alpha)
-    record, packed = json.loads(stored.composed), stored.image.packed_file
+    record = json.loads(stored.composed)
+    packed = stored.image.packed_file
     if stored.image.is_dirty or not packed or zlib.crc32(bytes(packed.data)) != record["crc32"]:
         return ImportedTile(frames, alpha=alpha, is_painted_over=True)
     return ImportedTile(

@@ -26,14 +26,17 @@ class Method(Enum):
 
 @dataclass(frozen=True, eq=False)
 class MaterialAnalysis:
-    """Where the way cannot be taken, `color` and `texture` are the nearest plain things."""
+    """How a material can be shown in the game.
+
+    Where the method cannot be used, `color` and `texture` are the nearest plain things.
+    """
 
     method: Method
     color: Color
-    """In Blender's working space."""
+    """The colour, in Blender's working space."""
     texture: Texture | None = None
     attribute: str = ""
-    """That holds the vertex colours."""
+    """The name of the attribute that holds the vertex colours."""
     shows_alpha: bool = False
     """Whether the texture's alpha counts; for a bake, whether any of it may be see-through."""
     light: float = 0.0
@@ -52,13 +55,13 @@ def analyse_material(material: Material) -> MaterialAnalysis:
         return MaterialAnalysis(Method.COLOR, in_viewport)
     # An imported tile's tint goes back into the game as a part of that tile, and not as pixels.
     if tint := _untouched_tint(material):
-        analysis = _recipe(material, output, Graph(passed_over=tint), in_viewport)
+        analysis = _analyse_nodes(material, output, Graph(passed_over=tint), in_viewport)
         if (
             analysis.method is Method.IMAGE
             and analysis.texture.node.image == settings(material).image
         ):
             return replace(analysis, is_tinted=tint.outputs[0].is_linked)
-    return _recipe(material, output, Graph(), in_viewport)
+    return _analyse_nodes(material, output, Graph(), in_viewport)
 
 
 def _untouched_tint(material: Material) -> Any:
@@ -74,7 +77,9 @@ def _untouched_tint(material: Material) -> Any:
     return node if values == settings(material).tint[:] else None
 
 
-def _recipe(material: Material, output: Any, graph: Graph, in_viewport: Color) -> MaterialAnalysis:
+def _analyse_nodes(
+    material: Material, output: Any, graph: Graph, in_viewport: Color
+) -> MaterialAnalysis:
     surface = graph.feed(output.inputs["Surface"])
     inputs = bake_inputs_of(graph, surface)
     _note_the_rest(material, output, inputs)
@@ -95,12 +100,14 @@ def is_default_grey(color: Any) -> bool:
 
 
 def _inputs(graph: Graph, shader: Feed) -> dict[str, Any]:
-    """Each part of what a shader shows: its value if that is known, and else its feed."""
+    """Return each part of what a shader shows: its value if that is known, or else its feed."""
     sources = parts_of(shader.node)
 
     def read(name: str) -> Any:
         source = sources[name]
-        return _value_of(graph.input(shader, source)) if isinstance(source, str) else source
+        if isinstance(source, str):
+            return _value_of(graph.input(shader, source))
+        return source
 
     parts = {name: read(name) for name in ("color", "alpha", "transmission")}
     strength = read("strength")
@@ -111,7 +118,11 @@ def _inputs(graph: Graph, shader: Feed) -> dict[str, Any]:
 
 def _value_of(feed: Feed) -> Any:
     value = feed.constant
-    return feed if value is None else value if isinstance(value, float) else tuple(value)
+    if value is None:
+        return feed
+    if isinstance(value, float):
+        return value
+    return tuple(value)
 
 
 def _is_black(value: Any) -> bool:
@@ -124,7 +135,10 @@ def _plain(
     if not any(isinstance(value, Feed) for value in parts.values()):
         return _plain_color(parts, inputs, in_viewport)
     is_lamp = _is_black(parts["color"]) and parts["strength"] == 1
-    shown, alpha = parts["emission" if is_lamp else "color"], parts["alpha"]
+    shown = parts["color"]
+    if is_lamp:
+        shown = parts["emission"]
+    alpha = parts["alpha"]
     is_all_there_is = parts["transmission"] == 0 and (is_lamp or parts["strength"] == 0)
     if not (is_all_there_is and isinstance(shown, Feed) and shown.is_exact):
         return None
@@ -146,10 +160,15 @@ def _plain(
 def _plain_color(parts: dict[str, Any], inputs: BakeInputs, in_viewport: Color) -> MaterialAnalysis:
     # While the shader's colour is untouched, the viewport's is the one that was chosen.
     is_untouched = len(inputs.nodes) == 1 and is_default_grey(parts["color"])
-    *base, opacity = in_viewport if is_untouched else (*parts["color"][:3], 1)
+    if is_untouched:
+        *base, opacity = in_viewport
+    else:
+        base = list(parts["color"][:3])
+        opacity = 1
     glow = [channel * parts["strength"] for channel in parts["emission"][:3]]
     red, green, blue = (max(lit, 0) + own for lit, own in zip(base, glow, strict=True))
-    opacity = _fraction(parts["alpha"]) if parts["alpha"] < 1 else opacity
+    if parts["alpha"] < 1:
+        opacity = _fraction(parts["alpha"])
     opacity *= 1 - (1 - GLASS_OPACITY) * _fraction(parts["transmission"])
     return MaterialAnalysis(
         Method.COLOR, (red, green, blue, opacity), light=max(glow), inputs=inputs
@@ -159,8 +178,13 @@ def _plain_color(parts: dict[str, Any], inputs: BakeInputs, in_viewport: Color) 
 def _base_color(parts: dict[str, Any], in_viewport: Color) -> Color:
     color, alpha = parts["color"], parts["alpha"]
     is_chosen = not isinstance(color, Feed) and not is_default_grey(color)
-    red, green, blue, opacity = (*color[:3], 1) if is_chosen else in_viewport
-    return red, green, blue, opacity if isinstance(alpha, Feed) or alpha >= 1 else alpha
+    red, green, blue, opacity = in_viewport
+    if is_chosen:
+        red, green, blue = color[:3]
+        opacity = 1
+    if isinstance(alpha, Feed) or alpha >= 1:
+        return red, green, blue, opacity
+    return red, green, blue, alpha
 
 
 def _to_bake(
@@ -170,9 +194,12 @@ def _to_bake(
     # Importers of glTF make an unlit material of a lamp that only the camera sees.
     may_emit = any(parts["strength"] != 0 for parts in shaders) and not inputs.has("LIGHT_PATH")
     coloured = next((parts for parts in shaders if not _is_black(parts["color"])), None)
+    color = in_viewport
+    if coloured:
+        color = _base_color(coloured, in_viewport)
     return MaterialAnalysis(
         Method.BAKE,
-        _base_color(coloured, in_viewport) if coloured else in_viewport,
+        color,
         next(iter(inputs.textures), None),
         shows_alpha=may_be_clear,
         light=float(may_emit),
@@ -182,10 +209,14 @@ def _to_bake(
 
 
 def _difference(shaders: list[dict[str, Any]], inputs: BakeInputs) -> str:
-    if len(shaders) != 1:
-        return "its mix of shaders" if shaders else "what its nodes make"
+    if not shaders:
+        return "what its nodes make"
+    if len(shaders) > 1:
+        return "its mix of shaders"
     [parts] = shaders
-    shown = parts["emission" if _is_black(parts["color"]) else "color"]
+    shown = parts["color"]
+    if _is_black(shown):
+        shown = parts["emission"]
     if isinstance(shown, Feed) and shown.node and shown.kind != "TEX_IMAGE":
         return f"the colour from its {shown.node.bl_label} node"
     if any(texture.matrix is None for texture in inputs.textures):

@@ -7,7 +7,7 @@ from bpy.types import Material
 
 
 def principled_of(material: Material) -> Any:
-    """Of a new material."""
+    """Return the Principled BSDF node of a new material."""
     if not material.node_tree:
         material.use_nodes = True
     return next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
@@ -30,7 +30,7 @@ def add_mapping(tree: Any, texture: Any, scale: Sequence[float], location: Seque
 
 
 def add_node(tree: Any, kind: str, *inputs: Any, **settings: str) -> Any:
-    """Each input is a value or a socket. Returns the node's first output."""
+    """Add a node and return its first output. Each input is a value or a socket."""
     node = tree.nodes.new(f"ShaderNode{kind}")
     for name, value in settings.items():
         setattr(node, name, value)

@@ -10,9 +10,9 @@ class Feed(NamedTuple):
     """Where an input gets its value."""
 
     node: Any
-    """None if nothing feeds it."""
+    """The node that feeds the input, or None if nothing does."""
     socket: Any
-    """That node's output; else the input whose own value counts."""
+    """That node's output. Without a node, it is the input whose own value counts."""
     groups: tuple[Any, ...] = ()
     """The group nodes that it lies within, the outermost first."""
     is_exact: bool = True
@@ -24,14 +24,19 @@ class Feed(NamedTuple):
 
     @property
     def constant(self) -> Any:
-        """None unless the value is known without evaluating anything."""
+        """Return the value if it is known without evaluating anything, or else None."""
         is_known = self.is_exact and self.kind in ("", "RGB", "VALUE")
-        return getattr(self.socket, "default_value", None) if is_known else None
+        if not is_known:
+            return None
+        return getattr(self.socket, "default_value", None)
 
 
 class Graph:
     def __init__(self, passed_over: Any = None) -> None:
-        """`passed_over` is a node that is taken to hand each input on to the output of its name."""
+        """Start with no links read.
+
+        `passed_over` is a node that is taken to hand each input on to the output of its name.
+        """
         self._passed_over = passed_over
         # Blender's `socket.links` goes through all the tree's links each time.
         self._links: dict[Any, dict[Any, Any]] = {}
@@ -42,7 +47,8 @@ class Graph:
     def feed(self, socket: Any, groups: tuple[Any, ...] = ()) -> Feed:
         if not socket.is_linked:
             return Feed(None, socket, groups)
-        kind, is_exact = socket.type, True
+        kind = socket.type
+        is_exact = True
         while link := self._link_into(socket):
             node, output = link.from_node, link.from_socket
             is_exact &= output.type == kind
@@ -62,7 +68,8 @@ class Graph:
             only_passes = node.type == "REROUTE" or node.mute
             if not inner or (only_passes and not self._link_into(inner)):
                 return Feed(None, socket, is_exact=False)
-            socket, is_exact = inner, is_exact and inner.type == kind
+            socket = inner
+            is_exact = is_exact and inner.type == kind
         return Feed(None, socket, groups, is_exact)
 
     def _link_into(self, socket: Any) -> Any:
@@ -89,10 +96,13 @@ def output_of(material: Material) -> Any:
 
 
 def _inside(group: Any, output: Any) -> Any:
-    nodes = group.node_tree.nodes if group.node_tree else []
-    ends = [node for node in nodes if node.type == "GROUP_OUTPUT"]
-    end = max(ends, key=lambda node: node.is_active_output, default=None)
-    return _twin(end.inputs, output) if end else None
+    if not group.node_tree:
+        return None
+    ends = [node for node in group.node_tree.nodes if node.type == "GROUP_OUTPUT"]
+    if not ends:
+        return None
+    end = max(ends, key=lambda node: node.is_active_output)
+    return _twin(end.inputs, output)
 
 
 def _twin(sockets: Any, socket: Any) -> Any:

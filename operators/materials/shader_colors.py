@@ -38,20 +38,22 @@ _METALS = ("BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC")
 
 
 def is_shader(node: Any) -> bool:
-    """Whether it makes a shader, and does not only mix or pass on others."""
+    """Return whether a node makes a shader, and does not only mix or pass on others."""
     return bool(node.type.startswith("BSDF_") or node.type in _OTHER_SHADERS)
 
 
 def parts_of(shader: Any) -> dict[str, Any]:
-    """For each key of `NEUTRAL`, an input's name or a value."""
+    """Return an input's name or a value for each key of `NEUTRAL`."""
     if shader.type in _PARTS:
         return NEUTRAL | _PARTS[shader.type]
-    names = [name for name in ("Base Color", "Color") if name in shader.inputs]
-    return NEUTRAL | ({"color": names[0]} if names else {})
+    for name in ("Base Color", "Color"):
+        if name in shader.inputs:
+            return NEUTRAL | {"color": name}
+    return dict(NEUTRAL)
 
 
 def unshown_in(shader: Any) -> set[str]:
-    """What it has that the game has no way to show."""
+    """Return the features of a shader that the game has no way to show."""
 
     def is_set(name: str) -> bool:
         socket = shader.inputs.get(name)

@@ -16,9 +16,9 @@ _TEXTURE_MAPPING = {"translation": (0, 0, 0), "rotation": (0, 0, 0), "scale": (1
 class Texture(NamedTuple):
     node: Any
     uv_map: str = ""
-    """Empty for the one that a mesh renders with."""
+    """The UV map's name, which is empty for the one that a mesh renders with."""
     matrix: Floats | None = None
-    """3x3, from those UVs to the image. None unless that is proved to be all that happens."""
+    """The 3x3 matrix from those UVs to the image, or None unless that is proved to be all."""
     is_framed: bool = False
     """Whether it shows one frame of an imported animation. `matrix` includes that."""
 
@@ -35,11 +35,14 @@ def texture_of(graph: Graph, image_node: Feed) -> Texture:
     node = image_node.node
     if node.projection != "FLAT" or _has_own_mapping(node):
         return Texture(node)
-    feed, matrix, names = graph.input(image_node, "Vector"), Matrix(), list[str]()
+    feed = graph.input(image_node, "Vector")
+    matrix = Matrix()
+    names: list[str] = []
     while feed.is_exact and feed.kind == "MAPPING":
         if not (step := _matrix_of(graph, feed)):
             return Texture(node)
-        matrix, names = matrix @ step, [*names, feed.node.name]
+        matrix = matrix @ step
+        names.append(feed.node.name)
         feed = graph.input(feed, "Vector")
     is_implicit = feed.is_exact and feed.socket == node.inputs["Vector"]
     uv_map = "" if is_implicit else uv_map_of(feed)
@@ -52,13 +55,17 @@ def texture_of(graph: Graph, image_node: Feed) -> Texture:
 
 
 def uv_map_of(feed: Feed) -> str | None:
-    """None if it does not give UVs."""
+    """Return the name of the UV map that a feed gives, or None if it gives no UVs."""
     if feed.kind == "ATTRIBUTE":
         gives_uvs = feed.socket.name == "Vector" and feed.node.attribute_type == "GEOMETRY"
-        return (gives_uvs and feed.node.attribute_name) or None
+        if gives_uvs and feed.node.attribute_name:
+            return str(feed.node.attribute_name)
+        return None
     if feed.kind not in ("UVMAP", "TEX_COORD") or feed.node.from_instancer:
         return None
-    return getattr(feed.node, "uv_map", "") if feed.socket.name == "UV" else None
+    if feed.socket.name != "UV":
+        return None
+    return getattr(feed.node, "uv_map", "")
 
 
 def _matrix_of(graph: Graph, mapping: Feed) -> Matrix | None:
@@ -67,12 +74,16 @@ def _matrix_of(graph: Graph, mapping: Feed) -> Matrix | None:
     if kind == "NORMAL" or any(value is None for value in values):
         return None
     location, rotation, scale = values
-    matrix = Matrix.LocRotScale(None if kind == "VECTOR" else location, Euler(rotation), scale)
-    return matrix.inverted(None) if kind == "TEXTURE" else matrix
+    if kind == "VECTOR":
+        location = None
+    matrix = Matrix.LocRotScale(location, Euler(rotation), scale)
+    if kind == "TEXTURE":
+        return matrix.inverted(None)
+    return matrix
 
 
 def _has_own_mapping(node: Any) -> bool:
-    """The node's sidebar has a Texture Mapping of its own."""
+    """Return whether the Texture Mapping in the node's own sidebar has been changed."""
     own = node.texture_mapping
     is_moved = any(getattr(own, name)[:] != usual for name, usual in _TEXTURE_MAPPING.items())
     return is_moved or own.use_min or own.use_max or (own.mapping_x, own.mapping_y) != ("X", "Y")
