@@ -1,4 +1,4 @@
-"""Baking canvases. The user's scene, materials and undo history are never touched."""
+"""Baking materials. The user's scene, materials and undo history are never touched."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -35,16 +35,17 @@ class Baked:
     def __init__(self, job: Job) -> None:
         width, height = job.bake_target.size
         self.frames = np.zeros((len(job.frames), height, width, 4), np.uint8)
-        """Their rows go up."""
+        """The pixels of each frame, with the bottom row first."""
         self.covered = np.zeros((height, width), bool)
         self.light = 0.0
         self.is_sure = True
         """False if a pattern may lie differently on a bent mesh."""
 
     def pixels(self) -> Array:
-        """The frames, one below the other."""
-        is_whole = self.covered.all()
-        frames = (each if is_whole else spread_edges(each, self.covered) for each in self.frames)
+        """Return the frames, one below the other."""
+        frames = list(self.frames)
+        if not self.covered.all():
+            frames = [spread_edges(each, self.covered) for each in frames]
         return np.vstack([each[::-1] for each in frames])
 
 
@@ -53,32 +54,38 @@ def has_cycles() -> bool:
 
 
 def placeholder(job: Job) -> Baked:
-    """Of the real size, and unlike any other, so that slots are merged as they will be."""
-    baked, alpha = Baked(job), 128 if job.analysis.shows_alpha else 255
+    """Return a stand-in for a job's result.
+
+    It has the real size and is unlike any other, so that slots are merged as they will be.
+    """
+    baked = Baked(job)
+    alpha = 128 if job.analysis.shows_alpha else 255
     baked.frames[:] = (*(job.material.session_uid % 2**24).to_bytes(3), alpha)
-    baked.covered[:], baked.light = True, job.analysis.light
+    baked.covered[:] = True
+    baked.light = job.analysis.light
     return baked
 
 
 def bake(jobs: Sequence[Job], progress: Progress) -> dict[Job, Baked]:
-    """Raises `RuntimeError` with Blender's reason."""
-    # Cycles is slow to start, so all the materials of a piece are baked in one go.
-    sittings: dict[object, dict[Job, Patch]] = {}
+    """Bake the jobs, or raise `RuntimeError` with Blender's reason."""
+    # Cycles is slow to start, so all the materials of an instance are baked in one go.
+    batches: dict[object, dict[Job, Patch]] = {}
     for job in jobs:
         for patch in job.bake_target.patches:
-            sittings.setdefault((patch.instance, job.frames), {})[job] = patch
+            batches.setdefault((patch.instance, job.frames), {})[job] = patch
     with _scratch() as made:
-        studio = _BakeScene(jobs, made)
-        for number, patches in enumerate(sittings.values()):
-            for done in studio.bake_batch(patches):
-                progress((number + done) / len(sittings))
-    return studio.results
+        bake_scene = _BakeScene(jobs, made)
+        for number, patches in enumerate(batches.values()):
+            for done in bake_scene.bake_batch(patches):
+                progress((number + done) / len(batches))
+    return bake_scene.results
 
 
 class _BakeScene:
     def __init__(self, jobs: Sequence[Job], made: list[Any]) -> None:
         self.results = {job: Baked(job) for job in jobs}
-        self._scene, self._emitter = _scene(made), Emitter(made)
+        self._scene = _scene(made)
+        self._emitter = Emitter(made)
         self._rewired = {
             job: Rewired(
                 job.material, job.analysis.inputs, self._emitter, made, job.bake_target.is_flat
@@ -87,29 +94,33 @@ class _BakeScene:
         }
 
     def bake_batch(self, patches: dict[Job, Patch]) -> Iterator[float]:
-        """Bake one piece's patches, side by side on a sheet. Yields how much is done."""
+        """Bake one instance's patches side by side on a sheet, and yield how much is done."""
         jobs = list(patches)
         corners, size = pack(np.array([patch.size for patch in patches.values()]))
         places = dict(zip(jobs, corners, strict=True))
         with _scratch() as made:
-            double = self._double(patches, places, size, made)
+            proxy = self._make_proxy(patches, places, size, made)
             for step, frame in enumerate(jobs[0].frames):
                 yield step / len(jobs[0].frames)
                 self._scene.frame_current = frame
-                colors = self._run(double, patches, size, colors=True)
+                colors = self._run(proxy, patches, size, colors=True)
                 has_more = any(job.analysis.shows_alpha or job.analysis.light for job in jobs)
-                amounts = self._run(double, patches, size, colors=False) if has_more else None
+                amounts = None
+                if has_more:
+                    amounts = self._run(proxy, patches, size, colors=False)
                 for job, patch in patches.items():
-                    on_sheet, result = _area(places[job], patch), self.results[job]
+                    on_sheet = _area(places[job], patch)
+                    result = self.results[job]
                     values = colors[on_sheet]
                     result.covered[_area(patch.corner, patch)] = values[..., 3] > 0
                     if amounts is not None:
                         _set_opacity(values, 1 - amounts[on_sheet][..., 0])
-                        glow = float(amounts[on_sheet][..., 1].max()) if job.analysis.light else 0
-                        result.light = max(result.light, glow)
+                        if job.analysis.light:
+                            glow = float(amounts[on_sheet][..., 1].max())
+                            result.light = max(result.light, glow)
                     result.frames[step][_area(patch.corner, patch)] = _as_bytes(values)
 
-    def _double(
+    def _make_proxy(
         self, patches: dict[Job, Patch], places: dict[Job, Any], size: Any, made: list[Any]
     ) -> Object:
         instance = next(iter(patches.values())).instance
@@ -121,17 +132,17 @@ class _BakeScene:
             uvs[instance.shape.corners_with(job.material)] = as_uvs(on_sheet, size)
             slots[instance.shape.faces_with(job.material)] = number
         names = {name for job in patches for name in job.analysis.inputs.object_properties}
-        double: Any = make_proxy(instance, slots, uvs, names, made)
+        proxy: Any = make_proxy(instance, slots, uvs, names, made)
         generated = [job for job in patches if job.analysis.inputs.generated]
-        if generated and not undeform(double, instance, self._scene, made):
+        if generated and not undeform(proxy, instance, self._scene, made):
             for job in generated:
                 self.results[job].is_sure = False
         for job in patches:
-            double.data.materials.append(self._rewired[job].material)
-        self._scene.collection.objects.link(double)
-        return double
+            proxy.data.materials.append(self._rewired[job].material)
+        self._scene.collection.objects.link(proxy)
+        return proxy
 
-    def _run(self, double: Object, patches: dict[Job, Patch], size: Any, *, colors: bool) -> Floats:
+    def _run(self, proxy: Object, patches: dict[Job, Patch], size: Any, *, colors: bool) -> Floats:
         width, height = size
         with _scratch() as made:
             sheet: Any = bpy.data.images.new(
@@ -142,16 +153,16 @@ class _BakeScene:
             for job, patch in patches.items():
                 self._rewired[job].prepare(sheet, random_of(patch.instance))
             self._emitter.show(colors=colors)
-            _bake(self._scene, double)
+            _bake(self._scene, proxy)
             values = np.empty((height, width, 4), np.float32)
             sheet.pixels.foreach_get(values.ravel())
             return values
 
 
-def _bake(scene: Scene, double: Object) -> None:
+def _bake(scene: Scene, proxy: Object) -> None:
     layer = scene.view_layers[0]
     layer.update()
-    chosen: Any = {"selected_objects": [double], "active_object": double, "object": double}
+    chosen: Any = {"selected_objects": [proxy], "active_object": proxy, "object": proxy}
     with bpy.context.temp_override(scene=scene, view_layer=layer, **chosen):
         result: Any = bpy.ops.object.bake(type="EMIT", margin=0, use_clear=False, uv_layer=BAKE_UVS)
     if "FINISHED" not in result:
@@ -164,7 +175,10 @@ def _area(corner: Sequence[int], patch: Patch) -> tuple[slice, slice]:
 
 
 def _set_opacity(values: Floats, opacity: Floats) -> None:
-    """`values` hold colour times opacity. What only adds light is as opaque as it is bright."""
+    """Turn `values`, which hold colour times opacity, into colour and alpha.
+
+    What only adds light is as opaque as it is bright.
+    """
     opacity = np.where(opacity < _INVISIBLE, np.minimum(values[..., :3].max(axis=-1), 1), opacity)
     values[..., :3] /= np.maximum(opacity, _INVISIBLE)[..., None]
     values[..., 3] = opacity
@@ -186,7 +200,7 @@ def _scene(made: list[Any]) -> Scene:
 
 @contextmanager
 def _scratch() -> Iterator[list[Any]]:
-    """What is added to the list is removed from Blender at the end."""
+    """Yield a list whose data-blocks are removed from Blender at the end."""
     made: list[Any] = []
     try:
         yield made

@@ -39,7 +39,7 @@ class Patch(NamedTuple):
 
     instance: Instance
     uvs: Floats
-    """For the corners of the faces that have the material, within the rectangle."""
+    """The UVs within the rectangle, for the corners of the faces that have the material."""
     size: Size
     corner: Size
 
@@ -49,24 +49,27 @@ class BakeTarget:
     size: Size
     patches: Sequence[Patch]
     uvs: dict[MeshData, Floats | None]
-    """For the corners of each shape's faces that have the material. None where it has no UVs."""
+    """The UVs for the corners of each mesh's faces that have the material, or None without UVs."""
     is_flat: bool
     moves_uvs: bool = True
     is_coarser: bool = False
-    """Than its images, or than the user asked for."""
+    """Whether it is coarser than its images, or than the user asked for."""
 
 
 def bake_target_for(
     material: Material, inputs: BakeInputs, instances: Sequence[Instance], density: float
 ) -> BakeTarget:
-    """`pieces` each have a shape of their own. `density` is pixels to a unit; 0 chooses."""
+    """Return where to bake a material.
+
+    Each instance has mesh data of its own. `density` is in pixels to a unit; 0 chooses one.
+    """
     samplings = [
         Sampling(size_of(each.node), each.matrix, each.repeats) for each in inputs.textures
     ]
-    worn = [_placed(instance, material) for instance in instances]
-    area = sum(float(lengths(face_area_vectors(model)).sum()) / 2 for model in worn)
+    placed_models = [_placed(instance, material) for instance in instances]
+    area = sum(float(lengths(face_area_vectors(model)).sum()) / 2 for model in placed_models)
     uvs = {instance.shape: _source_uvs(instance.shape, material, inputs) for instance in instances}
-    known = zip(worn, uvs.values(), strict=True)
+    known = zip(placed_models, uvs.values(), strict=True)
     uv_area = sum(_area_of(model, own) for model, own in known if own is not None)
     uvs_to_a_unit = math.sqrt(uv_area / area) if area else 0
 
@@ -74,20 +77,24 @@ def bake_target_for(
         len({name or instance.shape.layers.uv_name for name in inputs.uv_maps}) <= 1
         for instance in instances
     )
-    max_side = _MAX_SIDE_ON_REQUEST if density or samplings else _MAX_SIDE
+    max_side = _MAX_SIDE
+    if density or samplings:
+        max_side = _MAX_SIDE_ON_REQUEST
     wanted = density or _suitable_density(area)
     if inputs.reach <= Reach.UVS and has_one_map:
-        detail = wanted / uvs_to_a_unit if inputs.reach is Reach.UVS and uvs_to_a_unit else 0
+        detail = 0.0
+        if inputs.reach is Reach.UVS and uvs_to_a_unit:
+            detail = wanted / uvs_to_a_unit
         return _flat(material, inputs, instances[0], uvs, samplings, detail, max_side)
     of_images = max((each.pixels_to_a_uv for each in samplings), default=0) * uvs_to_a_unit
     while not density and wanted < min(0.99 * of_images, _MAX_DENSITY):
         wanted *= 2
-    bake_target, reached = _unwrapped(material, instances, worn, wanted, max_side, area)
+    bake_target, reached = _unwrapped(material, instances, placed_models, wanted, max_side, area)
     return replace(bake_target, is_coarser=reached < (density or min(of_images, _MAX_DENSITY) / 2))
 
 
 def _suitable_density(area: float) -> float:
-    """A small thing is looked at from nearer."""
+    """Return the pixels to a unit for an area. A small thing is seen from nearer, and gets more."""
     density = _DENSITY
     while area * density**2 < _FEW_PIXELS and density < _MAX_DENSITY:
         density *= 2
@@ -95,13 +102,18 @@ def _suitable_density(area: float) -> float:
 
 
 def _placed(instance: Instance, material: Material) -> Model:
-    """The faces that have the material, where they stand. Mirroring leaves their corners' order."""
+    """Return the faces that have the material, where they stand in the scene.
+
+    Mirroring leaves the order of their corners as it is.
+    """
     model = drop_unused(take_faces(instance.shape.model, instance.shape.faces_with(material)))
     return replace(model, positions=apply(instance.matrix[:3], model.positions))
 
 
-def _source_uvs(shape: MeshData, material: Material, inputs: BakeInputs) -> Floats | None:
-    return shape.uvs_of(material, min(inputs.uv_maps)) if inputs.uv_maps else None
+def _source_uvs(mesh_data: MeshData, material: Material, inputs: BakeInputs) -> Floats | None:
+    if not inputs.uv_maps:
+        return None
+    return mesh_data.uvs_of(material, min(inputs.uv_maps))
 
 
 def _area_of(model: Model, uvs: Floats) -> float:
@@ -124,17 +136,20 @@ def _flat(
     region = region_for(samplings, used, detail, max_side, is_pattern=inputs.reach is Reach.UVS)
     width, height = region.size
     patches = []
-    for bottom in range(0, height, band := max(_PIXELS_AT_ONCE // width, 1)):
+    band = max(_PIXELS_AT_ONCE // width, 1)
+    for bottom in range(0, height, band):
         rows = min(band, height - bottom)
         corners = region.from_canvas((_SQUARE * (1, rows) + (0, bottom)) / (1, height))
         square = replace(instance, shape=_square(corners, material, inputs), matrix=np.identity(4))
         patches.append(Patch(square, _SQUARE, (width, rows), (0, bottom)))
-    moved = {shape: own if own is None else region.to_canvas(own) for shape, own in uvs.items()}
+    moved = {
+        mesh_data: own if own is None else region.to_canvas(own) for mesh_data, own in uvs.items()
+    }
     return BakeTarget(region.size, patches, moved, True, region.moves_uvs, region.is_coarser)
 
 
 def _square(uvs: Floats, material: Material, inputs: BakeInputs) -> MeshData:
-    """One face, on which every UV map has these UVs."""
+    """Return one face, on which every UV map has these UVs."""
     model = model_of_faces(
         tables=(np.pad(_SQUARE, ((0, 0), (0, 1))), uvs[:0], np.array([[0, 0, 1]], np.float32)),
         corners=(np.arange(4, dtype=np.int32), np.full(4, -1, np.int32), np.zeros(4, np.int32)),
@@ -148,7 +163,7 @@ def _square(uvs: Floats, material: Material, inputs: BakeInputs) -> MeshData:
 def _unwrapped(
     material: Material,
     instances: Sequence[Instance],
-    worn: Sequence[Model],
+    placed_models: Sequence[Model],
     density: float,
     max_side: int,
     area: float,
@@ -158,7 +173,7 @@ def _unwrapped(
     while True:
         parts = [
             unwrap(model, _triangles(instance.shape, material), density, max_side)
-            for instance, model in zip(instances, worn, strict=True)
+            for instance, model in zip(instances, placed_models, strict=True)
         ]
         corners, size = pack(np.array([part.size for part in parts]))
         if max(size) <= max_side or area * density**2 < len(instances):
@@ -171,10 +186,10 @@ def _unwrapped(
     return BakeTarget(size, patches, dict(uvs), is_flat=False), min(part.density for part in parts)
 
 
-def _triangles(shape: MeshData, material: Material) -> Triangles:
-    """Those of the faces that have the material, numbered as if there were no others."""
-    faces, corners = shape.faces_with(material), shape.corners_with(material)
-    triangles = shape.all_triangles()
+def _triangles(mesh_data: MeshData, material: Material) -> Triangles:
+    """Return the triangles of the faces with the material, numbered as if there were no others."""
+    faces, corners = mesh_data.faces_with(material), mesh_data.corners_with(material)
+    triangles = mesh_data.all_triangles()
     own = np.isin(triangles.faces, faces)
     return Triangles(
         np.searchsorted(corners, triangles.corners[own]),

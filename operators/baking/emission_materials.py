@@ -26,7 +26,7 @@ class Rewired:
         made: list[Any],
         is_flat: bool,
     ) -> None:
-        """All that it makes is added to `made`, for the caller to remove."""
+        """Copy and rewire a material. All that is made goes into `made`, to be removed later."""
         material: Any = original.copy()
         made.append(material)
         material.cycles.emission_sampling = "NONE"  # it lights nothing
@@ -55,7 +55,8 @@ class Rewired:
             if is_shader(node):
                 self._replace_shader(tree, node)
             elif node.type == "TEX_IMAGE":
-                node.interpolation = "Closest" if exact_pixels else node.interpolation
+                if exact_pixels:
+                    node.interpolation = "Closest"
                 if node.image in masks:
                     _take_over(tree, node.outputs["Alpha"], node.outputs["Color"])
             elif node.type == "OBJECT_INFO":  # it would follow the copy's name
@@ -70,9 +71,12 @@ class Rewired:
     def _replace_shader(self, tree: Any, shader: Any) -> None:
         emitter = self._emitter.add_to(tree)
         for name, part in parts_of(shader).items():
-            socket = shader.inputs[part] if isinstance(part, str) else None
-            emitter.inputs[name].default_value = socket.default_value if socket else part
-            for link in filter(_counts, socket.links if socket else ()):
+            if not isinstance(part, str):
+                emitter.inputs[name].default_value = part
+                continue
+            socket = shader.inputs[part]
+            emitter.inputs[name].default_value = socket.default_value
+            for link in filter(_counts, socket.links):
                 tree.links.new(link.from_socket, emitter.inputs[name])
         _take_over(tree, shader.outputs[0], emitter.outputs[0])
 
@@ -130,7 +134,7 @@ def _keep_only_surface(tree: Any, output: Any) -> None:
 
 
 def _with_own_groups(top: Any, made: list[Any]) -> list[Any]:
-    """The tree, and a copy of each group within it, which then takes the original's place."""
+    """Return the tree and a copy of each group within it, which takes the original's place."""
     trees, copies = [top], dict[Any, Any]()
     for tree in trees:
         for node in tree.nodes:

@@ -1,4 +1,4 @@
-"""An object that a material cannot tell from the piece that it stands in for."""
+"""Proxy objects, which a material cannot tell from the instances that they stand in for."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -26,23 +26,34 @@ _WORD = 0xFFFFFFFF
 def make_proxy(
     instance: Instance, slots: Ints, uvs: Floats, properties: Iterable[str], made: list[Any]
 ) -> Object:
-    """With these material indices, `uvs` as the map `BAKE_UVS`, and these custom properties."""
-    made.append(mesh := bpy.data.meshes.new("Luanti OBJ bake"))
-    made.append(double := bpy.data.objects.new("Luanti OBJ bake", mesh))
+    """Return a new object that stands in for an instance.
+
+    It has `slots` as its material indices, `uvs` as the map `BAKE_UVS`, and the named custom
+    properties.
+    """
+    mesh = bpy.data.meshes.new("Luanti OBJ bake")
+    made.append(mesh)
+    proxy = bpy.data.objects.new("Luanti OBJ bake", mesh)
+    made.append(proxy)
     _fill(mesh, instance, slots, uvs)
     # An object's own matrix cannot hold a shear, but that to its parent can.
-    made.append(parent := bpy.data.objects.new("Luanti OBJ bake", None))
-    double.parent, double.matrix_parent_inverse = parent, Matrix(instance.matrix.tolist())
-    double.visible_diffuse = double.visible_glossy = double.visible_shadow = False
-    double.color, double.pass_index = instance.shown.color, instance.shown.pass_index
+    parent = bpy.data.objects.new("Luanti OBJ bake", None)
+    made.append(parent)
+    proxy.parent = parent
+    proxy.matrix_parent_inverse = Matrix(instance.matrix.tolist())
+    proxy.visible_diffuse = proxy.visible_glossy = proxy.visible_shadow = False
+    proxy.color, proxy.pass_index = instance.shown.color, instance.shown.pass_index
     for name in properties:
         if (value := _property(instance.shown, name)) is not None:
-            double[name] = value
-    return double
+            proxy[name] = value
+    return proxy
 
 
-def undeform(double: Object, instance: Instance, scene: Scene, made: list[Any]) -> bool:
-    """Generated coordinates stick to a mesh as it was before it was bent. Says if they do here."""
+def undeform(proxy: Object, instance: Instance, scene: Scene, made: list[Any]) -> bool:
+    """Give a proxy its instance's Generated coordinates, and return whether that worked.
+
+    Generated coordinates stick to a mesh as it was before it was bent.
+    """
     source: Any = instance.shown
     is_bent = any(each.type in _DEFORMING and each.show_viewport for each in source.modifiers)
     if (
@@ -64,9 +75,9 @@ def undeform(double: Object, instance: Instance, scene: Scene, made: list[Any]) 
     if positions.shape != instance.shape.model.positions.shape:
         return False
     # They are taken from a mesh's first shape key.
-    basis: Any = double.shape_key_add()
-    double.shape_key_add(from_mix=False).value = 1
-    keys: Any = double.data
+    basis: Any = proxy.shape_key_add()
+    proxy.shape_key_add(from_mix=False).value = 1
+    keys: Any = proxy.data
     keys.shape_keys.key_blocks[1].data.foreach_set("co", instance.shape.model.positions.ravel())
     basis.data.foreach_set("co", positions.ravel())
     write_attribute(keys, "position", "FLOAT_VECTOR", "POINT", positions)
@@ -74,7 +85,10 @@ def undeform(double: Object, instance: Instance, scene: Scene, made: list[Any]) 
 
 
 def random_of(instance: Instance) -> float:
-    """What Cycles gives as Object Info's Random: for an object, Jenkins' hash of its name's."""
+    """Return what Cycles gives as Object Info's Random.
+
+    For an object, that is Jenkins' hash of the hash of its name.
+    """
     if instance.random_id is not None:
         return (instance.random_id & _WORD) / _WORD
     of_name = 0
@@ -94,7 +108,9 @@ def _fill(mesh: Mesh, instance: Instance, slots: Ints, uvs: Floats) -> None:
     fill_mesh(mesh, bare, (0, 0))
     for name, layer in layers.named.items():
         write_attribute(mesh, name, *layer)
-    rendered = layers.uv_name if layers.uv_name in layers.named else "luanti_obj_none"
+    rendered = layers.uv_name
+    if rendered not in layers.named:
+        rendered = "luanti_obj_none"
     if rendered not in layers.named:
         write_attribute(mesh, rendered, "FLOAT2", "CORNER", np.zeros_like(uvs))
     write_attribute(mesh, BAKE_UVS, "FLOAT2", "CORNER", uvs)
@@ -108,12 +124,14 @@ def _fill(mesh: Mesh, instance: Instance, slots: Ints, uvs: Floats) -> None:
 
 
 def _property(member: Object, name: str) -> Any:
-    """As an Attribute node of the type Object finds it."""
+    """Return an object's property as an Attribute node of the type Object finds it."""
     for owner in filter(None, (member, member.data)):
         for path in (f'["{bpy.utils.escape_identifier(name)}"]', name):
             try:
                 value: Any = owner.path_resolve(path)
-                return float(value) if isinstance(value, int | float) else [*map(float, value)]
+                if isinstance(value, int | float):
+                    return float(value)
+                return [*map(float, value)]
             except (ValueError, TypeError):
                 continue
     return None
