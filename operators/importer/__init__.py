@@ -1,1 +1,1 @@
-"""From a model to objects and materials in the scene."""
+"""Building objects and materials in the scene from a model."""

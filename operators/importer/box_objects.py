@@ -24,11 +24,13 @@ def add_box(model: Collection, corners: Floats, role: str) -> Object:
 
 
 def add_boxes(model: Collection, boxes: MarkedBoxes, parent: Object, made: list[Any]) -> None:
-    """They go wherever their parent is moved."""
+    """Add the boxes as children of `parent`, so that they go wherever it is moved."""
     roles = {"COLLISION": boxes.collision, "SELECTION": boxes.selection}
     if np.array_equal(boxes.collision, boxes.selection):
         roles = {"BOX": boxes.collision}
     for role, each_kind in roles.items():
         for corners in each_kind:
-            made.append(box := add_box(model, corners, role))
-            box.parent, settings(box).is_from_definition = parent, True
+            box = add_box(model, corners, role)
+            made.append(box)
+            box.parent = parent
+            settings(box).is_from_definition = True

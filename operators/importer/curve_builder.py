@@ -1,6 +1,6 @@
-"""From splines to a Blender curve of exactly their shape.
+"""Building a Blender curve of exactly the shape of some splines.
 
-A script cannot give Blender knots, so a spline whose knots are uneven becomes Bézier pieces.
+A script cannot give Blender knots, so a spline whose knots are uneven becomes Bézier segments.
 """
 
 from typing import Any
@@ -16,27 +16,36 @@ def add_spline(curve: Any, spline: Spline) -> None:
     rows = np.column_stack([spline.points, spline.weights])
     is_whole = (start, end) == (knots[degree], knots[-degree - 1])
     is_clamped = knots[1] == start and knots[-2] == end
-    steps = np.diff(knots[degree:-degree] if is_clamped else knots[1:-1])
+    if is_clamped:
+        steps = np.diff(knots[degree:-degree])
+    else:
+        steps = np.diff(knots[1:-1])
     if degree > 1 and is_whole and not spline.is_bezier and np.allclose(steps, steps[0], 1e-4, 0):
         is_closed = (
             not is_clamped and len(rows) > 2 * degree and _meet(rows[:degree], rows[-degree:], rows)
         )
-        own = _add_points(curve, "NURBS", rows[:-degree] if is_closed else rows, is_closed)
+        if is_closed:
+            rows = rows[:-degree]
+        own = _add_points(curve, "NURBS", rows, is_closed)
         own.use_endpoint_u, own.order_u = bool(is_clamped), degree + 1
         return
-    pieces = spline.bezier_pieces()
-    gaps = [n for n in range(1, len(pieces)) if not _meet(pieces[n - 1, -1], pieces[n, 0], rows)]
-    for run in np.split(pieces, gaps):
-        _add_pieces(curve, run, spline.is_rational)
+    segments = spline.bezier_pieces()
+    gaps = [
+        n for n in range(1, len(segments)) if not _meet(segments[n - 1, -1], segments[n, 0], rows)
+    ]
+    for run in np.split(segments, gaps):
+        _add_segments(curve, run, spline.is_rational)
 
 
-def _add_pieces(curve: Any, pieces: Floats, is_rational: bool) -> None:
-    degree = pieces.shape[1] - 1
-    is_closed = len(pieces) > 1 and _meet(pieces[0, 0], pieces[-1, -1], pieces)
+def _add_segments(curve: Any, segments: Floats, is_rational: bool) -> None:
+    degree = segments.shape[1] - 1
+    is_closed = len(segments) > 1 and _meet(segments[0, 0], segments[-1, -1], segments)
     if degree in (2, 3) and not is_rational:
-        _add_bezier(curve, pieces[..., :3], is_closed)
+        _add_bezier(curve, segments[..., :3], is_closed)
         return
-    rows = np.vstack([pieces[:, :-1].reshape(-1, 4), pieces[-1, -1:][is_closed:]])
+    rows = segments[:, :-1].reshape(-1, 4)
+    if not is_closed:
+        rows = np.vstack([rows, segments[-1, -1]])
     if degree == 1:
         _add_points(curve, "POLY", np.column_stack([rows[:, :3], np.ones(len(rows))]), is_closed)
     else:
@@ -52,11 +61,11 @@ def _add_points(curve: Any, kind: str, rows: Floats, is_closed: bool) -> Any:
     return spline
 
 
-def _add_bezier(curve: Any, pieces: Floats, is_closed: bool) -> None:
-    starts, ends, reach = pieces[:, 0], pieces[:, -1], (pieces.shape[1] - 1) / 3
+def _add_bezier(curve: Any, segments: Floats, is_closed: bool) -> None:
+    starts, ends, reach = segments[:, 0], segments[:, -1], (segments.shape[1] - 1) / 3
     leaving, arriving = (
-        starts + (pieces[:, 1] - starts) * reach,
-        ends + (pieces[:, -2] - ends) * reach,
+        starts + (segments[:, 1] - starts) * reach,
+        ends + (segments[:, -2] - ends) * reach,
     )
     if is_closed:
         joints, lefts, rights = starts, np.roll(arriving, 1, axis=0), leaving

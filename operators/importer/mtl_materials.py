@@ -38,7 +38,10 @@ class LibraryMaterials:
         for key, value in inputs.items():
             shader.inputs[key].default_value = value
         for row, (key, (keyword, own)) in enumerate(maps_of(entry).items()):
-            socket = (output if key == "Displacement" else shader).inputs[key]
+            if key == "Displacement":
+                socket = output.inputs[key]
+            else:
+                socket = shader.inputs[key]
             self._connect(tree, socket, keyword, own, entry, row)
         tree.links.new(shader.outputs[0], output.inputs["Surface"])
         material.diffuse_color = entry.color
@@ -46,7 +49,10 @@ class LibraryMaterials:
         return material
 
     def _blank(self) -> Any:
-        """Its shader leads nowhere, or each change would make Blender go through all materials."""
+        """Return the material that each new one is copied from.
+
+        Its shader leads nowhere, or each change would make Blender go through all materials.
+        """
         if not self._template:
             self._made.append(template := bpy.data.materials.new("Luanti OBJ blank"))
             principled_of(template).id_data.links.clear()
@@ -67,16 +73,19 @@ class LibraryMaterials:
         image = self._images[own.file]
         uses_alpha = _uses_alpha(socket.name, own, image, entry)
         if not uses_alpha:
-            (self._holding_color if socket.name in _SHOWING_COLOR else self._holding_data).add(
-                image
-            )
+            if socket.name in _SHOWING_COLOR:
+                self._holding_color.add(image)
+            else:
+                self._holding_data.add(image)
         if socket.name in ("Normal", "Displacement"):
             socket = _through_relief(tree, socket, keyword, own, image, row)
         if (channel := _CHANNELS.get(own.word("-imfchan"))) and socket.type == "VALUE":
             separate = add_before(tree, "ShaderNodeSeparateColor", socket.node, row * _ROW_HEIGHT)
             tree.links.new(separate.outputs[channel], socket)
             socket = separate.inputs[0]
-        drop = row * _ROW_HEIGHT * (socket.node.type == "BSDF_PRINCIPLED")
+        drop = 0
+        if socket.node.type == "BSDF_PRINCIPLED":
+            drop = row * _ROW_HEIGHT
         texture = add_before(tree, "ShaderNodeTexImage", socket.node, drop)
         texture.image, texture.interpolation = image, self._interpolation
         if own.word("-clamp") == "on":
@@ -92,13 +101,24 @@ class LibraryMaterials:
 
 
 def _load_images(entries: Iterable[Entry], made: list[Any]) -> dict[Path, Image]:
-    """Before any material is made, since a change of an image's path goes through all of those."""
+    """Load the images of all the entries.
+
+    This is done before any material is made, since a change of an image's path goes through all
+    materials.
+    """
     maps = {own.file: own for entry in entries for _, own in maps_of(entry).values()}
-    earlier = set(bpy.data.images) if maps else set()
+    if not maps:
+        return {}
+    earlier = set(bpy.data.images)
     images = {}
     for file, own in maps.items():
-        images[file] = image = _loaded(file) if own.is_found else _placeholder(file)
-        made += [image] * (image not in earlier)
+        if own.is_found:
+            image = _loaded(file)
+        else:
+            image = _placeholder(file)
+        images[file] = image
+        if image not in earlier:
+            made.append(image)
         earlier.add(image)
     return images
 
@@ -111,14 +131,17 @@ def _loaded(file: Path) -> Image:
 
 
 def _placeholder(file: Path) -> Image:
-    """One that Find Missing Files can mend."""
+    """Return an image for a missing file, which Find Missing Files can mend."""
     image = bpy.data.images.new(printable(file.name), 1, 1)
     image.source, image.filepath = "FILE", printable(str(file.absolute()))
     return image
 
 
 def _uses_alpha(name: str, own: Map, image: Image, entry: Entry) -> bool:
-    """A mask that has no alpha of its own is meant by its brightness."""
+    """Return whether a map is read from its image's alpha.
+
+    A mask that has no alpha of its own is meant by its brightness.
+    """
     if channel := own.word("-imfchan"):
         return channel == "m"
     if name != "Alpha":
@@ -128,7 +151,10 @@ def _uses_alpha(name: str, own: Map, image: Image, entry: Entry) -> bool:
 
 
 def _through_relief(tree: Any, socket: Any, keyword: str, own: Map, image: Image, row: int) -> Any:
-    """Blender writes normal maps as bump maps, so only its pixels tell which one it is."""
+    """Put a displacement, bump or normal map node before a socket, and return its input.
+
+    Blender writes normal maps as bump maps, so only an image's pixels tell which one it is.
+    """
     if socket.name == "Displacement":
         kind, taking, strength = "ShaderNodeDisplacement", "Height", "Scale"
     elif keyword != "norm" and own.is_found and _is_grey(image):
@@ -143,5 +169,7 @@ def _through_relief(tree: Any, socket: Any, keyword: str, own: Map, image: Image
 
 def _is_grey(image: Image) -> bool:
     picture = picture_of(image)
-    pixels = picture.thumbnail if picture.pixels is None else picture.pixels
+    pixels = picture.pixels
+    if pixels is None:
+        pixels = picture.thumbnail
     return pixels is not None and bool(np.ptp(pixels[..., :3], axis=2).max() < 16)

@@ -37,7 +37,10 @@ from .tile_materials import make_materials
 def add_to_scene(
     context: Context, imports: Sequence[Imported], game: str, progress: Progress
 ) -> list[Finding]:
-    """Afterwards the new objects are the selection, and the last of them is active."""
+    """Add the imported models to the scene, and return the findings.
+
+    Afterwards the new objects are the selection, and the last of them is active.
+    """
     load_save_undo.start()
     made: list[Any] = []
     findings: list[Finding] = []
@@ -57,9 +60,15 @@ def add_to_scene(
 def _add(
     context: Context, imported: Imported, game: str, made: list[Any], findings: Findings
 ) -> None:
-    """Each new data-block goes into `made` at once, so that a failure can take it back."""
+    """Add one imported model to the scene.
+
+    Each new data-block goes into `made` at once, so that a failure can take it back.
+    """
     stem = printable(imported.path.stem)
-    source, rules = as_stored(imported.path) if imported.has_file else "", RULES[imported.dialect]
+    source = ""
+    if imported.has_file:
+        source = as_stored(imported.path)
+    rules = RULES[imported.dialect]
     collection = context.collection
     # A model is kept out of other models, where it would be easy to overlook.
     if not is_editable(collection) or (rules.is_luanti and _is_in_a_model(context, collection)):
@@ -96,7 +105,8 @@ def _add(
         add_boxes(collection, imported.boxes, added, made)
         stored = settings(collection)
         stored.definition = imported.definition.name if imported.definition else ""
-        stored.definitions, stored.game = "\n".join(map(printable, imported.choices)), game
+        stored.definitions = "\n".join(map(printable, imported.choices))
+        stored.game = game
         if source:
             _claim(collection, source, imported)
 
@@ -109,7 +119,7 @@ def _place(added: Object, collection: Collection, source: str, imported: Importe
 
 
 def claim_textures(model: Collection, imported: Imported) -> None:
-    """Those of a definition that the model has been switched to."""
+    """Claim the textures of a definition that the model has been switched to."""
     claims = claims_of(model)
     if claim := claims.get(imported.path):
         claims[imported.path] = replace(claim, textures=_texture_digests(imported) | claim.textures)
@@ -152,7 +162,10 @@ def _corner_positions(part: Model, faces: Ints) -> Ints:
 
 
 def _in_order_of_use(labels: Ints) -> tuple[list[int], Ints]:
-    """The labels that are used, and each face's place among them. Faces come in long runs."""
+    """Return the labels that are used, and each face's place among them.
+
+    Faces come in long runs, so only the first of each run is looked at.
+    """
     starts = np.flatnonzero(changes(labels))
     first, numbers = merge_rows([labels[starts]])
     return labels[starts[first]].tolist(), np.repeat(numbers, np.diff(starts, append=len(labels)))

@@ -30,7 +30,7 @@ _NAME_BYTES = 56 if bpy.app.version < (5, 0) else 248
 def make_materials(
     slots: Sequence[Slot], are_tiles: bool, made: list[Any], findings: Findings
 ) -> list[Material | None]:
-    """One new material for each slot; None for faces that have no material."""
+    """Return a new material for each slot, or None for faces that have no material."""
     names = shorten_apart([printable(slot.name) for slot in slots], _NAME_BYTES)
     materials: list[Material | None] = []
     entries = [slot._entry for slot in slots if slot._entry]
@@ -56,52 +56,66 @@ class _TileMaterials:
         self._made, self._findings = made, findings
         self._composed: dict[Picture, Image] = {}
         self._plain: dict[Alpha, Material] = {}
-        """The first that shows a file as it is. To copy nodes is far quicker than to add them."""
+        """The first material that shows a file as it is. Copying nodes is quicker than adding."""
 
     def add(self, name: str, slot: Slot) -> Material:
-        look = appearance_of(slot)
-        image, is_plain = self._image_of(slot), _is_plain_tile(look)
-        if image and is_plain and look.alpha in self._plain:
-            self._made.append(material := self._plain[look.alpha].copy())
+        appearance = appearance_of(slot)
+        image = self._image_of(slot)
+        is_plain = _is_plain_tile(appearance)
+        if image and is_plain and appearance.alpha in self._plain:
+            self._made.append(material := self._plain[appearance.alpha].copy())
             texture: Any = material.node_tree.nodes.active
             material.name, texture.image = name, image
         else:
             self._made.append(material := bpy.data.materials.new(name))
             if image:
-                _build_nodes(material, look, image, self._made)
+                _build_nodes(material, appearance, image, self._made)
             if image and is_plain:
-                self._plain[look.alpha] = material
-        material.use_backface_culling = look.backface_culling
-        if look.tile:
-            _remember_tile(material, look.tile, look, image)
+                self._plain[appearance.alpha] = material
+        material.use_backface_culling = appearance.backface_culling
+        if appearance.tile:
+            _remember_tile(material, appearance.tile, appearance, image)
         return material
 
     def _image_of(self, slot: Slot) -> Image | None:
-        look, loaded = appearance_of(slot), _load_image(slot, self._made, self._findings)
-        if not look.picture or look.sources is None:
+        appearance = appearance_of(slot)
+        loaded = _load_image(slot, self._made, self._findings)
+        if not appearance.picture or appearance.sources is None:
             return loaded
-        if look.picture not in self._composed:
-            self._composed[look.picture] = _compose(look.picture, self._made)
-        return self._composed[look.picture]
+        if appearance.picture not in self._composed:
+            self._composed[appearance.picture] = _compose(appearance.picture, self._made)
+        return self._composed[appearance.picture]
 
 
-def _is_plain_tile(look: Appearance) -> bool:
-    is_one_still = look.tile is not None and look.sources is None and not look.tile.animation
-    return is_one_still and not _needs_adjusting(look)
+def _is_plain_tile(appearance: Appearance) -> bool:
+    is_one_still = (
+        appearance.tile is not None and appearance.sources is None and not appearance.tile.animation
+    )
+    return is_one_still and not _needs_adjusting(appearance)
 
 
-def _needs_adjusting(look: Appearance) -> bool:
-    must_cut = look.alpha is Alpha.CLIP and look.picture and look.picture.alpha is Alpha.BLEND
-    return look.tint != Tint() or bool(must_cut)
+def _needs_adjusting(appearance: Appearance) -> bool:
+    must_cut = (
+        appearance.alpha is Alpha.CLIP
+        and appearance.picture
+        and appearance.picture.alpha is Alpha.BLEND
+    )
+    return appearance.tint != Tint() or bool(must_cut)
 
 
-def _remember_tile(material: Material, tile: Tile, look: Appearance, image: Image | None) -> None:
+def _remember_tile(
+    material: Material, tile: Tile, appearance: Appearance, image: Image | None
+) -> None:
     stored = settings(material)
-    stored.tile, stored.image = to_lua(as_literal(tile, with_overlay=True), depth=1), image
-    stored.alpha, stored.tint = look.alpha.name.lower(), look.tint
-    if image and look.sources is not None:
+    stored.tile = to_lua(as_literal(tile, with_overlay=True), depth=1)
+    stored.image = image
+    stored.alpha = appearance.alpha.name.lower()
+    stored.tint = appearance.tint
+    if image and appearance.sources is not None:
         checksum = zlib.crc32(bytes(image.packed_file.data))
-        stored.composed = json.dumps({"crc32": checksum, "from": [*map(as_stored, look.sources)]})
+        stored.composed = json.dumps(
+            {"crc32": checksum, "from": [*map(as_stored, appearance.sources)]}
+        )
 
 
 def _load_image(slot: Slot, made: list[Any], findings: Findings) -> Image | None:
@@ -130,18 +144,21 @@ def _compose(picture: Picture, made: list[Any]) -> Image:
     return image
 
 
-def _build_nodes(material: Material, look: Appearance, image: Image, made: list[Any]) -> None:
+def _build_nodes(material: Material, appearance: Appearance, image: Image, made: list[Any]) -> None:
     shader = principled_of(material)
     tree: Any = material.node_tree
-    adjusting = _adjusting_node(tree, look, shader, made) if _needs_adjusting(look) else None
+    adjusting = None
+    if _needs_adjusting(appearance):
+        adjusting = _adjusting_node(tree, appearance, shader, made)
     texture = tree.nodes.active = add_before(tree, "ShaderNodeTexImage", adjusting or shader)
     texture.image = image
-    for name in ("Color", "Alpha") if adjusting else ():
-        tree.links.new(texture.outputs[name], adjusting.inputs[name])
+    if adjusting:
+        for name in ("Color", "Alpha"):
+            tree.links.new(texture.outputs[name], adjusting.inputs[name])
     tree.links.new((adjusting or texture).outputs["Color"], shader.inputs["Base Color"])
-    if tile := look.tile:
+    if tile := appearance.tile:
         texture.interpolation = "Closest"
-        if look.alpha is not Alpha.OPAQUE:
+        if appearance.alpha is not Alpha.OPAQUE:
             tree.links.new((adjusting or texture).outputs["Alpha"], shader.inputs["Alpha"])
         # The game has no highlights.
         shader.inputs["Roughness"].default_value = 1
@@ -150,16 +167,19 @@ def _build_nodes(material: Material, look: Appearance, image: Image, made: list[
             _show_first_frame(tree, texture, *tile.frames(*image.size))
 
 
-def _adjusting_node(tree: Any, look: Appearance, shader: Any, made: list[Any]) -> Any:
+def _adjusting_node(tree: Any, appearance: Appearance, shader: Any, made: list[Any]) -> Any:
     node = add_before(tree, "ShaderNodeGroup", shader)
     node.node_tree, node.name = tile_group(made), TILE_NODE
-    node.inputs["Multiply"].default_value = look.tint[:3]
-    node.inputs["Add"].default_value = look.tint[3:]
-    node.inputs["Clip"].default_value = look.alpha is Alpha.CLIP
+    node.inputs["Multiply"].default_value = appearance.tint[:3]
+    node.inputs["Add"].default_value = appearance.tint[3:]
+    node.inputs["Clip"].default_value = appearance.alpha is Alpha.CLIP
     return node
 
 
 def _show_first_frame(tree: Any, texture: Any, columns: int, rows: int) -> None:
-    """UVs address one frame. Mapping them in the material leaves the mesh's own as they are."""
+    """Map the UVs, which address one frame, onto the first frame.
+
+    Mapping them in the material leaves the mesh's own UVs as they are.
+    """
     mapping = add_mapping(tree, texture, (1 / columns, 1 / rows, 1), (0, 1 - 1 / rows, 0))
     mapping.name = mapping.label = FRAME_NODE

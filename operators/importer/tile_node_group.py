@@ -18,6 +18,7 @@ _INPUTS = {
 
 
 def tile_group(made: list[Any]) -> Any:
+    """Return the tile node group, which is made if the file does not have it yet."""
     found: Any = bpy.data.node_groups.get((TILE_NODE, None))
     if found and [each.name for each in found.interface.items_tree][2:] == list(_INPUTS):
         return found
