@@ -42,7 +42,7 @@ _props: Any = bpy.props
 
 
 def _typed(cls: _Class) -> _Class:
-    """Lets a setting be declared with its type. Blender wants the property as the annotation."""
+    """Let a setting be declared with its type. Blender wants the property as the annotation."""
     for name in cls.__annotations__:
         cls.__annotations__[name] = getattr(cls, name)
         delattr(cls, name)
@@ -52,7 +52,10 @@ def _typed(cls: _Class) -> _Class:
 @with_options(Space, with_lua=True)
 @_typed
 class HowImported:
-    """Kept on an object and on its collection, so that it survives either a move or a join."""
+    """The settings of an import.
+
+    They are kept on an object and on its collection, to survive either a move or a join.
+    """
 
     source: str = _props.StringProperty(description="The file that it was imported from")
     dialect: str = _props.EnumProperty(name="Dialect", items=enum_items(Dialect))
@@ -134,7 +137,7 @@ class LUANTI_OBJ_PG_model(HowImported, PropertyGroup):
     first_origin: str = _props.EnumProperty(
         name="Origin", items=[AUTO, *enum_items(Origin)], default="AUTO"
     )
-    """These two count until it has an exporter."""
+    """`first_target` and `first_origin` count until the model has an exporter."""
     varied: Material | None = _props.PointerProperty(
         name="Varied", description="The material that its variants replace", type=Material
     )
@@ -190,5 +193,8 @@ def settings(owner: Any) -> Any:
 
 
 def is_editable(owner: bpy.types.ID) -> bool:
-    """What is linked or overridden cannot keep our settings, or take new objects."""
+    """Return whether a data-block is neither linked nor overridden.
+
+    One that is cannot keep our settings, or take new objects.
+    """
     return not (owner.library or owner.override_library)

@@ -20,7 +20,9 @@ def model_path_of(stored: str, library: Library | None = None) -> Path:
 
 def _in_full(stored: str, library: Library | None) -> str:
     # Blender on Windows stores a relative path with backslashes.
-    portable = stored.replace("\\", "/") if stored.startswith("//") else stored
+    portable = stored
+    if stored.startswith("//"):
+        portable = stored.replace("\\", "/")
     return os.path.abspath(bpy.path.abspath(portable, library=library))  # noqa: PTH100
 
 
@@ -29,8 +31,12 @@ _parsed = lru_cache(maxsize=1024)(Path)
 
 
 def as_stored(path: Path, blend: str | None = None) -> str:
-    """Relative if the .blend file is near it, so that the two can be moved or copied together."""
-    blend, path = blend or bpy.data.filepath, absolute(path)
+    """Return a path as a .blend file should store it.
+
+    It is relative if the .blend file is near it, so that the two can be moved or copied together.
+    """
+    blend = blend or bpy.data.filepath
+    path = absolute(path)
     folder = Path(blend).parent
     is_beside = folder.parent == path.parent.parent
     if blend and (is_beside or path.is_relative_to(mod_holding(folder) or folder)):

@@ -16,7 +16,7 @@ _EXPORT_OPERATOR = "EXPORT_SCENE_OT_luanti_obj"
 
 
 def exporters(model: Collection) -> list[Any]:
-    """The export operator's properties, as each of the model's exporters with a path holds them."""
+    """Return the export operator's properties from each of the model's exporters with a path."""
     return [held for held in _ours(model).values() if held.filepath]
 
 
@@ -25,7 +25,10 @@ def game_exporters(model: Collection) -> list[Any]:
 
 
 def has_empty_exporter(model: Collection) -> bool:
-    """Blender empties the path in each exporter of a collection that it duplicates."""
+    """Return whether one of the model's exporters has no path.
+
+    Blender empties the path in each exporter of a collection that it duplicates.
+    """
     return not all(held.filepath for held in _ours(model).values())
 
 
@@ -51,7 +54,7 @@ def remove_exporter(model: Collection, held: Any) -> None:
 
 
 def values_in(properties: Any) -> dict[str, Any]:
-    """The properties that were given a value."""
+    """Return the properties that were given a value."""
     names = properties.bl_rna.properties.keys()[1:]
     return {name: getattr(properties, name) for name in names if properties.is_property_set(name)}
 

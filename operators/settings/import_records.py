@@ -23,14 +23,18 @@ class ImportRecord(NamedTuple):
 
 
 def record_import(owner: Object | Collection, source: str, imported: Imported) -> None:
-    stored, slots = settings(owner), imported.model.slots
-    stored.source, stored.dialect, stored.comments = source, imported.dialect, imported.comments
-    stored.tile_count = len(slots) if any(appearance_of(slot).tile for slot in slots) else 0
+    stored = settings(owner)
+    stored.source = source
+    stored.dialect = imported.dialect
+    stored.comments = imported.comments
+    slots = imported.model.slots
+    has_tiles = any(appearance_of(slot).tile for slot in slots)
+    stored.tile_count = len(slots) if has_tiles else 0
     set_values(stored, values_for(stored, imported.space))
 
 
 def import_records(owners: Iterable[Object | Collection]) -> list[ImportRecord]:
-    """One for each file that any of them came from, in their order."""
+    """Return a record for each file that any of the owners came from, in their order."""
     records: dict[tuple[str, Space], ImportRecord] = {}
     for owner in owners:
         if (stored := settings(owner)).source:

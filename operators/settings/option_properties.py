@@ -31,8 +31,9 @@ _Options = TypeVar("_Options")
 def with_options(
     kind: type, *, without: tuple[str, ...] = (), with_lua: bool = False
 ) -> Callable[[_Class], _Class]:
-    """Gives a class a property for each option of a dataclass that it does not declare itself."""
-    without += () if with_lua else FROM_LUA
+    """Give a class a property for each option of a dataclass that it does not declare itself."""
+    if not with_lua:
+        without += FROM_LUA
 
     def decorate(cls: _Class) -> _Class:
         derived = {each.name: _property(each) for each in leaves(kind) if each.name not in without}
@@ -47,7 +48,7 @@ def enum_items(kind: type[Enum]) -> list[tuple[str, str, str, int]]:
 
 
 def options_from(kind: type[_Options], properties: Any, **given: Any) -> _Options:
-    """The options that some properties hold, with the given values in place of theirs."""
+    """Return the options that some properties hold, with the given values in place of theirs."""
     key = cast(Hashable, kind)
     held = (getattr(properties, name, default) for name, default in _defaults(key).items())
     return cast(_Options, _assembled(key, tuple(held), tuple(given.items())))
@@ -66,13 +67,13 @@ def _assembled(kind: Any, held: tuple[Any, ...], given: tuple[tuple[str, Any], .
 
 
 def values_for(properties: Any, options: Any) -> dict[str, Any]:
-    """Those of the options that the properties have a place for."""
+    """Return the values of those options that the properties have a place for."""
     known = properties.bl_rna.properties.keys()
     return {name: value for name, value in flatten(options).items() if name in known}
 
 
 def section(layout: bpy.types.UILayout, title: str, *, closed: bool = False) -> Any:
-    """The body of a foldable part of a dialog, or None while it is folded."""
+    """Draw a foldable part of a dialog, and return its body, or None while it is folded."""
     header, body = layout.panel(f"luanti_obj_{title.lower()}", default_closed=closed)
     header.label(text=title)
     return body

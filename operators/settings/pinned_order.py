@@ -12,7 +12,7 @@ Pinned: TypeAlias = Material | str | None
 
 
 def order_holder(model: Collection) -> Collection:
-    """The collection whose pins a model uses: its own, or those of the variant that it follows."""
+    """Return the collection whose pins a model uses: itself, or the variant that it follows."""
     seen = [model]
     while (followed := settings(seen[-1]).order_from) and followed not in seen:
         seen.append(followed)
@@ -20,25 +20,39 @@ def order_holder(model: Collection) -> Collection:
 
 
 def pins_of(model: Collection) -> list[Pinned]:
-    pins = settings(order_holder(model)).pins
-    return [pin.material or (None if pin.no_material else pin.name) for pin in pins]
+    pinned: list[Pinned] = []
+    for each in settings(order_holder(model)).pins:
+        if each.material:
+            pinned.append(each.material)
+        elif each.no_material:
+            pinned.append(None)
+        else:
+            pinned.append(each.name)
+    return pinned
 
 
 def pin(model: Collection, materials: Iterable[Pinned]) -> None:
+    """Replace the model's pinned order by these materials."""
     pins = settings(order_holder(model)).pins
     pins.clear()
     for material in materials:
         added = pins.add()
-        added.name, added.no_material = name_of(material), material is None
-        added.material = None if isinstance(material, str) else material
+        added.name = name_of(material)
+        added.no_material = material is None
+        if not isinstance(material, str):
+            added.material = material
 
 
 def imported_order(materials: Iterable[Material | None]) -> list[Pinned]:
-    """The order that the materials had in the Luanti file that they came from."""
+    """Return the order that the materials had in the Luanti file that they came from."""
     numbered = {settings(m).tile_number: m for m in reversed([*filter(None, materials)])}
     numbers = range(1, max(numbered, default=0) + 1)
     return [numbered.get(number, f"tile {number}") for number in numbers]
 
 
 def name_of(material: Pinned) -> str:
-    return material if isinstance(material, str) else material.name if material else "(no material)"
+    if isinstance(material, str):
+        return material
+    if material:
+        return material.name
+    return "(no material)"

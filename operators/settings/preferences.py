@@ -71,16 +71,24 @@ def preferences() -> Any:
 
 
 def luanti_program() -> list[str] | None:
-    return find_program(path_of(chosen) if (chosen := preferences().program) else None)
+    if chosen := preferences().program:
+        return find_program(path_of(chosen))
+    return find_program(None)
 
 
 def mods_folder() -> Path | None:
-    return path_of(chosen) if (chosen := preferences().mods) else find_mods_folder(luanti_program())
+    if chosen := preferences().mods:
+        return path_of(chosen)
+    return find_mods_folder(luanti_program())
 
 
 def lookup_for(game: str) -> Lookup:
-    """`game` is the operator's own option. The preference serves only where no game is found."""
-    chosen, usual = preferences(), None
+    """Return how an import looks for a model's game and mods.
+
+    `game` is the operator's own option. The preference serves only where no game is found.
+    """
+    chosen = preferences()
+    usual = None
     if chosen.game and is_game(path_of(chosen.game)):
         usual = path_of(chosen.game)
     return Lookup(path_of(game) if game else None, usual, run=chosen.run_mods)
