@@ -23,21 +23,22 @@ class CollectionTree:
 
     @property
     def collections(self) -> list[Collection]:
-        """Inner ones first, then by name."""
+        """Return all the collections, inner ones first and then by name."""
         return list(self._ranks)
 
     def around(self, objects: Iterable[Object]) -> list[Collection]:
-        """The collections that hold any of the objects, in the order of `collections`."""
+        """Return the collections that hold any of the objects, in the order of `collections`."""
         pending = list({home for member in objects for home in self._homes.get(member, ())})
         found = set(pending)
         for collection in pending:
-            pending += (outer := set(self._parents[collection]) - found)
+            outer = set(self._parents[collection]) - found
+            pending += outer
             found |= outer
         return sorted(found, key=self._ranks.__getitem__)
 
     @cached_property
     def switched_off(self) -> set[Collection]:
-        """The collections that are hidden by a switch of their own, and not by an outer one's."""
+        """Return the collections that are hidden by their own switch, not by an outer one's."""
 
         def walk(layer: LayerCollection) -> Iterator[Collection]:
             for child in layer.children:
@@ -50,7 +51,10 @@ class CollectionTree:
 
     @cached_property
     def in_view(self) -> set[Object]:
-        """The objects in collections that show. Blender's own answer depends on Local View."""
+        """Return the objects in collections that show.
+
+        Blender's own answer depends on Local View.
+        """
         layers = [self._top_layer]
         for layer in layers:
             layers += [
@@ -62,7 +66,7 @@ class CollectionTree:
 
     @cached_property
     def rendered(self) -> set[Object]:
-        """The objects that are in a collection which renders show."""
+        """Return the objects that are in a collection which renders show."""
         return objects_within(self.root, lambda inner: not inner.hide_render)
 
     def is_helper(self, member: Object) -> bool:
@@ -93,7 +97,7 @@ class CollectionTree:
 
     @cached_property
     def emptied_imports(self) -> list[Collection]:
-        """Those whose objects have been joined into others, or deleted."""
+        """Return the imported collections whose objects were joined into others, or deleted."""
         return [each for each in self._ranks if settings(each).source and not each.objects]
 
     def _read(self, collection: Collection) -> None:
@@ -107,6 +111,7 @@ class CollectionTree:
 
 
 def objects_within(collection: Collection, enters: Callable[[Collection], bool]) -> set[Object]:
+    """Return the objects of a collection, and of the inner ones that `enters` accepts."""
     pending = [collection]
     for each in pending:
         pending += filter(enters, each.children)
@@ -114,7 +119,10 @@ def objects_within(collection: Collection, enters: Callable[[Collection], bool])
 
 
 def model_at_hand(context: Context) -> Collection:
-    """The nearest collection around the active object that has a file; else the object's own."""
+    """Return the nearest collection around the active object that has a file.
+
+    If none has a file, return the object's own collection.
+    """
     around = CollectionTree(context).around(filter(None, [context.active_object]))
     around = around or [context.collection or context.scene.collection]
     return next(filter(is_model, around), around[0])

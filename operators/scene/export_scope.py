@@ -34,7 +34,7 @@ class Choice:
     """What the user asked for."""
 
     collection: Collection | None = None
-    """None for the whole scene."""
+    """The collection to export, or None for the whole scene."""
     path: Path | None = None
     is_stored: bool = False
     """Whether the path is one that the model remembers, and was not given just now."""
@@ -45,7 +45,10 @@ class Choice:
 
     @property
     def is_a_model(self) -> bool:
-        """A selection is none, and a file for another program takes all that shows."""
+        """Return whether the export is of a model.
+
+        A selection is not a model, and a file for another program takes all that shows.
+        """
         return self.dialect is Dialect.LUANTI and not self.selected_only
 
 
@@ -57,7 +60,7 @@ class Members:
     hidden: list[Object] = field(default_factory=list)
     unrendered: list[Object] = field(default_factory=list)
     helpers: list[Object] = field(default_factory=list)
-    """Cutters and the shapes of bones."""
+    """The cutters and the shapes of bones."""
     included_models: list[Collection] = field(default_factory=list)
     other_models: list[Collection] = field(default_factory=list)
 
@@ -72,7 +75,7 @@ class Scope:
     model: Collection
     """The collection that remembers this export: the innermost that holds all of it."""
     imports: list[ImportRecord]
-    """The one whose options count comes first."""
+    """The records of its imports. The one whose options count comes first."""
     out_of_view: bool
     """Whether any part is hidden, so that Blender has not evaluated it."""
     offset: Vector | None = None
@@ -94,14 +97,17 @@ class Scope:
 
 
 def read_tree(context: Context) -> CollectionTree:
-    """The outline for an operator to work from."""
+    """Return an up-to-date collection tree for an operator to work from."""
     load_save_undo.start()
     context.view_layer.update()
     return CollectionTree(context)
 
 
 def find_collection(context: Context, name: str) -> Collection | None:
-    """None stands for the whole scene, whose own collection Blender's exporters also name."""
+    """Return the collection with this name, or None for the whole scene.
+
+    Blender's exporters also name the scene's own collection.
+    """
     if name in bpy.data.collections:
         return bpy.data.collections[name]
     if name and name != context.scene.collection.name:
@@ -110,6 +116,7 @@ def find_collection(context: Context, name: str) -> Collection | None:
 
 
 def scope_of(tree: CollectionTree, choice: Choice) -> Scope:
+    """Return what an export takes and leaves out, given the user's choice."""
     named = choice.collection or _named_by_its_path(tree, choice)
     outer = named or tree.root
     members = _members_of(tree, outer, choice)
@@ -120,7 +127,9 @@ def scope_of(tree: CollectionTree, choice: Choice) -> Scope:
     boxes = [box for box in _by_name(marked) if _goes_with(tree, box, taken, choice)]
     imports = _imports(tree, choice, model, members.taken, around)
     out_of_view = not taken <= tree.in_view or any(map(is_hidden, taken))
-    offset = moved_origin(model, members.taken) if choice.is_a_model else None
+    offset = None
+    if choice.is_a_model:
+        offset = moved_origin(model, members.taken)
     return Scope(choice, members, boxes, around, model, imports, out_of_view, offset)
 
 
@@ -130,13 +139,16 @@ def is_hidden(member: Object) -> bool:
 
 
 def is_part(member: Object) -> bool:
-    """Whether it may add to the mesh. Lights, cameras, boxes and guides do not."""
+    """Return whether an object may add to the mesh. Lights, cameras, boxes and guides do not."""
     has_content = member.type not in ("LIGHT", "CAMERA") and (member.data or member.is_instancer)
     return bool(has_content) and settings(member).role == "MESH"
 
 
 def _named_by_its_path(tree: CollectionTree, choice: Choice) -> Collection | None:
-    """Where the loose objects are a model too, a model's own path means that model."""
+    """Return the collection that the chosen path stands for, if any.
+
+    Where the loose objects are a model too, a model's own path means that model.
+    """
     if choice.is_stored:
         return tree.root
     if not (choice.is_a_model and choice.path and is_model(tree.root)):
@@ -236,7 +248,9 @@ def _take_hidden_parts(
 
 def _last_claim(tree: CollectionTree, outer: Collection, choice: Choice) -> Claim | None:
     """Return what was last written to the chosen path, or under a new name, to the last one."""
-    holders = tree.collections if outer == tree.root else [outer]
+    holders = [outer]
+    if outer == tree.root:
+        holders = tree.collections
     for holder in holders:
         if choice.path and (claim := claims_of(holder).get(choice.path)):
             return claim
@@ -246,12 +260,14 @@ def _last_claim(tree: CollectionTree, outer: Collection, choice: Choice) -> Clai
 
 
 def _by_name(objects: Iterable[Object]) -> list[Object]:
-    """So that the order of selection and the active object never matter."""
+    """Sort objects by name, so that the order of selection and the active object never matter."""
     return sorted(objects, key=lambda member: member.name_full)
 
 
 def _goes_with(tree: CollectionTree, box: Object, taken: set[Object], choice: Choice) -> bool:
-    """A box goes with its parent, or else with the nearest meshes in the outliner.
+    """Return whether a box belongs to the objects that are taken.
+
+    A box goes with its parent, or else with the nearest meshes in the outliner.
 
     Boxes get in the way of modelling, so whether they are hidden does not matter.
     """
@@ -270,10 +286,16 @@ def _imports(
     objects: list[Object],
     around: list[Collection],
 ) -> list[ImportRecord]:
-    """A join keeps only the active object's record, so the collections' own are asked too."""
-    of_the_file = tree.imported_from.get(choice.path) if choice.path else None
+    """Return the import records that bear on an export.
+
+    A join keeps only the active object's record, so the collections' own are asked too.
+    """
+    of_the_file = None
+    if choice.path:
+        of_the_file = tree.imported_from.get(choice.path)
     materials = {slot.material for member in objects for slot in member.material_slots} - {None}
     joined = [each for each in tree.emptied_imports if not materials.isdisjoint(pins_of(each))]
-    is_drawn_on = of_the_file and (of_the_file in around or not of_the_file.objects)
-    leading = [of_the_file] if is_drawn_on else []
+    leading = []
+    if of_the_file and (of_the_file in around or not of_the_file.objects):
+        leading.append(of_the_file)
     return import_records([*leading, model, *objects, *joined]) or import_records(around)

@@ -1,4 +1,4 @@
-"""From a model to a mesh.
+"""Building a Blender mesh from a model.
 
 `Mesh.validate` is never called: it deletes one side of two-sided faces, and is slow. The reader has
 checked ranges and finiteness, and `without_repeated_vertices` does the rest.
@@ -43,7 +43,7 @@ def fill_mesh(mesh: Mesh, model: Model, missing_uv: tuple[float, float]) -> None
 
 
 def without_repeated_vertices(model: Model, findings: Findings) -> Model:
-    """The same surface, with no vertex twice in a face: Blender can crash on that."""
+    """Return the same surface with no vertex twice in a face, which can crash Blender."""
     repeated = np.flatnonzero(repeated_corners(model))
     if not len(repeated):
         return model

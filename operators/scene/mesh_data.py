@@ -20,9 +20,9 @@ from .mesh_reader import read_mesh, read_triangles, render_uv_name
 @dataclass(frozen=True, eq=False)
 class MeshData:
     model: Model
-    """With its faces whole."""
+    """The geometry, with its faces whole."""
     triangles: Triangles | None
-    """None if no face needs cutting."""
+    """How the faces are cut, or None if no face needs cutting."""
     materials: tuple[Material | None, ...]
     layers: Layers
 
@@ -47,12 +47,16 @@ class MeshData:
         return triangles.corners[self._has(material)[triangles.faces]].ravel()
 
     def uvs_of(self, material: Material | None, uv_map: str) -> Floats | None:
-        """At the corners of the faces that have the material; None if there is no such map."""
-        if uv_map in ("", self.layers.uv_name):
-            uvs = self.model.uvs if self.layers.uv_name else None
-        else:
+        """Return the UVs at the corners of the faces with the material, or None without that map."""
+        if uv_map not in ("", self.layers.uv_name):
             uvs = self.layers.at_corners(uv_map, self.model)
-        return None if uvs is None else uvs[self.corners_with(material), :2]
+        elif self.layers.uv_name:
+            uvs = self.model.uvs
+        else:
+            return None
+        if uvs is None:
+            return None
+        return uvs[self.corners_with(material), :2]
 
     def _has(self, material: Material | None) -> Mask:
         return np.array([each == material for each in self.materials])[self.model.face_slots]
@@ -65,13 +69,20 @@ def read_mesh_data(
     output: Output,
     analyses_for: Callable[[Sequence[Material | None]], list[MaterialAnalysis | None]] | None,
 ) -> MeshData | None:
-    """With `recipes_for`, it has the layers that its materials read."""
+    """Return a mesh as arrays, or None if it is empty.
+
+    With `analyses_for`, the result has the layers that its materials read.
+    """
     if not mesh or not mesh.vertices:
         return None
     model = read_mesh(mesh, source, output)
     if not (model.face_count or len(model.edges) or len(model.points)):
         return None
     np.clip(model.face_slots, 0, len(materials) - 1, out=model.face_slots)
-    analyses = analyses_for(materials) if analyses_for else []
-    triangles = read_triangles(mesh, model) if needs_cutting(model, output) else None
+    analyses = []
+    if analyses_for:
+        analyses = analyses_for(materials)
+    triangles = None
+    if needs_cutting(model, output):
+        triangles = read_triangles(mesh, model)
     return MeshData(model, triangles, materials, read_layers(mesh, render_uv_name(mesh), analyses))

@@ -24,7 +24,7 @@ _WITH_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 class Instance:
     owner: Object
     """The object that a user would click to select it."""
-    shape: MeshData
+    mesh_data: MeshData
     matrix: Floats
     own_faces: bool
     """Whether its faces are those that Edit Mode shows for the owner."""
@@ -44,13 +44,15 @@ def collect_instances(
     apply_modifiers: bool,
     analyses_for: Callable[[Sequence[Material | None]], list[MaterialAnalysis | None]] | None,
 ) -> dict[Object, list[Instance]]:
-    """Each object's own mesh, and then its instances."""
+    """Return each object's own mesh, followed by its instances."""
     keyed: dict[Object, list[tuple[Any, Instance]]] = {member: [] for member in objects}
     disabled_in = cache(_disabled_in_renders)
-    shapes: dict[Any, MeshData | None] = {}
+    meshes: dict[Any, MeshData | None] = {}
     for entry in depsgraph.object_instances:
         shown = entry.object
-        owner = (entry.parent if entry.is_instance else shown).original
+        owner = shown.original
+        if entry.is_instance:
+            owner = entry.parent.original
         if owner not in keyed or not entry.show_self or settings(shown.original).role != "MESH":
             continue
         source = _source(entry, apply_modifiers)
@@ -60,18 +62,24 @@ def collect_instances(
             None,
         )
         key = (source.data.as_pointer(), materials, len(source.vertex_groups) and source.name)
-        if key not in shapes:
+        if key not in meshes:
             with _mesh_of(source, entry) as mesh:
-                shapes[key] = read_mesh_data(mesh, source, materials, output, analyses_for)
-        if shape := shapes[key]:
+                meshes[key] = read_mesh_data(mesh, source, materials, output, analyses_for)
+        if mesh_data := meshes[key]:
             own_faces = not (entry.is_instance or (apply_modifiers and owner.modifiers))
-            instanced = owner.instance_collection if owner.instance_type == "COLLECTION" else None
-            is_off = instanced and (shown.hide_render or shown.original in disabled_in(instanced))
-            matrix = np.array(entry.matrix_world)
-            random_id = entry.random_id if entry.is_instance else None
-            identity = shown.original, source.is_evaluated, random_id
+            unrendered = ""
+            instanced = owner.instance_type == "COLLECTION" and owner.instance_collection
+            if instanced and (shown.hide_render or shown.original in disabled_in(instanced)):
+                unrendered = shown.name
             instance = Instance(
-                owner, shape, matrix, own_faces, *identity, shown.name if is_off else ""
+                owner,
+                mesh_data,
+                matrix=np.array(entry.matrix_world),
+                own_faces=own_faces,
+                shown=shown.original,
+                is_evaluated=source.is_evaluated,
+                random_id=entry.random_id if entry.is_instance else None,
+                unrendered=unrendered,
             )
             place = (entry.is_instance, shown.name, tuple(entry.persistent_id))
             keyed[owner].append((place, instance))
@@ -86,25 +94,33 @@ def _disabled_in_renders(instanced: Collection) -> set[Object]:
 
 
 def _source(entry: Any, apply_modifiers: bool) -> Object | None:
-    """The object to take a mesh from; None if this entry has none, or only repeats another."""
+    """Return the object to take a mesh from, or None if the entry has none or repeats another."""
     shown = entry.object
     if apply_modifiers or shown.original.type == "META":
         # Text, curves and metaballs come twice: as themselves, and as an instance of their mesh.
-        return shown if shown.type == "MESH" else None
+        if shown.type == "MESH":
+            return shown
+        return None
     made_by_modifier = entry.is_instance and (
         entry.parent.instance_type == "NONE" or shown.data != entry.instance_object.data
     )
     usable = shown.type in _WITH_SURFACE and shown.type == shown.original.type
-    return shown.original if usable and not made_by_modifier else None
+    if usable and not made_by_modifier:
+        return shown.original
+    return None
 
 
 @contextmanager
 def _mesh_of(source: Object, entry: Any) -> Iterator[Mesh | None]:
-    """`to_mesh` is what turns text, or a mesh in Edit Mode, into arrays.
+    """Yield an object's mesh, and free it afterwards if it is a temporary one.
+
+    `to_mesh` is what turns text, or a mesh in Edit Mode, into arrays.
 
     An instance's object is a shallow copy, on which that call can free the real one's mesh twice.
     """
-    real = entry.instance_object if entry.is_instance and source.is_evaluated else source
+    real = source
+    if entry.is_instance and source.is_evaluated:
+        real = entry.instance_object
     if real.data == source.data:
         try:
             yield real.to_mesh()

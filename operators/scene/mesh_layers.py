@@ -23,13 +23,13 @@ class Layer(NamedTuple):
 class Layers:
     uv_name: str = ""
     color_name: str = ""
-    """These two are the ones that it renders with."""
+    """`uv_name` and `color_name` name the layers that the mesh renders with."""
     named: dict[str, Layer] = field(default_factory=dict)
     texture_space: tuple[Any, ...] = ()
     """The middle and the half size that Generated coordinates are measured in."""
 
     def at_corners(self, name: str, model: Model) -> Floats | None:
-        """Three numbers for each corner of the uncut model; None if there is no such layer."""
+        """Return three numbers for each corner of the uncut model, or None without that layer."""
         if not (layer := self.named.get(name)):
             return None
         values = layer.values.astype(np.float32).reshape(len(layer.values), -1)
@@ -37,12 +37,13 @@ class Layers:
             values = values[model.corner_positions]
         elif layer.domain == "FACE":
             values = values.repeat(model.face_sizes, axis=0)
-        width = values.shape[1]
-        return values.repeat(3, axis=1) if width == 1 else np.pad(values, ((0, 0), (0, 1)))[:, :3]
+        if values.shape[1] == 1:
+            return values.repeat(3, axis=1)
+        return np.pad(values, ((0, 0), (0, 1)))[:, :3]
 
 
 def read_layers(mesh: Mesh, uv_name: str, analyses: Iterable[MaterialAnalysis | None]) -> Layers:
-    """Of the recipes, None stands for faces without a material."""
+    """Return the layers that the materials read. An analysis of None is for no material."""
     color_name = default_color_name(mesh)
     names: set[str] = set()
     texture_space: tuple[Any, ...] = ()

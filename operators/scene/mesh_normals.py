@@ -21,6 +21,7 @@ _TOLERANCE = 2e-3
 
 
 def shade(mesh: Mesh, model: Model) -> None:
+    """Shade a mesh so that it shows the model's normals."""
     ignored = lacks_normal(model)
     if ignored.all():
         _shade_by_groups(mesh, model)
@@ -60,7 +61,7 @@ class _Wanted(NamedTuple):
     ignored: Mask
 
     def differences(self, normals: Floats, indices: Ints) -> Iterator[Mask]:
-        """Block by block, the corners at which `normals[indices]` is not what the file has."""
+        """Yield, block by block, the corners at which `normals[indices]` is not the file's."""
         for block in blocks(len(indices)):
             error = self.normals.take(self.indices[block], axis=0)
             error -= normals.take(indices[block], axis=0)
@@ -80,8 +81,11 @@ class _Wanted(NamedTuple):
 
 
 def _touches_a_flat_face(model: Model, wanted: _Wanted, face_normals: Floats, corner: int) -> bool:
-    """Only a flat face at its vertex can explain a corner that is not smooth. This spares files
-    with custom normals the cost of trying a mix of flat and smooth faces."""
+    """Return whether a flat face meets the corner's vertex.
+
+    Only such a face can explain a corner that is not smooth. This spares files with custom normals
+    the cost of trying a mix of flat and smooth faces.
+    """
     faces = faces_of(
         model, np.flatnonzero(model.corner_positions == model.corner_positions[corner])
     )
@@ -94,7 +98,10 @@ def _touches_a_flat_face(model: Model, wanted: _Wanted, face_normals: Floats, co
 def _keep_normals_without_area(
     mesh: Mesh, model: Model, normals: Floats, face_normals: Floats, ignored: Mask
 ) -> bool:
-    """Whether there are such faces. They show nothing, and must not force custom normals."""
+    """Store the normals of faces without area, and return whether there are such faces.
+
+    They show nothing, and must not force custom normals.
+    """
     # Blender gives them the normal +Z, which narrows the search.
     faces = np.flatnonzero(face_normals[:, 2] == 1)
     if len(faces):
@@ -126,7 +133,10 @@ def _set_custom(mesh: Mesh, normals: Floats, wanted: _Wanted) -> None:
 
 
 def _shade_by_groups(mesh: Mesh, model: Model) -> None:
-    """Without normals: flat, unless smoothing groups say otherwise. Their borders are sharp."""
+    """Shade a mesh without normals: flat, unless smoothing groups say otherwise.
+
+    The borders of those groups are sharp.
+    """
     groups = model.face_smoothing
     _set_flat(mesh, groups == 0)
     if groups.max(initial=0) > 1:

@@ -1,4 +1,4 @@
-"""From a mesh to a model, in the object's own space."""
+"""Reading a mesh into a model, in the object's own space."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -20,7 +20,7 @@ from .mesh_layers import default_color_name
 
 
 def read_mesh(mesh: Mesh, owner: Object, output: Output) -> Model:
-    """Its corners are the mesh's own. `face_slots` holds the mesh's material indices."""
+    """Return a model with the mesh's own corners, and its material indices as `face_slots`."""
     count = len(mesh.polygons)
     offsets = np.append(read_field(mesh.polygons, "loop_start", np.uint32), len(mesh.loops))
     offsets = offsets.astype(np.int32)
@@ -44,7 +44,7 @@ def read_mesh(mesh: Mesh, owner: Object, output: Output) -> Model:
 
 
 def read_triangles(mesh: Mesh, model: Model) -> Triangles:
-    """As the viewport cuts the faces."""
+    """Return the triangles that the viewport cuts the faces into."""
     corners = read_field(mesh.loop_triangles, "loops", np.uint32, 3).view(np.int32)
     return Triangles(corners, model.face_sources.repeat(model.face_sizes - 2))
 
@@ -61,8 +61,13 @@ def _uvs(mesh: Mesh) -> tuple[Floats, Ints]:
 
 
 def _normals(mesh: Mesh, offsets: Ints, vertices: Ints) -> tuple[Floats, Ints]:
-    """From the coarsest domain that has them all, which leaves far fewer to merge."""
-    domain = "CORNER" if mesh.has_custom_normals else mesh.normals_domain
+    """Return the normals, and each corner's index into them.
+
+    They come from the coarsest domain that has them all, which leaves far fewer to merge.
+    """
+    domain = mesh.normals_domain
+    if mesh.has_custom_normals:
+        domain = "CORNER"
     if domain == "FACE":
         faces = np.arange(len(offsets) - 1, dtype=np.int32)
         return read_normals(mesh.polygon_normals), faces.repeat(offsets[1:] - offsets[:-1])
@@ -121,7 +126,7 @@ def _colors(mesh: Mesh, model: Model) -> Floats | None:
 
 
 def _with_groups(model: Model, mesh: Mesh, names: list[str]) -> Model:
-    """A face belongs to the vertex groups that all its vertices are in."""
+    """Return the model with each face in the vertex groups that all its vertices are in."""
     # Blender has no bulk access to weights. Vertices with the same groups share one number.
     numbers: dict[frozenset[int], int] = {}
     memberships = (

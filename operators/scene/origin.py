@@ -20,7 +20,7 @@ _SLACK = 0.02
 
 
 def bounds_of(instances: Sequence[Instance]) -> Floats | None:
-    """In the scene; None if they have no faces."""
+    """Return the bounds of the instances in the scene, or None if they have no faces."""
     solid = [
         instance
         for instance in instances
@@ -29,20 +29,27 @@ def bounds_of(instances: Sequence[Instance]) -> Floats | None:
     ends = [
         bounds(apply(instance.matrix[:3], instance.shape.model.positions)) for instance in solid
     ]
-    return np.nan_to_num(bounds(np.vstack(ends)), posinf=0, neginf=0) if ends else None
+    if not ends:
+        return None
+    return np.nan_to_num(bounds(np.vstack(ends)), posinf=0, neginf=0)
 
 
 def node_under(box: Floats, origin: Origin, model: Collection) -> Floats:
-    """The whole node under the middle, at the height where the model stands on its floor."""
+    """Return the whole node under the middle, at the height where the model stands on its floor."""
     low, high = box
     place = np.floor((low + high) / 2 + 0.5 - 1e-4)
-    standing = low[2] + (0.5 if origin is Origin.CENTER else 0)
+    standing = low[2]
+    if origin is Origin.CENTER:
+        standing = standing + 0.5
     is_in_a_node = (
         round(standing) - _SLACK <= standing
         and (high - low)[2] + standing - round(standing) <= 1 + _SLACK
     )
     if settings(model).placement == Placement.WALL:
-        place[2] = round((low[2] + high[2]) / 2 - (0.5 if origin is Origin.FLOOR else 0))
+        middle = (low[2] + high[2]) / 2
+        if origin is Origin.FLOOR:
+            middle = middle - 0.5
+        place[2] = round(middle)
     elif abs(standing - round(standing)) < _SLACK or (
         is_in_a_node and origin is Origin.CENTER and low[2] < round(standing)
     ):
@@ -55,23 +62,35 @@ def node_under(box: Floats, origin: Origin, model: Collection) -> Floats:
 def first_placement(
     model: Collection, box: Floats, options: ExportOptions, origin: Origin | None, start: Vector
 ) -> tuple[ExportOptions, Floats]:
-    """The options and the Instance Offset for a new model, whose offset is `start` so far."""
-    stored, offset = settings(model), np.array(start)
+    """Return the options and the Instance Offset for a new model, whose offset is `start` now."""
+    stored = settings(model)
+    offset = np.array(start)
     low, high = box - offset
     is_centred = -0.5 - _SLACK <= low[2] < -_SLACK and high[2] <= 0.5 + _SLACK
     if stored.first_origin != "AUTO":
         origin = Origin(stored.first_origin)
-    is_chosen, origin = bool(origin), origin or (Origin.CENTER if is_centred else Origin.FLOOR)
+    is_chosen = bool(origin)
+    if not origin:
+        origin = Origin.CENTER if is_centred else Origin.FLOOR
     if not offset.any():
         under = node_under(box, origin, model)
         is_large = (high - low)[:2].max() > 2 * NODE_REACH
         holds_origin = (low[:2] <= 0).all() and (high[:2] >= 0).all()
-        offset[:2] = 0 if is_large and holds_origin else under[:2]
+        if is_large and holds_origin:
+            offset[:2] = 0
+        else:
+            offset[:2] = under[:2]
         is_off_the_ground = low[2] > 1 - _SLACK or high[2] < -0.5
         is_sunk = not is_chosen and low[2] < -_SLACK and not is_centred
-        offset[2] = under[2] if is_off_the_ground or is_sunk else 0
-    reach = np.abs(box - offset - (0, 0, 0.5 if origin is Origin.FLOOR else 0)).max()
-    usual = Target.STRUCTURE if reach > NODE_REACH + _SLACK else options.space.target
-    usual = options.space.target if options.space.target is not Target.NODE else usual
-    target = usual if stored.first_target == "AUTO" else Target(stored.first_target)
+        if is_off_the_ground or is_sunk:
+            offset[2] = under[2]
+        else:
+            offset[2] = 0
+    center_height = 0.5 if origin is Origin.FLOOR else 0
+    reach = np.abs(box - offset - (0, 0, center_height)).max()
+    target = options.space.target
+    if stored.first_target != "AUTO":
+        target = Target(stored.first_target)
+    elif target is Target.NODE and reach > NODE_REACH + _SLACK:
+        target = Target.STRUCTURE
     return replace(options, space=replace(options.space, target=target, origin=origin)), offset
