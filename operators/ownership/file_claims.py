@@ -14,15 +14,15 @@ from ..settings.blend_paths import path_of
 from ..settings.collection_exporters import file_of, game_exporters, has_empty_exporter
 
 UNKNOWN = "trusted"
-"""In place of a digest that was never kept, as in release 1.0. It matches no file."""
+"""This stands for a digest that was never kept, as in release 1.0. It matches no file."""
 LOST = "lost"
-"""In place of the digest of a file that another model has since been exported to."""
+"""This stands for the digest of a file that another model has since been exported to."""
 
 
 @dataclass(frozen=True)
 class Claim:
     path: str
-    """As it is stored."""
+    """The file's path, as the .blend file stores it."""
     digest: str
     textures: dict[str, str] = field(default_factory=dict)
     """The digests of the textures that came with an import, by path from the model's folder."""
@@ -46,7 +46,7 @@ class Claim:
 
 
 def claims_of(model: Collection) -> dict[Path, Claim]:
-    """In the order in which the user chose their paths."""
+    """Return a model's claims, in the order in which the user chose their paths."""
     stored = settings(model)
     if not stored.claims or stored.format > FORMAT:
         return {}
@@ -65,7 +65,10 @@ def store_claims(model: Collection, claims: Iterable[Claim]) -> None:
 
 
 def part_names(part: Object) -> list[str]:
-    return [f"object {part.name}", *([f"data {part.data.name}"] if part.data else [])]
+    names = [f"object {part.name}"]
+    if part.data:
+        names.append(f"data {part.data.name}")
+    return names
 
 
 def stands_alone(collection: Collection) -> bool:
@@ -80,7 +83,7 @@ def is_model(collection: Collection) -> bool:
 
 
 def latest_exporter(model: Collection) -> Any:
-    """The model's exporter for the game whose path was chosen last, if it has any."""
+    """Return the model's exporter for the game whose path was chosen last, if it has any."""
     held = game_exporters(model)
     if len(held) < 2:
         return next(iter(held), None)
@@ -94,11 +97,13 @@ def source_of(model: Collection) -> Path | None:
 
 
 def file_names(model: Collection) -> list[str]:
-    """What an outer model knows it by, since its own name may change."""
+    """Return the file names that an outer model knows a model by, since its name may change."""
     return [path.name for path in filter(None, [remembered_path(model), *claims_of(model)])]
 
 
 def remembered_path(model: Collection) -> Path | None:
-    """Where the model was last exported for the game, or else where it was imported from."""
+    """Return where the model was last exported for the game, or else where it was imported from."""
     held = latest_exporter(model)
-    return file_of(model, held) if held else source_of(model)
+    if held:
+        return file_of(model, held)
+    return source_of(model)

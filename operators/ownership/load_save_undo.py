@@ -50,7 +50,7 @@ def start() -> None:
 
 
 def protect_from_undo(model: Collection) -> None:
-    """Undo does not bring a file back, so it must not bring back what a model knew of one."""
+    """Keep what a model knows of its files through undo, which does not bring a file back."""
     _latest[key_of(model)] = _files_of(model)
 
 
@@ -108,7 +108,10 @@ def _after_save(blend: str, *_arguments: Any) -> None:
     for model in local_collections():
         before = _before_saving.pop(key_of(model), None)
         if before and before != _files_of(model):
-            _restore(model, before) if stayed else protect_from_undo(model)
+            if stayed:
+                _restore(model, before)
+            else:
+                protect_from_undo(model)
 
 
 @persistent
@@ -118,10 +121,12 @@ def _after_good_save(blend: str, *_arguments: Any) -> None:
 
 
 def _make_relative(model: Collection, blend: str) -> None:
-    """So that a mod which is copied with its .blend file exports into the copy."""
+    """Make a model's paths relative, so that a mod copied with its .blend exports into the copy."""
 
     def relative(stored: str) -> str:
-        return stored if stored[:2] in ("", "//") else as_stored(path_of(stored), blend)
+        if stored[:2] in ("", "//"):
+            return stored
+        return as_stored(path_of(stored), blend)
 
     claims = claims_of(model).values()
     store_claims(model, (replace(claim, path=relative(claim.path)) for claim in claims))

@@ -29,7 +29,9 @@ from .part_positions import record_layout
 
 
 def recover_scene_settings() -> None:
-    """Blender 5 keeps add-ons' settings apart from custom properties.
+    """Recover the settings that Blender 5 leaves behind on a scene's own collection.
+
+    Blender 5 keeps add-ons' settings apart from custom properties.
 
     It moves those of an older file, except on a scene's own collection.
     """
@@ -50,7 +52,7 @@ def needs_migration(model: Collection) -> bool:
 
 
 def migrate(model: Collection) -> None:
-    """From format 1, which kept paths but nothing of what was in the files, to format 2."""
+    """Migrate from format 1, which kept paths but nothing of what was in the files, to format 2."""
     stored, claims = settings(model), {}
     if source := source_of(model):
         claims[source] = _complete_import(model, source)
@@ -84,13 +86,15 @@ def record_missing_layout(model: Collection) -> None:
     held = latest_exporter(model)
     if held and held.write_mod and not settings(model).layout:
         claim = claims_of(model).get(file_of(model, held))
-        known = set(claim.parts if claim else ())
+        known = set()
+        if claim:
+            known = set(claim.parts)
         meshes = [each for each in model.all_objects if each.data and settings(each).role == "MESH"]
         record_layout(model, [each for each in meshes if known & {*part_names(each)}] or meshes)
 
 
 def _complete_import(model: Collection, source: Path) -> Claim:
-    """What an import now stores, as far as it can still be known."""
+    """Store what an import now stores, as far as it can still be known, and return its claim."""
     stored = settings(model)
     members = [each for each in model.all_objects if settings(each).source == stored.source]
     materials = [slot.material for each in members for slot in each.material_slots if slot.material]
@@ -104,6 +108,8 @@ def _complete_import(model: Collection, source: Path) -> Claim:
     for image in filter(None, (settings(material).image for material in materials)):
         if is_own_texture(file := path_of(image.filepath, image.library), source):
             # Blender reads an image that is not packed from its file as that is now.
-            digest = None if image.packed_file else digest_on_disk(file)
+            digest = None
+            if not image.packed_file:
+                digest = digest_on_disk(file)
             textures[Path(os.path.relpath(file, source.parent)).as_posix()] = digest or UNKNOWN
     return Claim(stored.source, UNKNOWN, textures)

@@ -25,8 +25,11 @@ def local_collections() -> list[Collection]:
 
 def key_of(model: Collection) -> int:
     # A scene's own collection has no lasting number.
-    scenes = bpy.data.scenes if model.is_embedded_data else ()
-    return next((scene for scene in scenes if scene.collection == model), model).session_uid
+    if model.is_embedded_data:
+        for scene in bpy.data.scenes:
+            if scene.collection == model:
+                return scene.session_uid
+    return model.session_uid
 
 
 def is_owner(model: Collection) -> bool:
@@ -36,10 +39,14 @@ def is_owner(model: Collection) -> bool:
 def id_of(model: Collection) -> str:
     """Return the id that ledgers know a model by. A copy, or one never put in a mod, has none."""
     if not is_editable(model):  # it can store none, and is known by where it comes from
-        origin = model.override_library.reference if model.override_library else model
+        origin = model
+        if model.override_library:
+            origin = model.override_library.reference
         place = f"{bpy.path.basename(origin.library.filepath)} {model.name}"
         return hashlib.sha256(place.encode(errors="replace")).hexdigest()[:_ID_DIGITS]
-    return "" if is_copy(model) else settings(model).model_id
+    if is_copy(model):
+        return ""
+    return settings(model).model_id
 
 
 def new_id() -> str:
@@ -57,7 +64,7 @@ def forget_owners() -> None:
 
 
 def is_copy(model: Collection) -> bool:
-    """Whether it came by its paths through being duplicated, appended or linked."""
+    """Return whether a model came by its paths through being duplicated, appended or linked."""
     stored = settings(model)
     if stored.is_copy or not is_editable(model):
         return True
@@ -68,5 +75,8 @@ def is_copy(model: Collection) -> bool:
 
 
 def is_filled_in(held: Any) -> bool:
-    """An export sets every option in its exporter. One that a person adds has few of them set."""
+    """Return whether an export has filled in this exporter.
+
+    An export sets every option in its exporter. One that a person adds has few of them set.
+    """
     return all(map(held.is_property_set, ("flip_v", "groups", "max_boxes", "precision")))

@@ -40,7 +40,8 @@ def objection(
     `wanted` is the digest of the new content, if that is known, and `mod` is the mod that is
     written around the file.
     """
-    model, path, name = destination.model, destination.path, quoted(destination.model.name)
+    model, path = destination.model, destination.path
+    name = quoted(model.name)
     if destination.is_stored and (reason := lack_of_right(model, path)):
         return Code.NOT_ITS_FILE, reason
     if not mod and (around := mod_around(path)) and not lies_within(path, around):
@@ -54,7 +55,9 @@ def objection(
         if destination.is_stored:
             return Code.FILE_CHANGED, f"{path} is not as {name} last read or wrote it."
         return Code.NOT_ITS_FILE, f"{path} is there already."
-    former = None if destination.is_remade else destination.former
+    if destination.is_remade:
+        return None
+    former = destination.former
     if former and _state(destination, former, wanted, mod, journal) is FileState.SOMEONE_ELSES:
         return Code.FILE_CHANGED, f"{former} is not as {name} last read or wrote it."
     return None
@@ -94,7 +97,9 @@ def lack_of_right(model: Collection, path: Path) -> str:
     claim = claims_of(model).get(path)
     # A copy that has been given a file of its own still knows where its original came from.
     if is_inherited(model, path) or (not claim and path == source_of(model)):
-        kind = "linked from another .blend file" if not is_editable(model) else "a copy"
+        kind = "a copy"
+        if not is_editable(model):
+            kind = "linked from another .blend file"
         return f"{quoted(model.name)} is {kind}, so {path} is not its own file."
     if claim and claim.digest == LOST:
         return f"Another model has been exported to {path} since {quoted(model.name)} had it."
@@ -106,7 +111,8 @@ def own_textures(model: Collection, path: Path, journal: Journal) -> dict[Path, 
     claim = claims_of(model).get(path)
     if not claim or is_copy(model):
         return {}
-    around, writable = mod_around(path) or path.parent.parent, {}
+    around = mod_around(path) or path.parent.parent
+    writable = {}
     for file, digest in texture_digests(claim, path).items():
         if lies_within(file, around):
             present, known = digest_on_disk(file), {digest}
@@ -142,8 +148,13 @@ def _state(
 ) -> FileState:
     """Return what is at a path, given all that the model is known to have left there."""
     model = destination.model
-    present = mod.digest_on_disk(file) if mod else digest_on_disk(file)
-    claims = {} if is_copy(model) else claims_of(model)
+    if mod:
+        present = mod.digest_on_disk(file)
+    else:
+        present = digest_on_disk(file)
+    claims = {}
+    if not is_copy(model):
+        claims = claims_of(model)
     known = {claim.digest for path, claim in claims.items() if path == file}
     if mod and (recorded := mod.record_of(file)):
         record = mod.ledger.models.get(file.name)
@@ -154,7 +165,9 @@ def _state(
                 known.add(recorded.sha256)
         elif not record and not recorded.is_adopted:  # a model has just given it up
             known.add(recorded.sha256)
-    marks = _marks(model, file, file) if is_owner(model) else []
+    marks = []
+    if is_owner(model):
+        marks = _marks(model, file, file)
     if present and present not in known and journal.has_written(file, marks, present):
         known.add(present)
     return file_state(present, known, wanted)
@@ -167,4 +180,6 @@ def _marks(model: Collection, path: Path, file: Path) -> list[str]:
         return [texture_digests(claim, path).get(file, "")]
     names = filter(None, (id_of(model), model.name))
     marks = [hashlib.sha256(name.encode(errors="replace")).hexdigest() for name in names]
-    return [*marks, claim.digest] if claim else marks
+    if claim:
+        marks.append(claim.digest)
+    return marks

@@ -62,7 +62,8 @@ def is_remade(model: Collection, parts: Sequence[Object], *, is_renamed: bool) -
     """
     if not settings(model).layout:
         return False
-    before, now = _recorded(model, parts)[1], [_measure(part) for part in parts]
+    _, before = _recorded(model, parts)
+    now = [_measure(part) for part in parts]
     sizes = [sorted(np.ptp(p.box, axis=0).tolist() for p in each) for each in (before, now)]
     if len(before) == len(now) and np.allclose(sizes[0], sizes[1], atol=_SAME_SIZE):
         return False

@@ -40,8 +40,11 @@ class Journal:
     def note(self, path: Path, marks: Sequence[str], digest: str) -> None:
         if not bpy.data.filepath:
             return
-        before, marks = self._lines.get(str(path), []), [mark[:_DIGITS] for mark in marks]
-        line = [] if set(marks).isdisjoint(before) else before[-_MAX_MARKS:]
+        before = self._lines.get(str(path), [])
+        marks = [mark[:_DIGITS] for mark in marks]
+        line = []
+        if not set(marks).isdisjoint(before):
+            line = before[-_MAX_MARKS:]
         line = [mark for mark in marks if mark not in line] + line
         if line[-1:] != [digest[:_DIGITS]]:
             line.append(digest[:_DIGITS])
