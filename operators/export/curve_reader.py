@@ -1,4 +1,4 @@
-"""From Blender's curves to splines, for a dialect that has those."""
+"""Reading Blender's curves as splines, for a dialect that has those."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -20,7 +20,7 @@ _LEAST_WEIGHT = 1e-6
 
 
 def bare_curves(request: Request, with_faces: Collection[Object]) -> list[Object]:
-    """Those that are all in their control points."""
+    """Return the curve objects that their control points describe completely."""
 
     def is_deformed(member: Any) -> bool:
         return bool(
@@ -35,8 +35,9 @@ def report_instanced_curves(
     objects: Sequence[Object], as_meshes: Collection[Object], findings: Findings
 ) -> None:
     for member in objects:
-        instanced = member.instance_collection if member.instance_type == "COLLECTION" else None
-        inner = instanced.all_objects if instanced else ()
+        if member.instance_type != "COLLECTION" or not member.instance_collection:
+            continue
+        inner = member.instance_collection.all_objects
         if any(each.type == "CURVE" and each not in as_meshes for each in inner):
             message = f"The curves in the instance {quoted(member.name)} are left out."
             remedy = "Use Object > Apply > Make Instances Real."
@@ -44,11 +45,14 @@ def report_instanced_curves(
 
 
 def splines_of(member: Any, findings: Findings) -> Iterator[Spline]:
-    """In the object's own space."""
+    """Yield a curve object's splines, in the object's own space."""
     for own in member.data.splines:
         if own.point_count_u < 2:
             continue
-        basis, rows = _bezier(own) if own.type == "BEZIER" else _poly_or_nurbs(own)
+        if own.type == "BEZIER":
+            basis, rows = _bezier(own)
+        else:
+            basis, rows = _poly_or_nurbs(own)
         spline = Spline(basis, rows[:, :3], rows[:, 3], name=member.name)
         if not basis.start < basis.end:  # Blender draws nothing either
             continue
@@ -58,21 +62,28 @@ def splines_of(member: Any, findings: Findings) -> Iterator[Spline]:
             )
             remedy = "Convert it to a mesh to keep its very shape."
             findings.add(Code.NOT_IMPORTED, message, topic=member, remedy=remedy)
-        yield _in_pieces(spline) if own.type == "NURBS" and own.use_bezier_u else spline
+        if own.type == "NURBS" and own.use_bezier_u:
+            spline = _in_segments(spline)
+        yield spline
 
 
-def _in_pieces(spline: Spline) -> Spline:
-    """With the usual knots of a Bézier curve. Blender 4.5 misreads those that it makes itself."""
-    pieces = spline.bezier_pieces()
-    rows = np.vstack([pieces[:, :-1].reshape(-1, 4), pieces[-1, -1]])
-    basis = Basis.of_bezier(spline.basis.degree, np.arange(len(pieces) + 1.0))
+def _in_segments(spline: Spline) -> Spline:
+    """Return the spline with the usual knots of a Bézier curve.
+
+    Blender 4.5 misreads the knots that it makes itself.
+    """
+    segments = spline.bezier_pieces()
+    rows = np.vstack([segments[:, :-1].reshape(-1, 4), segments[-1, -1]])
+    basis = Basis.of_bezier(spline.basis.degree, np.arange(len(segments) + 1.0))
     return Spline(basis, rows[:, :3], rows[:, 3], name=spline.name)
 
 
 def _bezier(own: Any) -> tuple[Basis, Floats]:
     names = ("handle_left", "co", "handle_right")
     rows = np.hstack([read_field(own.bezier_points, name, np.float32, 3) for name in names])
-    rows = np.vstack([rows, rows[: own.use_cyclic_u]]).reshape(-1, 3)[1:-1].astype(float)
+    if own.use_cyclic_u:
+        rows = np.vstack([rows, rows[:1]])
+    rows = rows.reshape(-1, 3)[1:-1].astype(float)
     basis = Basis.of_bezier(3, np.arange(len(rows) // 3 + 1.0))
     return basis, np.column_stack([rows, np.ones(len(rows))])
 
@@ -80,20 +91,26 @@ def _bezier(own: Any) -> tuple[Basis, Floats]:
 def _poly_or_nurbs(own: Any) -> tuple[Basis, Floats]:
     rows = read_field(own.points, "co", np.float32, 4).astype(float)
     if own.type == "POLY":
-        rows = np.vstack([rows, rows[: own.use_cyclic_u]])
+        if own.use_cyclic_u:
+            rows = np.vstack([rows, rows[:1]])
         rows[:, 3] = 1
         return Basis.uniform(1, len(rows), reaches_its_ends=True), rows
     rows[:, 3] = np.maximum(rows[:, 3], _LEAST_WEIGHT)
     degree = min(own.order_u, len(rows)) - 1
     basis = Basis.whole(degree, _knots(own, len(rows), degree))
-    return basis, np.vstack([rows, rows[: degree * own.use_cyclic_u]])
+    if own.use_cyclic_u:
+        rows = np.vstack([rows, rows[:degree]])
+    return basis, rows
 
 
 def _knots(own: Any, count: int, degree: int) -> Floats:
-    """Those that Blender 4.2 to 5.2 make of the options Cyclic, Bezier and Endpoint."""
-    is_closed, repeats = own.use_cyclic_u, degree if own.use_bezier_u else 1
-    if own.use_endpoint_u:
-        opening = [0, *[1] * degree] if is_closed else [0] * (degree + 1)
+    """Return the knots that Blender 4.2 to 5.2 make of the options Cyclic, Bezier and Endpoint."""
+    is_closed = own.use_cyclic_u
+    repeats = degree if own.use_bezier_u else 1
+    if own.use_endpoint_u and is_closed:
+        opening = [0, *[1] * degree]
+    elif own.use_endpoint_u:
+        opening = [0] * (degree + 1)
     else:
         opening = [0] * min(2, repeats)
     rising = opening[-1] + 1 + np.arange(count + degree + 1) // repeats
@@ -104,7 +121,9 @@ def _knots(own: Any, count: int, degree: int) -> Floats:
             knots.append(knots[count] + knots[place + 1] - knots[0])
         return np.array(knots)
     knots = knots[: count + degree + 1]
-    return np.minimum(knots, knots[count]) if own.use_endpoint_u else knots
+    if own.use_endpoint_u:
+        return np.minimum(knots, knots[count])
+    return knots
 
 
 def _is_as_long(spline: Spline, own: Any) -> bool:

@@ -26,10 +26,8 @@ def compare_with_import(request: Request, slot_count: int, findings: Findings) -
 
 def _difference(request: Request, record: ImportRecord) -> str:
     space, leading = request.options.space, request.scope.imports[0]
-    if record.space.target is not space.target and {record.space.target, space.target} != {
-        Target.NODE,
-        Target.STRUCTURE,
-    }:
+    targets = {record.space.target, space.target}
+    if len(targets) > 1 and targets != {Target.NODE, Target.STRUCTURE}:
         return (
             f"with the target {record.space.target.lower()} and is exported with "
             f"{space.target.lower()}, which changes its size in the game"

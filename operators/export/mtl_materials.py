@@ -1,4 +1,4 @@
-"""From a material to a library's entry."""
+"""Describing a material as an entry of a material library."""
 
 from collections.abc import Container
 from dataclasses import replace
@@ -42,9 +42,14 @@ class MtlBuilder:
         self._files: dict[Image, Map | None] = {}
 
     def described(self, slot: Slot, material: Material, analysis: MaterialAnalysis) -> Slot:
-        graph, lacks = Graph(), list[str]()
-        output = output_of(material) if uses_nodes(material) else None
-        surface = graph.feed(output.inputs["Surface"]) if output else None
+        """Return the slot with its material's entry, and report what that cannot hold."""
+        graph = Graph()
+        lacks: list[str] = []
+        output = surface = None
+        if uses_nodes(material):
+            output = output_of(material)
+        if output:
+            surface = graph.feed(output.inputs["Surface"])
         if surface and surface.kind == "BSDF_PRINCIPLED":
             entry = self._principled(graph, surface, output, material, lacks)
         else:
@@ -54,7 +59,9 @@ class MtlBuilder:
             remedy = "Bake that to an image, and plug the image straight into the Principled BSDF."
             self._findings.add(Code.MATERIAL_DIFFERS, message, topic=material, remedy=remedy)
         diffuse = entry.maps.get("map_Kd")
-        image = diffuse.file if diffuse and diffuse.is_found else None
+        image = None
+        if diffuse and diffuse.is_found:
+            image = diffuse.file
         return replace(slot, color=entry.color, image=image, _entry=entry)
 
     def _plain(self, slot: Slot, analysis: MaterialAnalysis, lacks: list[str]) -> Entry:
@@ -63,9 +70,12 @@ class MtlBuilder:
         if analysis.method is Method.BAKE:
             lacks.append(analysis.difference.replace("its ", "the "))
         if analysis.texture and (own := self._map(analysis.texture, lacks)):
-            entry.numbers["Kd"], entry.maps["map_Kd"] = (1, 1, 1), own
-            entry.maps.update({"map_d": own} if analysis.shows_alpha else {})
-            entry.maps.update({"map_Ke": own} if analysis.light else {})
+            entry.numbers["Kd"] = (1, 1, 1)
+            entry.maps["map_Kd"] = own
+            if analysis.shows_alpha:
+                entry.maps["map_d"] = own
+            if analysis.light:
+                entry.maps["map_Ke"] = own
         if analysis.light:
             entry.numbers["Ke"] = entry.numbers["Kd"]
         return entry
@@ -99,7 +109,8 @@ class MtlBuilder:
     def _map_into(
         self, graph: Graph, name: str, feed: Feed, lacks: list[str]
     ) -> tuple[str, Map] | None:
-        keyword, options = MAPS_BY_INPUT[name][0], dict[str, Any]()
+        keyword = MAPS_BY_INPUT[name][0]
+        options: dict[str, Any] = {}
         if feed.kind in _RELIEFS:
             keyword, taking, strength = _RELIEFS[feed.kind]
             amount = graph.input(feed, strength)
@@ -111,13 +122,16 @@ class MtlBuilder:
         elif name in ("Normal", "Displacement"):
             return None
         if feed.kind == "SEPARATE_COLOR" and feed.node.mode == "RGB":
-            options["-imfchan"], feed = [feed.socket.name[0].lower()], graph.input(feed, "Color")
+            options["-imfchan"] = [feed.socket.name[0].lower()]
+            feed = graph.input(feed, "Color")
         if feed.kind != "TEX_IMAGE" or not feed.node.image:
             return None
         if (feed.socket.name == "Alpha") != (name == "Alpha"):
             options.setdefault("-imfchan", ["l" if name == "Alpha" else "m"])
         own = self._map(texture_of(graph, feed), lacks)
-        return (keyword, replace(own, options={**own.options, **options})) if own else None
+        if not own:
+            return None
+        return keyword, replace(own, options={**own.options, **options})
 
     def _map(self, texture: Texture, lacks: list[str]) -> Map | None:
         node, matrix = texture.node, texture.matrix
@@ -129,8 +143,10 @@ class MtlBuilder:
         elif matrix is None or abs(matrix[0, 1]) + abs(matrix[1, 0]) > 1e-6:
             lacks.append(f"the mapping of {quoted(node.image.name)}")
         else:
-            options |= {"-o": [*matrix[:2, 2].tolist(), 0]} if matrix[:2, 2].any() else {}
-            options |= {"-s": matrix.diagonal().tolist()} if (matrix.diagonal() != 1).any() else {}
+            if matrix[:2, 2].any():
+                options["-o"] = [*matrix[:2, 2].tolist(), 0]
+            if (matrix.diagonal() != 1).any():
+                options["-s"] = matrix.diagonal().tolist()
         if texture.uv_map in self._unwritten_uv_maps:
             lacks.append(f"the UV map {quoted(texture.uv_map)}")
         if node.extension in ("EXTEND", "CLIP"):
@@ -139,31 +155,48 @@ class MtlBuilder:
         return own and replace(own, options=options)
 
     def _file_for(self, image: Image) -> Map | None:
-        has_path = image.filepath and image.source != "GENERATED"
-        file = path_of(image.filepath, image.library) if has_path else None
+        file = None
+        if image.filepath and image.source != "GENERATED":
+            file = path_of(image.filepath, image.library)
         if self._copies and (copy := _copy_of(image, file)):
             return copy
         is_found = bool(file and is_file(file))
         if not is_found or image.is_dirty:
             fault = "has changes that are not saved" if is_found else "has no file"
             message = f"The image {quoted(image.name)} {fault}, so the library cannot show it."
-            remedy = "Save the image, or turn on Copy Textures." if image.has_data else None
+            remedy = None
+            if image.has_data:
+                remedy = "Save the image, or turn on Copy Textures."
             self._findings.add(Code.MISSING_IMAGE, message, topic=image, remedy=remedy)
-        return Map(file, is_found) if file else None
+        if not file:
+            return None
+        return Map(file, is_found)
 
 
 def _value(feed: Feed, socket: Any) -> Any:
-    value = getattr(socket, "default_value", None) if feed.constant is None else feed.constant
-    return value if value is None or isinstance(value, float) else tuple(value)
+    value = feed.constant
+    if value is None:
+        value = getattr(socket, "default_value", None)
+    if value is None or isinstance(value, float):
+        return value
+    return tuple(value)
 
 
 def _copy_of(image: Image, file: Path | None) -> Map | None:
-    name = file.name if file else bpy.path.clean_name(Path(image.name).stem)
+    if file:
+        name = file.name
+    else:
+        name = bpy.path.clean_name(Path(image.name).stem)
+    content = None
     if image.is_dirty or not file:
+        name = f"{Path(name).stem}.png"
         pixels = pixels_to_store(image)
-        content, name = None if pixels is None else encode_png(pixels), f"{Path(name).stem}.png"
+        if pixels is not None:
+            content = encode_png(pixels)
     elif image.packed_file:
         content = bytes(image.packed_file.data)
-    else:
-        content = read_limited(file, MAX_FILE_BYTES) if is_file(file) else None
-    return Map(Path(name), content=content) if content else None
+    elif is_file(file):
+        content = read_limited(file, MAX_FILE_BYTES)
+    if not content:
+        return None
+    return Map(Path(name), content=content)

@@ -14,14 +14,14 @@ from ..settings.pinned_order import Pinned, name_of, order_holder, pins_of
 
 
 def expected_order(scope: Scope) -> list[Pinned]:
-    """The tiles that are fixed: by the model's pins, or those of the collections it draws on."""
+    """Return the tiles fixed by the model's pins, or by those of the collections it draws on."""
     holders = dict.fromkeys(map(order_holder, scope.around))
     pinned = pins_of(scope.model) or [each for holder in holders for each in pins_of(holder)]
     return list(dict.fromkeys(pinned or _followed_materials(scope)))
 
 
 def with_replacements(expected: Sequence[Pinned], instances: Sequence[Instance]) -> list[Pinned]:
-    """A material that has taken an imported one's slot in its object takes its tile too."""
+    """Return the order in which a material in an imported one's slot takes its tile too."""
     listed = {material for instance in instances for material in instance.shape.materials}
     imported = [
         instance.shape.materials for instance in instances if settings(instance.owner).source
@@ -76,9 +76,11 @@ def check_order(
 
 
 def _followed_materials(scope: Scope) -> list[Pinned]:
-    """The order of the variants that these objects follow, for when those have nothing pinned."""
+    """Return the order of the variants that these objects follow, if those have nothing pinned."""
     is_named = scope.choice.collection and not scope.model.is_embedded_data
-    models = [scope.model] if is_named else scope.around
+    models = scope.around
+    if is_named:
+        models = [scope.model]
     holders = (order_holder(model) for model in models if settings(model).order_from)
     return [
         slot.material

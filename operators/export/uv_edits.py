@@ -18,7 +18,10 @@ from ..scene.mesh_instances import Instance
 
 
 class UvEdits:
-    """Shapes are shared, between models too, so they are never changed in place."""
+    """The changes to a model's UVs.
+
+    Mesh data is shared, between models too, so it is never changed in place.
+    """
 
     def __init__(self, instances: Sequence[Instance]) -> None:
         self._instances = list(instances)
@@ -27,13 +30,18 @@ class UvEdits:
 
     def shapes_with(self, material: Material | None) -> list[MeshData]:
         return list(
-            dict.fromkeys(self._instances[n].shape for n in self._wearers.get(material, ()))
+            dict.fromkeys(
+                self._instances[n].shape for n in self._instance_numbers.get(material, ())
+            )
         )
 
     def instances_with(self, material: Material, *, each: bool) -> list[Instance]:
-        """The largest piece of each shape. With `each`, every piece gets a shape of its own."""
+        """Return the largest instance of each mesh that has the material.
+
+        With `each`, every instance gets mesh data of its own.
+        """
         largest: dict[MeshData, Instance] = {}
-        for number in self._wearers[material]:
+        for number in self._instance_numbers[material]:
             instance = self._instances[number]
             if each and instance.shape in largest:
                 instance = self._instances[number] = replace(
@@ -46,54 +54,63 @@ class UvEdits:
 
     def place_of(self, material: Material | None) -> Place:
         faces: dict[str, Ints] = {}
-        for instance in (self._instances[number] for number in self._wearers.get(material, ())):
-            own = instance.shape.faces_with(material) if instance.own_faces else np.array([-1])
+        for instance in (
+            self._instances[number] for number in self._instance_numbers.get(material, ())
+        ):
+            own = np.array([-1])
+            if instance.own_faces:
+                own = instance.shape.faces_with(material)
             faces.setdefault(instance.owner.name, own)
         return Place(faces=faces)
 
-    def set_uvs(self, shape: MeshData, material: Material | None, uvs: Floats | None) -> None:
-        """For the corners of the faces that have the material. None leaves them without."""
-        model, corners = self._models.get(shape, shape.model), shape.corners_with(material)
+    def set_uvs(self, mesh_data: MeshData, material: Material | None, uvs: Floats | None) -> None:
+        """Set the UVs at the corners of the faces with the material. None removes them."""
+        model, corners = (
+            self._models.get(mesh_data, mesh_data.model),
+            mesh_data.corners_with(material),
+        )
         if uvs is None:
             corner_uvs = model.corner_uvs.copy()
             corner_uvs[corners] = -1
-            self._models[shape] = replace(model, corner_uvs=corner_uvs)
+            self._models[mesh_data] = replace(model, corner_uvs=corner_uvs)
         else:
-            self._models[shape] = with_uvs(model, corners, uvs)
+            self._models[mesh_data] = with_uvs(model, corners, uvs)
 
-    def set_triangle_uvs(self, shape: MeshData, material: Material | None, uvs: Floats) -> None:
-        """For the corners of those faces' triangles."""
-        self._by_triangle.setdefault(shape, []).append((material, uvs))
+    def set_triangle_uvs(self, mesh_data: MeshData, material: Material | None, uvs: Floats) -> None:
+        """Set the UVs at the corners of the triangles of the faces with the material."""
+        self._by_triangle.setdefault(mesh_data, []).append((material, uvs))
 
     def finished(self, output: Output) -> list[tuple[Instance, Model]]:
-        """Each piece with its model, whose faces are cut as the viewport shows them."""
+        """Return each instance with its model, whose faces are cut as the viewport shows them."""
 
         @cache
-        def model_of(shape: MeshData) -> Model:
-            model = self._models.get(shape, shape.model)
-            if shape not in self._by_triangle:
-                return cut_for(model, shape.triangles, output) if shape.triangles else model
-            model = cut(model, shape.all_triangles())
-            for material, uvs in self._by_triangle[shape]:
-                faces = np.flatnonzero(np.isin(model.face_sources, shape.faces_with(material)))
+        def model_of(mesh_data: MeshData) -> Model:
+            model = self._models.get(mesh_data, mesh_data.model)
+            if mesh_data not in self._by_triangle:
+                if mesh_data.triangles:
+                    return cut_for(model, mesh_data.triangles, output)
+                return model
+            model = cut(model, mesh_data.all_triangles())
+            for material, uvs in self._by_triangle[mesh_data]:
+                faces = np.flatnonzero(np.isin(model.face_sources, mesh_data.faces_with(material)))
                 model = with_uvs(model, corners_of(model, faces), uvs)
             return model
 
         return [(instance, model_of(instance.shape)) for instance in self._instances]
 
     @cached_property
-    def _wearers(self) -> dict[Material | None, list[int]]:
-        wearers: dict[Material | None, list[int]] = {}
+    def _instance_numbers(self) -> dict[Material | None, list[int]]:
+        numbers: dict[Material | None, list[int]] = {}
         for number, instance in enumerate(self._instances):
             for material in instance.shape.materials_in_use:
-                wearers.setdefault(material, []).append(number)
-        return wearers
+                numbers.setdefault(material, []).append(number)
+        return numbers
 
-    def _copy(self, shape: MeshData) -> MeshData:
-        copy = replace(shape)
-        self._models[copy] = self._models.get(shape, shape.model)
-        if shape in self._by_triangle:
-            self._by_triangle[copy] = list(self._by_triangle[shape])
+    def _copy(self, mesh_data: MeshData) -> MeshData:
+        copy = replace(mesh_data)
+        self._models[copy] = self._models.get(mesh_data, mesh_data.model)
+        if mesh_data in self._by_triangle:
+            self._by_triangle[copy] = list(self._by_triangle[mesh_data])
         return copy
 
 
