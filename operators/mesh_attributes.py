@@ -26,7 +26,9 @@ LAYOUTS: dict[str, tuple[str, type, int]] = {
 def read_field(items: Any, field: str, dtype: type, width: int = 1) -> Array:
     values: Array = np.empty(len(items) * width, dtype)
     items.foreach_get(field, values)
-    return values.reshape(-1, width) if width > 1 else values
+    if width > 1:
+        return values.reshape(-1, width)
+    return values
 
 
 def read_normals(items: Any) -> Array:
@@ -34,12 +36,14 @@ def read_normals(items: Any) -> Array:
 
 
 def read_attribute(mesh: Mesh, name: str, count: int = 0, kind: str = "INT") -> Array:
-    """An attribute's values. One that the mesh lacks is `count` zeros of the given kind."""
+    """Return an attribute's values, or `count` zeros of the given kind if the mesh lacks it."""
     attribute: Any = mesh.attributes.get(name)
     if attribute:
         return read_field(attribute.data, *LAYOUTS[attribute.data_type])
     _, dtype, width = LAYOUTS[kind]
-    return np.zeros((count, width) if width > 1 else count, dtype)
+    if width > 1:
+        return np.zeros((count, width), dtype)
+    return np.zeros(count, dtype)
 
 
 def write_attribute(mesh: Mesh, name: str, kind: Any, domain: Any, values: Array) -> None:
