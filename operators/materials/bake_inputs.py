@@ -42,6 +42,8 @@ _OF_THE_SCENE = {"AMBIENT_OCCLUSION", "BEVEL", "PARTICLE_INFO", "SCRIPT", "RAYCA
 
 @dataclass
 class BakeInputs:
+    """Everything that a material's colour and alpha depend on."""
+
     reach: Reach = Reach.NOTHING
     nodes: list[Feed] = field(default_factory=list)
     """All the nodes that affect the result, those nearest to the output first."""
@@ -57,10 +59,11 @@ class BakeInputs:
     unshown: set[str] = field(default_factory=set)
 
     def has(self, kind: str) -> bool:
+        """Return whether a node of this type affects the result."""
         return any(feed.kind == kind for feed in self.nodes)
 
     def masks(self) -> set[Any]:
-        """Return the grey images without alpha of which only the alpha is used."""
+        """Return the grey images without alpha of which only the alpha is used.
 
         Blender's OBJ importer links a `map_d` so. It can only be meant as a mask.
         """

@@ -48,6 +48,7 @@ def scene_frames(textures: Iterable[Texture], size: tuple[int, int]) -> range:
 
 
 def seconds_of(node: Any) -> float:
+    """Return how long an Image Texture node's frames last at the scene's frame rate."""
     render = bpy.context.scene.render
     return frame_count(node) * render.fps_base / render.fps
 

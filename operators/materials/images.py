@@ -27,6 +27,7 @@ _FEW_PIXELS = 1 << 16
 
 
 def file_of(image: Image) -> Path | None:
+    """Return the file that an image is read from, or None if there is no such file."""
     if image.source != "FILE" or not image.filepath:
         return None
     path = absolute(Path(bpy.path.abspath(image.filepath, library=image.library)))
@@ -34,6 +35,7 @@ def file_of(image: Image) -> Path | None:
 
 
 def is_open(file: Path) -> bool:
+    """Return whether any of Blender's images is read from this file."""
     return any(file.name in image.filepath and file_of(image) == file for image in bpy.data.images)
 
 
@@ -117,6 +119,7 @@ def packed_image(name: str, content: bytes) -> Image:
 
 
 def read_pixels(content: bytes) -> Array | None:
+    """Return the pixels in an image file's content, or None if Blender cannot read it."""
     if not content:
         return None
     image = packed_image("Luanti OBJ texture", content)
@@ -130,6 +133,7 @@ def read_pixels(content: bytes) -> Array | None:
 
 @contextmanager
 def borrowed_copy(image: Image) -> Iterator[Image]:
+    """Yield a copy of an image, and remove it afterwards."""
     copy = image.copy()
     try:
         yield copy

@@ -15,6 +15,8 @@ from .material_analysis import MaterialAnalysis, Method, is_default_grey
 
 
 class ImportedTile(NamedTuple):
+    """What a material still shows of the tile that it was imported from."""
+
     tile: Tile | None = None
     sources: tuple[Path, ...] | None = None
     alpha: Alpha | None = None

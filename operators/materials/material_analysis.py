@@ -18,6 +18,8 @@ Color: TypeAlias = tuple[float, float, float, float]
 
 
 class Method(Enum):
+    """The ways in which a material can be shown in the game."""
+
     COLOR = auto()
     IMAGE = auto()
     VERTEX_COLORS = auto()
@@ -49,6 +51,7 @@ class MaterialAnalysis:
 
 
 def analyse_material(material: Material) -> MaterialAnalysis:
+    """Return how a material can be shown in the game: as something plain, or baked."""
     red, green, blue, alpha = material.diffuse_color
     in_viewport = red, green, blue, alpha
     if not (uses_nodes(material) and (output := output_of(material))):

@@ -14,12 +14,14 @@ def principled_of(material: Material) -> Any:
 
 
 def add_before(tree: Any, kind: str, feeds: Any, drop: int = 0) -> Any:
+    """Add a node to the left of the node `feeds`, and lower by `drop`."""
     node = tree.nodes.new(kind)
     node.location = (feeds.location.x - node.width - 60, feeds.location.y - drop)
     return node
 
 
 def add_mapping(tree: Any, texture: Any, scale: Sequence[float], location: Sequence[float]) -> Any:
+    """Feed an Image Texture node with UVs through a new Mapping node, and return that."""
     mapping = add_before(tree, "ShaderNodeMapping", texture)
     mapping.inputs["Scale"].default_value = scale
     mapping.inputs["Location"].default_value = location

@@ -32,6 +32,8 @@ class Feed(NamedTuple):
 
 
 class Graph:
+    """A reader of the links in a material's node trees."""
+
     def __init__(self, passed_over: Any = None) -> None:
         """Start with no links read.
 
@@ -42,9 +44,11 @@ class Graph:
         self._links: dict[Any, dict[Any, Any]] = {}
 
     def input(self, of: Feed, name: str) -> Feed:
+        """Return the feed of the named input of another feed's node."""
         return self.feed(of.node.inputs[name], of.groups)
 
     def feed(self, socket: Any, groups: tuple[Any, ...] = ()) -> Feed:
+        """Return where an input gets its value. `groups` are the group nodes around it."""
         if not socket.is_linked:
             return Feed(None, socket, groups)
         kind = socket.type
@@ -91,6 +95,7 @@ def uses_nodes(material: Material) -> bool:
 
 
 def output_of(material: Material) -> Any:
+    """Return the Material Output node that EEVEE uses, or else the one that Cycles uses."""
     tree: Any = material.node_tree
     return tree.get_output_node("EEVEE") or tree.get_output_node("CYCLES")
 

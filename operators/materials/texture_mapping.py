@@ -14,6 +14,8 @@ _TEXTURE_MAPPING = {"translation": (0, 0, 0), "rotation": (0, 0, 0), "scale": (1
 
 
 class Texture(NamedTuple):
+    """An Image Texture node, with the way that UVs are mapped onto its image."""
+
     node: Any
     uv_map: str = ""
     """The UV map's name, which is empty for the one that a mesh renders with."""
@@ -32,6 +34,7 @@ class Texture(NamedTuple):
 
 
 def texture_of(graph: Graph, image_node: Feed) -> Texture:
+    """Return an Image Texture node with its UV map and matrix, if those can be proved."""
     node = image_node.node
     if node.projection != "FLAT" or _has_own_mapping(node):
         return Texture(node)
