@@ -25,6 +25,8 @@ _INVISIBLE = 1 / 512
 
 @dataclass(frozen=True, eq=False)
 class Job:
+    """A material to bake, with where and at which frames to bake it."""
+
     material: Material
     analysis: MaterialAnalysis
     bake_target: BakeTarget
@@ -32,6 +34,8 @@ class Job:
 
 
 class Baked:
+    """The result of a job."""
+
     def __init__(self, job: Job) -> None:
         width, height = job.bake_target.size
         self.frames = np.zeros((len(job.frames), height, width, 4), np.uint8)

@@ -46,6 +46,8 @@ class Patch(NamedTuple):
 
 @dataclass(frozen=True)
 class BakeTarget:
+    """The texture that a material is baked into, and the UVs that address it."""
+
     size: Size
     patches: Sequence[Patch]
     uvs: dict[MeshData, Floats | None]

@@ -18,6 +18,8 @@ from ..materials.shader_colors import GLASS_OPACITY, NEUTRAL, is_shader, parts_o
 
 
 class Rewired:
+    """A copy of a material that emits what the original would show."""
+
     def __init__(
         self,
         original: Material,
@@ -39,6 +41,7 @@ class Rewired:
         self._target = top.nodes.active = top.nodes.new("ShaderNodeTexImage")
 
     def prepare(self, target: Image, random: float) -> None:
+        """Set the image to bake into, and the value of Object Info's Random."""
         self._target.image = target
         for socket in self._randoms:
             socket.default_value = random
@@ -121,6 +124,7 @@ class Emitter:
         return node
 
     def show(self, *, colors: bool) -> None:
+        """Choose the pass: the colours, or else the transparency and the emitted light."""
         self._tree.links.new(self._colors if colors else self._amounts, self._output)
 
 
