@@ -12,14 +12,15 @@ from ...core.splines import Spline
 
 
 def add_spline(curve: Any, spline: Spline) -> None:
+    """Add a spline to a curve, as one NURBS if Blender can hold it, or else as segments."""
     degree, knots, start, end = spline.basis
     rows = np.column_stack([spline.points, spline.weights])
     is_whole = (start, end) == (knots[degree], knots[-degree - 1])
     is_clamped = knots[1] == start and knots[-2] == end
+    inner_knots = knots[1:-1]
     if is_clamped:
-        steps = np.diff(knots[degree:-degree])
-    else:
-        steps = np.diff(knots[1:-1])
+        inner_knots = knots[degree:-degree]
+    steps = np.diff(inner_knots)
     if degree > 1 and is_whole and not spline.is_bezier and np.allclose(steps, steps[0], 1e-4, 0):
         is_closed = (
             not is_clamped and len(rows) > 2 * degree and _meet(rows[:degree], rows[-degree:], rows)

@@ -21,6 +21,8 @@ _ROW_HEIGHT = 300
 
 
 class LibraryMaterials:
+    """A builder of materials from the entries of a material library."""
+
     def __init__(self, entries: Iterable[Entry], made: list[Any], interpolation: str) -> None:
         self._made, self._interpolation = made, interpolation
         self._template: Material | None = None
@@ -38,10 +40,8 @@ class LibraryMaterials:
         for key, value in inputs.items():
             shader.inputs[key].default_value = value
         for row, (key, (keyword, own)) in enumerate(maps_of(entry).items()):
-            if key == "Displacement":
-                socket = output.inputs[key]
-            else:
-                socket = shader.inputs[key]
+            node = output if key == "Displacement" else shader
+            socket = node.inputs[key]
             self._connect(tree, socket, keyword, own, entry, row)
         tree.links.new(shader.outputs[0], output.inputs["Surface"])
         material.diffuse_color = entry.color
@@ -60,6 +60,7 @@ class LibraryMaterials:
         return self._template
 
     def finish(self) -> None:
+        """Remove the template, and mark the new images that hold only numbers as data."""
         if self._template:
             self._made.remove(self._template)
             bpy.data.materials.remove(self._template)
@@ -112,10 +113,7 @@ def _load_images(entries: Iterable[Entry], made: list[Any]) -> dict[Path, Image]
     earlier = set(bpy.data.images)
     images = {}
     for file, own in maps.items():
-        if own.is_found:
-            image = _loaded(file)
-        else:
-            image = _placeholder(file)
+        image = _loaded(file) if own.is_found else _placeholder(file)
         images[file] = image
         if image not in earlier:
             made.append(image)
