@@ -168,6 +168,7 @@ _OWNERS: dict[Any, Any] = {
 
 
 def attach() -> None:
+    """Give objects, materials and collections their `luanti_obj` property."""
     for owner, group in _OWNERS.items():
         owner.luanti_obj = _props.PointerProperty(type=group)
 

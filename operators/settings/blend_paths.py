@@ -11,10 +11,12 @@ from ...core.mod_folders import absolute, is_mod
 
 
 def path_of(stored: str, library: Library | None = None) -> Path:
+    """Return the absolute path that a stored one stands for."""
     return _parsed(_in_full(stored, library))
 
 
 def model_path_of(stored: str, library: Library | None = None) -> Path:
+    """Return the absolute path of a model's file, with ".obj" added if it lacks that."""
     return _parsed(bpy.path.ensure_ext(_in_full(stored, library), ".obj"))
 
 
@@ -47,4 +49,5 @@ def as_stored(path: Path, blend: str | None = None) -> str:
 
 
 def mod_holding(folder: Path) -> Path | None:
+    """Return the nearest mod that is this folder or contains it, or None."""
     return next(filter(is_mod, (folder, *folder.parents)), None)

@@ -21,6 +21,7 @@ def exporters(model: Collection) -> list[Any]:
 
 
 def game_exporters(model: Collection) -> list[Any]:
+    """Return those of the model's exporters that write for Luanti."""
     return [held for held in exporters(model) if RULES[Dialect(held.dialect)].is_luanti]
 
 
@@ -33,14 +34,17 @@ def has_empty_exporter(model: Collection) -> bool:
 
 
 def file_of(model: Collection, held: Any) -> Path:
+    """Return the full path of the file that one of the model's exporters writes."""
     return model_path_of(held.filepath, model.library)
 
 
 def exporter_at(model: Collection, path: Path) -> Any:
+    """Return the model's exporter that writes to this path, or None."""
     return next((held for held in exporters(model) if file_of(model, held) == path), None)
 
 
 def add_exporter(model: Collection) -> Any:
+    """Return an exporter without a path, which is added if the model has none."""
     if not has_empty_exporter(model):
         with bpy.context.temp_override(collection=model):
             bpy.ops.collection.exporter_add(name=FILE_HANDLER)

@@ -23,6 +23,7 @@ class ImportRecord(NamedTuple):
 
 
 def record_import(owner: Object | Collection, source: str, imported: Imported) -> None:
+    """Store on an object or a collection where it was imported from, and how."""
     stored = settings(owner)
     stored.source = source
     stored.dialect = imported.dialect

@@ -20,6 +20,7 @@ def order_holder(model: Collection) -> Collection:
 
 
 def pins_of(model: Collection) -> list[Pinned]:
+    """Return a model's pinned materials, in the order of its tiles."""
     pinned: list[Pinned] = []
     for each in settings(order_holder(model)).pins:
         if each.material:

@@ -71,6 +71,7 @@ def preferences() -> Any:
 
 
 def luanti_program() -> list[str] | None:
+    """Return the command that starts Luanti, or None if it is not found."""
     if chosen := preferences().program:
         return find_program(path_of(chosen))
     return find_program(None)
