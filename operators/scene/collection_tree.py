@@ -92,6 +92,7 @@ class CollectionTree:
 
     @cached_property
     def imported_from(self) -> dict[Path, Collection]:
+        """Return the imported collections, by the file that each came from."""
         imported = (each for each in self._ranks if settings(each).source)
         return {path_of(settings(each).source, each.library): each for each in imported}
 

@@ -67,6 +67,8 @@ class Members:
 
 @dataclass(frozen=True)
 class Scope:
+    """The objects that an export takes, and the model that they belong to."""
+
     choice: Choice
     members: Members
     boxes: list[Object]
@@ -87,6 +89,7 @@ class Scope:
 
     @property
     def origin(self) -> Vector:
+        """Return the place in the scene that becomes the file's origin."""
         if self.offset is not None:
             return self.offset
         offset = self.model.instance_offset

@@ -25,6 +25,7 @@ from .mesh_normals import shade
 
 
 def fill_mesh(mesh: Mesh, model: Model, missing_uv: tuple[float, float]) -> None:
+    """Fill an empty mesh from a model. A corner without a UV gets `missing_uv`."""
     _set_geometry(mesh, model)
     if model.face_slots.any():
         write_attribute(mesh, "material_index", "INT", "FACE", model.face_slots)

@@ -19,6 +19,8 @@ from .mesh_reader import read_mesh, read_triangles, render_uv_name
 
 @dataclass(frozen=True, eq=False)
 class MeshData:
+    """A mesh's geometry, materials and layers."""
+
     model: Model
     """The geometry, with its faces whole."""
     triangles: Triangles | None
@@ -47,7 +49,7 @@ class MeshData:
         return triangles.corners[self._has(material)[triangles.faces]].ravel()
 
     def uvs_of(self, material: Material | None, uv_map: str) -> Floats | None:
-        """Return the UVs at the corners of the faces with the material, or None without that map."""
+        """Return the UVs at the corners of the material's faces, or None without that map."""
         if uv_map not in ("", self.layers.uv_name):
             uvs = self.layers.at_corners(uv_map, self.model)
         elif self.layers.uv_name:

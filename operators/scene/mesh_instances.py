@@ -22,9 +22,11 @@ _WITH_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 @dataclass(frozen=True, eq=False)
 class Instance:
+    """One mesh at one place in the scene."""
+
     owner: Object
     """The object that a user would click to select it."""
-    mesh_data: MeshData
+    shape: MeshData
     matrix: Floats
     own_faces: bool
     """Whether its faces are those that Edit Mode shows for the owner."""

@@ -65,6 +65,7 @@ def read_layers(mesh: Mesh, uv_name: str, analyses: Iterable[MaterialAnalysis | 
 
 
 def default_color_name(mesh: Mesh) -> str:
+    """Return the name of the colour attribute that a mesh renders with, or else ""."""
     colors = mesh.color_attributes
     chosen = colors.get(colors.default_color_name) or next(iter(colors), None)
     return chosen.name if chosen else ""

@@ -68,6 +68,7 @@ class _Wanted(NamedTuple):
             yield ~((dot(error, error) <= _TOLERANCE**2) | self.ignored[block])
 
     def first_difference(self, normals: Floats, indices: Ints) -> int | None:
+        """Return the first corner at which `normals[indices]` is not the file's, or None."""
         for block, differs in zip(
             blocks(len(indices)), self.differences(normals, indices), strict=True
         ):
@@ -76,6 +77,7 @@ class _Wanted(NamedTuple):
         return None
 
     def is_shown(self, mesh: Mesh) -> bool:
+        """Return whether the mesh now shows the file's normals."""
         shown = read_normals(mesh.corner_normals)
         return self.first_difference(shown, np.arange(len(shown))) is None
 
