@@ -21,6 +21,8 @@ LOST = "lost"
 
 @dataclass(frozen=True)
 class Claim:
+    """What a model last read from one file, or wrote to it."""
+
     path: str
     """The file's path, as the .blend file stores it."""
     digest: str
@@ -65,6 +67,7 @@ def store_claims(model: Collection, claims: Iterable[Claim]) -> None:
 
 
 def part_names(part: Object) -> list[str]:
+    """Return the entries that stand for an object and its mesh in `Claim.parts`."""
     names = [f"object {part.name}"]
     if part.data:
         names.append(f"data {part.data.name}")
@@ -77,6 +80,7 @@ def stands_alone(collection: Collection) -> bool:
 
 
 def is_model(collection: Collection) -> bool:
+    """Return whether a collection was imported, has a file for the game, or copies one."""
     stored = settings(collection)
     is_a_duplicate = stored.claims and has_empty_exporter(collection)
     return bool(stored.source or game_exporters(collection) or is_a_duplicate)
@@ -92,6 +96,7 @@ def latest_exporter(model: Collection) -> Any:
 
 
 def source_of(model: Collection) -> Path | None:
+    """Return the file that a model was imported from, or None."""
     source = settings(model).source
     return path_of(source, model.library) if source else None
 

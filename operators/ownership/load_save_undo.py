@@ -149,6 +149,7 @@ def _restore(model: Collection, files: _Files) -> None:
 
 
 def forget() -> None:
+    """Forget all that is known of the open file's models."""
     global _is_started
     _is_started = False
     forget_owners()

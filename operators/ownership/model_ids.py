@@ -19,11 +19,13 @@ _owners: set[int] = set()
 
 
 def local_collections() -> list[Collection]:
+    """Return every editable collection, including each scene's own."""
     every = [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]
     return list(filter(is_editable, every))
 
 
 def key_of(model: Collection) -> int:
+    """Return a number that identifies a model for as long as the file is open."""
     # A scene's own collection has no lasting number.
     if model.is_embedded_data:
         for scene in bpy.data.scenes:
@@ -39,7 +41,7 @@ def is_owner(model: Collection) -> bool:
 def id_of(model: Collection) -> str:
     """Return the id that ledgers know a model by. A copy, or one never put in a mod, has none."""
     if not is_editable(model):  # it can store none, and is known by where it comes from
-        origin = model
+        origin: bpy.types.ID = model
         if model.override_library:
             origin = model.override_library.reference
         place = f"{bpy.path.basename(origin.library.filepath)} {model.name}"
@@ -54,6 +56,7 @@ def new_id() -> str:
 
 
 def make_owner(model: Collection) -> None:
+    """Make a model the owner of its paths, so that it no longer counts as a copy."""
     _owners.add(key_of(model))
     if settings(model).is_copy:
         settings(model).is_copy = False

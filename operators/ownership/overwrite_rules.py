@@ -148,10 +148,7 @@ def _state(
 ) -> FileState:
     """Return what is at a path, given all that the model is known to have left there."""
     model = destination.model
-    if mod:
-        present = mod.digest_on_disk(file)
-    else:
-        present = digest_on_disk(file)
+    present = mod.digest_on_disk(file) if mod else digest_on_disk(file)
     claims = {}
     if not is_copy(model):
         claims = claims_of(model)

@@ -30,6 +30,7 @@ class _Part(NamedTuple):
 
 
 def record_layout(model: Collection, parts: Sequence[Object]) -> None:
+    """Store where a model's origin and parts stand now, and the .blend file's name."""
     rows = [[p.name, p.mesh, p.location.tolist(), p.box.tolist()] for p in map(_measure, parts)]
     settings(model).layout = json.dumps({"origin": model.instance_offset[:], "parts": rows})
     settings(model).exported_from = bpy.path.basename(bpy.data.filepath)

@@ -38,6 +38,7 @@ class Journal:
         return digest[:_DIGITS] in line[-2:] and any(mark[:_DIGITS] in line for mark in marks)
 
     def note(self, path: Path, marks: Sequence[str], digest: str) -> None:
+        """Note that the model with these marks writes this content, if the .blend has a path."""
         if not bpy.data.filepath:
             return
         before = self._lines.get(str(path), [])
