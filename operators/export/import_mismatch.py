@@ -10,6 +10,7 @@ from .request import Request
 
 
 def compare_with_import(request: Request, slot_count: int, findings: Findings) -> None:
+    """Warn if the export's space or number of slots no longer fits an import's."""
     records = request.scope.imports
     for record in records:
         if difference := _difference(request, record):

@@ -21,7 +21,7 @@ class MaterialWarnings:
         place = self._uv_edits.place_of(self._material)
         self._findings.add(Code.MATERIAL_DIFFERS, message, place, topic=message, remedy=remedy)
 
-    def on_limits(self, analysis: MaterialAnalysis, appearance: Appearance) -> None:
+    def on_limits(self, analysis: MaterialAnalysis, look: Appearance) -> None:
         """Report what no baking can mend."""
         if doubts := analysis.inputs.doubts:
             remedy = "Look at it in the game, and if it is wrong, make the material without that."
@@ -30,14 +30,15 @@ class MaterialWarnings:
             message = f"The game has no {listed(sorted(unshown))}, and shows {self.name} without."
             self._findings.add(Code.NOT_IN_THE_GAME, message)
         is_opaque_image = analysis.method is Method.IMAGE and not (
-            analysis.shows_alpha or appearance.tile
+            analysis.shows_alpha or look.tile
         )
-        if is_opaque_image and appearance.picture and appearance.picture.alpha:
+        if is_opaque_image and look.picture and look.picture.alpha:
             message = f"{self.name} is opaque, so its image's clear pixels show what they hide."
             remedy = "If they should be clear, link the image's Alpha to the shader's."
             self._findings.add(Code.NOT_IN_THE_GAME, message, topic="clear", remedy=remedy)
 
     def on_baking(self, job: Job, baked: Baked) -> None:
+        """Report where a baked texture differs from what Blender shows."""
         analysis, bake_target = job.analysis, job.bake_target
         for texture in analysis.inputs.textures:
             if not all(size_of(texture.node)):

@@ -183,10 +183,9 @@ def _value(feed: Feed, socket: Any) -> Any:
 
 
 def _copy_of(image: Image, file: Path | None) -> Map | None:
+    name = bpy.path.clean_name(Path(image.name).stem)
     if file:
         name = file.name
-    else:
-        name = bpy.path.clean_name(Path(image.name).stem)
     content = None
     if image.is_dirty or not file:
         name = f"{Path(name).stem}.png"

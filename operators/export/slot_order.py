@@ -37,6 +37,7 @@ def with_replacements(expected: Sequence[Pinned], instances: Sequence[Instance])
 def order_materials(
     expected: Sequence[Pinned], instances: Sequence[Instance]
 ) -> list[Material | None]:
+    """Return the expected materials that still exist, followed by the instances' others."""
     listed = dict.fromkeys(
         material for instance in instances for material in instance.shape.materials
     )

@@ -29,6 +29,7 @@ class UvEdits:
         self._by_triangle: dict[MeshData, list[tuple[Material | None, Floats]]] = {}
 
     def shapes_with(self, material: Material | None) -> list[MeshData]:
+        """Return the distinct meshes in which some face has the material."""
         return list(
             dict.fromkeys(
                 self._instances[n].shape for n in self._instance_numbers.get(material, ())
@@ -53,6 +54,7 @@ class UvEdits:
         return list(largest.values())
 
     def place_of(self, material: Material | None) -> Place:
+        """Return the objects and faces that have the material, for a finding to point at."""
         faces: dict[str, Ints] = {}
         for instance in (
             self._instances[number] for number in self._instance_numbers.get(material, ())
@@ -63,36 +65,36 @@ class UvEdits:
             faces.setdefault(instance.owner.name, own)
         return Place(faces=faces)
 
-    def set_uvs(self, mesh_data: MeshData, material: Material | None, uvs: Floats | None) -> None:
+    def set_uvs(self, shape: MeshData, material: Material | None, uvs: Floats | None) -> None:
         """Set the UVs at the corners of the faces with the material. None removes them."""
         model, corners = (
-            self._models.get(mesh_data, mesh_data.model),
-            mesh_data.corners_with(material),
+            self._models.get(shape, shape.model),
+            shape.corners_with(material),
         )
         if uvs is None:
             corner_uvs = model.corner_uvs.copy()
             corner_uvs[corners] = -1
-            self._models[mesh_data] = replace(model, corner_uvs=corner_uvs)
+            self._models[shape] = replace(model, corner_uvs=corner_uvs)
         else:
-            self._models[mesh_data] = with_uvs(model, corners, uvs)
+            self._models[shape] = with_uvs(model, corners, uvs)
 
-    def set_triangle_uvs(self, mesh_data: MeshData, material: Material | None, uvs: Floats) -> None:
+    def set_triangle_uvs(self, shape: MeshData, material: Material | None, uvs: Floats) -> None:
         """Set the UVs at the corners of the triangles of the faces with the material."""
-        self._by_triangle.setdefault(mesh_data, []).append((material, uvs))
+        self._by_triangle.setdefault(shape, []).append((material, uvs))
 
     def finished(self, output: Output) -> list[tuple[Instance, Model]]:
         """Return each instance with its model, whose faces are cut as the viewport shows them."""
 
         @cache
-        def model_of(mesh_data: MeshData) -> Model:
-            model = self._models.get(mesh_data, mesh_data.model)
-            if mesh_data not in self._by_triangle:
-                if mesh_data.triangles:
-                    return cut_for(model, mesh_data.triangles, output)
+        def model_of(shape: MeshData) -> Model:
+            model = self._models.get(shape, shape.model)
+            if shape not in self._by_triangle:
+                if shape.triangles:
+                    return cut_for(model, shape.triangles, output)
                 return model
-            model = cut(model, mesh_data.all_triangles())
-            for material, uvs in self._by_triangle[mesh_data]:
-                faces = np.flatnonzero(np.isin(model.face_sources, mesh_data.faces_with(material)))
+            model = cut(model, shape.all_triangles())
+            for material, uvs in self._by_triangle[shape]:
+                faces = np.flatnonzero(np.isin(model.face_sources, shape.faces_with(material)))
                 model = with_uvs(model, corners_of(model, faces), uvs)
             return model
 
@@ -106,11 +108,11 @@ class UvEdits:
                 numbers.setdefault(material, []).append(number)
         return numbers
 
-    def _copy(self, mesh_data: MeshData) -> MeshData:
-        copy = replace(mesh_data)
-        self._models[copy] = self._models.get(mesh_data, mesh_data.model)
-        if mesh_data in self._by_triangle:
-            self._by_triangle[copy] = list(self._by_triangle[mesh_data])
+    def _copy(self, shape: MeshData) -> MeshData:
+        copy = replace(shape)
+        self._models[copy] = self._models.get(shape, shape.model)
+        if shape in self._by_triangle:
+            self._by_triangle[copy] = list(self._by_triangle[shape])
         return copy
 
 
