@@ -24,6 +24,7 @@ LAYOUTS: dict[str, tuple[str, type, int]] = {
 
 
 def read_field(items: Any, field: str, dtype: type, width: int = 1) -> Array:
+    """Return one field of all the items, with `width` numbers to a row."""
     values: Array = np.empty(len(items) * width, dtype)
     items.foreach_get(field, values)
     if width > 1:
@@ -47,6 +48,7 @@ def read_attribute(mesh: Mesh, name: str, count: int = 0, kind: str = "INT") -> 
 
 
 def write_attribute(mesh: Mesh, name: str, kind: Any, domain: Any, values: Array) -> None:
+    """Set an attribute's values, and add it if the mesh lacks it. No values add nothing."""
     if not len(values):
         return
     attribute: Any = mesh.attributes.get(name) or mesh.attributes.new(name, kind, domain)
