@@ -22,7 +22,7 @@ class MaterialWarnings:
         self._findings.add(Code.MATERIAL_DIFFERS, message, place, topic=message, remedy=remedy)
 
     def on_limits(self, analysis: MaterialAnalysis, look: Appearance) -> None:
-        """What no baking can mend."""
+        """Report what no baking can mend."""
         if doubts := analysis.inputs.doubts:
             remedy = "Look at it in the game, and if it is wrong, make the material without that."
             self.warn(f"{self.name} {doubts[0]}, which the game cannot show.", remedy)
@@ -38,6 +38,7 @@ class MaterialWarnings:
             self._findings.add(Code.NOT_IN_THE_GAME, message, topic="clear", remedy=remedy)
 
     def on_baking(self, job: Job, baked: Baked) -> None:
+        """Report where a baked texture differs from what Blender shows."""
         analysis, bake_target = job.analysis, job.bake_target
         for texture in analysis.inputs.textures:
             if not all(size_of(texture.node)):

@@ -30,6 +30,7 @@ class _Part(NamedTuple):
 
 
 def record_layout(model: Collection, parts: Sequence[Object]) -> None:
+    """Store where a model's origin and parts stand now, and the .blend file's name."""
     rows = [[p.name, p.mesh, p.location.tolist(), p.box.tolist()] for p in map(_measure, parts)]
     settings(model).layout = json.dumps({"origin": model.instance_offset[:], "parts": rows})
     settings(model).exported_from = bpy.path.basename(bpy.data.filepath)
@@ -62,7 +63,8 @@ def is_remade(model: Collection, parts: Sequence[Object], *, is_renamed: bool) -
     """
     if not settings(model).layout:
         return False
-    before, now = _recorded(model, parts)[1], [_measure(part) for part in parts]
+    _, before = _recorded(model, parts)
+    now = [_measure(part) for part in parts]
     sizes = [sorted(np.ptp(p.box, axis=0).tolist() for p in each) for each in (before, now)]
     if len(before) == len(now) and np.allclose(sizes[0], sizes[1], atol=_SAME_SIZE):
         return False

@@ -38,10 +38,14 @@ class Journal:
         return digest[:_DIGITS] in line[-2:] and any(mark[:_DIGITS] in line for mark in marks)
 
     def note(self, path: Path, marks: Sequence[str], digest: str) -> None:
+        """Note that the model with these marks writes this content, if the .blend has a path."""
         if not bpy.data.filepath:
             return
-        before, marks = self._lines.get(str(path), []), [mark[:_DIGITS] for mark in marks]
-        line = [] if set(marks).isdisjoint(before) else before[-_MAX_MARKS:]
+        before = self._lines.get(str(path), [])
+        marks = [mark[:_DIGITS] for mark in marks]
+        line = []
+        if not set(marks).isdisjoint(before):
+            line = before[-_MAX_MARKS:]
         line = [mark for mark in marks if mark not in line] + line
         if line[-1:] != [digest[:_DIGITS]]:
             line.append(digest[:_DIGITS])

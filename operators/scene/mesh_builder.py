@@ -1,4 +1,4 @@
-"""From a model to a mesh.
+"""Building a Blender mesh from a model.
 
 `Mesh.validate` is never called: it deletes one side of two-sided faces, and is slow. The reader has
 checked ranges and finiteness, and `without_repeated_vertices` does the rest.
@@ -25,6 +25,7 @@ from .mesh_normals import shade
 
 
 def fill_mesh(mesh: Mesh, model: Model, missing_uv: tuple[float, float]) -> None:
+    """Fill an empty mesh from a model. A corner without a UV gets `missing_uv`."""
     _set_geometry(mesh, model)
     if model.face_slots.any():
         write_attribute(mesh, "material_index", "INT", "FACE", model.face_slots)
@@ -43,7 +44,7 @@ def fill_mesh(mesh: Mesh, model: Model, missing_uv: tuple[float, float]) -> None
 
 
 def without_repeated_vertices(model: Model, findings: Findings) -> Model:
-    """The same surface, with no vertex twice in a face: Blender can crash on that."""
+    """Return the same surface with no vertex twice in a face, which can crash Blender."""
     repeated = np.flatnonzero(repeated_corners(model))
     if not len(repeated):
         return model
