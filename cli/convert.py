@@ -59,7 +59,7 @@ class Conversion:
 
 @np.errstate(all="ignore")
 def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model, list[Finding]]:
-    """Returns the model as it was written, and the findings. Raises `ObjError`."""
+    """Convert a file, and return the written model and the findings. Raises `ObjError`."""
     reading = Findings(str(source))
     dialect, output = options.source_dialect or Dialect.LUANTI, options.output
     document, middle = _opened(source, options, reading)
@@ -99,7 +99,7 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
 def convert_to_mod(
     source: Path, destination: Path, options: Conversion
 ) -> tuple[Model, list[Finding]]:
-    """As `convert`, and with a mod around OUT, which shows IN's materials."""
+    """Convert a file, and write a mod around OUT that shows IN's materials."""
     if not options.output.is_luanti:
         raise OptionError("--write-mod needs the Luanti dialect for OUT")
     findings = Findings(str(source))
@@ -124,7 +124,10 @@ def convert_to_mod(
 
 
 def _opened(source: Path, options: Conversion, findings: Findings) -> tuple[Document, Floats]:
-    """And the place that its positions are counted from, so that an offset loses no digits."""
+    """Return a parsed file, and the place that its positions are counted from.
+
+    That place keeps an offset from losing digits.
+    """
     document = open_document(source, findings)
     if any(options.offset) and (middle := far_middle(document)) is not None:
         return about(document, middle), middle
@@ -132,7 +135,7 @@ def _opened(source: Path, options: Conversion, findings: Findings) -> tuple[Docu
 
 
 def _refuse_losses(document: Document, output: Output, findings: Findings) -> None:
-    """Of a conversion in place."""
+    """Refuse a conversion in place that would lose something for good."""
     if findings.warns_of(Code.FAR_AWAY):
         findings.refuse(Code.CANNOT_WRITE, "Converting in place would lose those digits for good.")
     kinds = {statement.keyword for statement in document.free_form}

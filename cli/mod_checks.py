@@ -10,7 +10,8 @@ from ..core.engine.limits import ENTITY_BOX_REACH, MAX_NODE_SLOTS, NODE_BOX_REAC
 from ..core.files import digest_on_disk
 from ..core.finding_codes import Code, Severity
 from ..core.findings import Finding, Findings
-from ..core.formats.obj.reader import LFS_POINTER, load_as_luanti
+from ..core.formats.mesh_formats import SUFFIXES, format_of
+from ..core.formats.obj.reader import LFS_POINTER
 from ..core.importer.tile_images import report_skipped, report_texture
 from ..core.mod_reader.definitions import Definition
 from ..core.mod_reader.lookup import Lookup
@@ -166,7 +167,7 @@ def _check_fields(definition: Definition, findings: Findings) -> None:
 
 
 def _check_textures(definition: Definition, mod: Path, lookup: Lookup, findings: Findings) -> None:
-    near = mod / "models" / "any.obj"
+    near = mod / "models" / "any"
     for number, tile in enumerate(definition.tiles):
         if not (tile and tile.expression):
             continue
@@ -186,9 +187,9 @@ def _slot_count(definition: Definition, mod: Path, lookup: Lookup) -> int:
     A tile that no slot uses cannot be missed.
     """
     file = lookup.media_file(definition.mesh, mod)
-    if file and file.suffix == ".obj":
+    if file and file.suffix in SUFFIXES:
         with suppress(ValueError):
-            return len(load_as_luanti(file).slots)
+            return len(format_of(file).read(file, Findings()).slots)
     if definition.target is Target.NODE:
         return MAX_NODE_SLOTS
     return len(definition.tiles)

@@ -15,6 +15,7 @@ from ..core import mod_folders
 from ..core.files import is_file
 from ..core.finding_codes import Code, Severity
 from ..core.findings import Finding, Findings
+from ..core.formats.mesh_formats import OBJ
 from ..core.link_findings import report_link, that_matter
 from ..core.mod_boundary import enclosing_mod, leaves
 from ..core.options import OptionError
@@ -61,7 +62,7 @@ class Project:
         ]
         findings = Findings()
         for link in dict.fromkeys([*refused, *met, *self._linked_settings]):
-            if link in refused or link.suffix.lower() == ".obj":
+            if link in refused or link.suffix.lower() == OBJ.suffix:
                 report_link(link, findings, Severity.ERROR)
             else:
                 report_link(link, findings)
@@ -69,7 +70,7 @@ class Project:
 
     def models(self) -> list[Path]:
         listings = (
-            mod_folders.files_under(p, ".obj") if p.is_dir() else [p] for p in self.followed()
+            mod_folders.files_under(p, OBJ.suffix) if p.is_dir() else [p] for p in self.followed()
         )
         return list(
             {mod_folders.absolute(file): file for each in listings for file in each}.values()
@@ -90,7 +91,7 @@ class Project:
                 mod_folders.is_pack(each) or mod_folders.is_game(each) for each in places
             )
             if is_in_a_package or any(mod_folders.mods_under(folder)):
-                found.update(mod_folders.files_under(folder, ".obj"))
+                found.update(mod_folders.files_under(folder, OBJ.suffix))
         return {
             file
             for file in found.difference(paths)

@@ -21,12 +21,18 @@ def read_limited(path: Path, limit: int) -> bytes:
 
 
 def regular_size(path: Path, limit: int) -> int:
-    """The size of a regular file within the limit. A pipe or a device could block or never end."""
+    """Return the size of a regular file within the limit, or raise `OSError`.
+
+    A pipe or a device could block, or never end.
+    """
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise OSError(errno.EINVAL, "it is not a regular file")
     if status.st_size > limit:
-        size = f"{limit >> 30} GiB" if limit >> 30 else f"{limit >> 20} MiB"
+        if limit >> 30:
+            size = f"{limit >> 30} GiB"
+        else:
+            size = f"{limit >> 20} MiB"
         raise OSError(errno.EFBIG, f"it is larger than the limit of {size}")
     return status.st_size
 
@@ -37,7 +43,7 @@ def is_file(path: Path | str) -> bool:
 
 
 def stamp_of(path: str) -> object:
-    """It changes whenever the file does."""
+    """Return a value that changes whenever the file does."""
     try:
         status = os.stat(path)  # noqa: PTH116
     except (OSError, ValueError):
@@ -55,7 +61,10 @@ def lies_within(path: Path, folder: Path) -> bool:
 
 
 def digest_of(blocks: Iterable[bytes], path: Path) -> str:
-    """The SHA-256 of a file's content. Git converts line ends on Windows, which is no edit."""
+    """Return the SHA-256 of a file's content.
+
+    Line ends do not count in text, since Git converts them on Windows.
+    """
     is_text = path.suffix.lower() in _TEXT_SUFFIXES
     digest = hashlib.sha256()
     for block in blocks:

@@ -112,7 +112,10 @@ class Findings:
         key = (code, topic, file)
         self._counts[key] = self._counts.get(key, 0) + int(count)
         if key not in self._first:
-            place = at if isinstance(at, Place) else Place(at)
+            if isinstance(at, Place):
+                place = at
+            else:
+                place = Place(at)
             command = command or ("" if remedy else code.command)
             self._first[key] = Finding(
                 str(code),
@@ -151,7 +154,7 @@ class Findings:
                 self._first[key] = replace(found, severity=Severity.NOTE)
 
     def withdraw(self, code: Code) -> bool:
-        """Whether there was such a finding."""
+        """Take back a code's findings, and return whether there were any."""
         keys = [key for key in self._first if key[0] is code]
         for key in keys:
             del self._first[key], self._counts[key]
@@ -168,7 +171,7 @@ class Findings:
             raise ObjError(self)
 
     def __iter__(self) -> Iterator[Finding]:
-        """The gravest first, then by line."""
+        """Yield the gravest findings first, and equally grave ones by line."""
         rank = list(Severity).index
         counted = [
             found if self._counts[key] == 1 else replace(found, count=self._counts[key])

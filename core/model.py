@@ -39,12 +39,12 @@ def appearance_of(slot: Slot) -> Appearance:
 
 
 def color_bytes(slot: Slot) -> Array:
-    """Its colour as a texture holds it."""
+    """Return a slot's colour as a texture holds it."""
     return to_bytes(np.array(slot.color or (*DEFAULT_GREY, 1)), linear=True)
 
 
 def is_plain_color(slot: Slot) -> bool:
-    """Whether the slot is known to show one colour, so that its UVs do not matter."""
+    """Return whether a slot is known to show one colour, so that its UVs do not matter."""
     return slot._appearance is not None and not (slot._appearance.picture or slot._appearance.tile)
 
 
@@ -98,7 +98,10 @@ class Model:
 
 
 def model_of_faces(*, tables: Sequence[Floats], corners: Sequence[Ints], offsets: Ints) -> Model:
-    """A model of one slot and one object. `tables` and `corners` go position, UV, normal."""
+    """Return a model of one slot and one object.
+
+    `tables` and `corners` each hold positions, UVs and normals, in that order.
+    """
     zeros = np.zeros(len(offsets) - 1, np.int32)
     return Model(
         positions=tables[0],
@@ -131,7 +134,7 @@ def corners_of(model: Model, faces: Ints) -> Ints:
 
 
 def faces_of(model: Model, corners: Ints) -> Ints:
-    """The faces that hold any of these corners, each once."""
+    """Return the faces that hold any of these corners, each once."""
     return np.unique(np.searchsorted(model.face_offsets, corners, side="right") - 1)
 
 
@@ -156,12 +159,14 @@ def take_faces(model: Model, faces: Ints) -> Model:
 
 
 def keep_slots(model: Model, kept: Sequence[int]) -> Model:
-    """The model with only these slots, in this order, and without the faces of the others."""
+    """Return the model with only these slots, in this order, and without the others' faces."""
     numbers = np.full(len(model.slots), -1, np.int32)
     numbers[list(kept)] = np.arange(len(kept))
     face_slots = numbers.take(model.face_slots)
     model = replace(model, face_slots=face_slots, slots=tuple(model.slots[slot] for slot in kept))
-    return take_faces(model, np.flatnonzero(face_slots >= 0)) if (face_slots < 0).any() else model
+    if (face_slots < 0).any():
+        return take_faces(model, np.flatnonzero(face_slots >= 0))
+    return model
 
 
 def with_appearance(model: Model, slot: int, look: Appearance, **changes: Any) -> Model:
@@ -171,7 +176,7 @@ def with_appearance(model: Model, slot: int, look: Appearance, **changes: Any) -
 
 
 def with_uvs(model: Model, corners: Ints, uvs: Floats) -> Model:
-    """The model with a new UV for each of these corners. The earlier rows stay where they are."""
+    """Return the model with a new UV for each of these corners. Earlier rows stay in place."""
     corner_uvs = model.corner_uvs.copy()
     corner_uvs[corners] = len(model.uvs) + np.arange(len(corners))
     return replace(model, uvs=np.vstack([model.uvs, uvs], dtype=np.float32), corner_uvs=corner_uvs)
@@ -183,7 +188,7 @@ def triangles_per_slot(model: Model) -> list[int]:
 
 
 def locate(model: Model, faces: Ints) -> Place:
-    """Where a user finds these faces: on a line of the file, or in Blender's objects."""
+    """Return where a user finds these faces: on a line of the file, or in Blender's objects."""
     sources = model.face_sources.take(faces)
     if not model._from_scene:
         return Place(line=int(sources.min()))

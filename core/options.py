@@ -148,9 +148,11 @@ class ExportOptions:
 
     @property
     def frames(self) -> range | None:
-        """Those that each get a file. A model for the game has one file."""
+        """Return the frames that each get a file, or None if the model has one file."""
         is_wanted = self.export_animation and self.output.dialect is not Dialect.LUANTI
-        return range(self.start_frame, self.end_frame + 1) if is_wanted else None
+        if is_wanted:
+            return range(self.start_frame, self.end_frame + 1)
+        return None
 
     @property
     def bakes(self) -> bool:
@@ -159,13 +161,13 @@ class ExportOptions:
 
 
 def leaves(options: Any) -> Iterator[Field[Any]]:
-    """The fields of a class of options, with those of the classes inside it in their place."""
+    """Yield the fields of a class of options, and those of the classes inside it."""
     for each in fields(options):
         yield from leaves(each.type) if is_dataclass(each.type) else [each]
 
 
 def flatten(options: Any) -> dict[str, Any]:
-    """Each option's value by its name, which is the same in every front end."""
+    """Return each option's value by its name, which is the same in every front end."""
     values: dict[str, Any] = {}
     for name, value in vars(options).items():
         values |= {name: value} if isinstance(value, str | int | float) else flatten(value)

@@ -35,27 +35,31 @@ class Tile:
 
     @property
     def base_image(self) -> str | None:
-        """The file that the expression starts from. One that starts with a modifier has none."""
+        """Return the file that the expression starts from, unless it starts with a modifier."""
         base = re.split(r"[\^)]", self.expression.lstrip("(^"), maxsplit=1)[0]
-        return base if base and not base.startswith("[") else None
+        if base and not base.startswith("["):
+            return base
+        return None
 
     @property
     def is_bare(self) -> bool:
-        """Whether it shows its image as that is."""
+        """Return whether the tile shows its image as that is."""
         return not (self.extras or self.overlay) and self.expression in ("", self.base_image)
 
     def seconds(self, frame_count: int) -> float:
-        """How long its animation takes."""
+        """Return how long the tile's animation takes."""
         is_sheet = self.animation.get("type") == "sheet_2d"
         value = self.animation.get("frame_length" if is_sheet else "length")
         return (value if isinstance(value, float) else 1.0) * (frame_count if is_sheet else 1)
 
     def frames(self, width: int, height: int) -> tuple[int, int]:
-        """How many columns and rows of frames an image of this size holds."""
+        """Return how many columns and rows of frames an image of this size holds."""
 
         def number(key: str, default: int) -> float:
             value = self.animation.get(key)
-            return value if isinstance(value, float) and 1 <= value < 1e6 else default
+            if isinstance(value, float) and 1 <= value < 1e6:
+                return value
+            return default
 
         if self.animation.get("type") == "sheet_2d":
             return int(number("frames_w", 1)), int(number("frames_h", 1))
@@ -109,9 +113,11 @@ class Picture:
         return self.size, hashlib.sha256(self.pixels.tobytes()).digest()
 
     def solid(self) -> Array:
-        """Its pixels, all opaque."""
+        """Return the pixels, made opaque."""
         assert self.pixels is not None
-        return self.pixels | np.array([0, 0, 0, 255], np.uint8) if self.alpha else self.pixels
+        if self.alpha:
+            return self.pixels | np.array([0, 0, 0, 255], np.uint8)
+        return self.pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,14 +156,16 @@ class Appearance:
 
 
 def alpha_of(values: Array) -> Alpha:
-    """What bytes of alpha need."""
+    """Return the kind of alpha that these bytes need."""
     if values.min() == 255:
         return Alpha.OPAQUE
-    return Alpha.BLEND if ((values > 0) & (values < 255)).any() else Alpha.CLIP
+    if ((values > 0) & (values < 255)).any():
+        return Alpha.BLEND
+    return Alpha.CLIP
 
 
 def strip_of(picture: Picture, count: int, seconds: float) -> Tile:
-    """The animation of a picture that holds so many frames, one below the other."""
+    """Return the animation of a picture that holds so many frames, one below the other."""
     width, height = picture.size
     shape = {"aspect_w": float(width), "aspect_h": float(height // count)}
     return Tile("", {"type": "vertical_frames", **shape, "length": seconds})

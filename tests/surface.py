@@ -1,4 +1,4 @@
-"""Everything public, one fact a line."""
+"""What the manual shows and what users store, one fact a line."""
 
 import dataclasses
 import inspect
@@ -11,6 +11,7 @@ from luanti_obj.core.finding_codes import Code
 from extension import MODULE
 
 BLENDERS_OWN = ("rna_type", "bl_idname", "name", "filter_glob", "check_existing")
+OF_A_DIALOG = ("models", "active_model", "questions")
 
 
 def library():
@@ -50,7 +51,7 @@ def blender(bpy):
     for title, struct in structs.items():
         yield title
         for option in struct.properties:
-            if option.identifier in BLENDERS_OWN:
+            if option.identifier in (*BLENDERS_OWN, *OF_A_DIALOG):
                 continue
             default = getattr(option, "default", "")
             yield f"{title} {option.identifier} {option.type} default={default}"

@@ -12,6 +12,7 @@ from ..engine.limits import MEDIA_NAME
 from ..files import is_file, same_file
 from ..finding_codes import Code
 from ..findings import Finding, Findings, ObjError, for_blender, offers_fix
+from ..formats.mesh_formats import SUFFIXES
 from ..formats.obj.dialects import RULES
 from ..formats.obj.parser import Document
 from ..formats.obj.reader import Source, build, findings_about, open_document
@@ -95,7 +96,7 @@ def why_never_loaded(path: Path, lookup: Lookup) -> str:
         and not mod_folders.is_game(owner)
     ):
         return "the game loads no mod that lies inside another"
-    if not (MEDIA_NAME.fullmatch(path.name) and path.name.endswith(".obj")):
+    if not (MEDIA_NAME.fullmatch(path.name) and path.name.endswith(SUFFIXES)):
         return "the game cannot load a model of that name"
     loaded = lookup.media(owner).get(path.name)
     if not loaded:

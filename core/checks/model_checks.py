@@ -13,6 +13,7 @@ from ..engine.limits import (
 from ..engine.slot_vertices import faces_in_slot, merge_corners, oversized_slots
 from ..finding_codes import FIX, Code, Severity
 from ..findings import Findings
+from ..formats.mesh_formats import SUFFIXES
 from ..geometry.coordinate_spaces import units_per_node
 from ..geometry.normals import face_area_vectors
 from ..geometry.triangles import corner_points, fan, folded_faces
@@ -33,7 +34,7 @@ _PIXELS_TO_A_NODE = 16
 
 
 def check_file_name(name: str, findings: Findings) -> None:
-    if not (MEDIA_NAME.fullmatch(name) and name.endswith(".obj") and name != ".obj"):
+    if not (MEDIA_NAME.fullmatch(name) and name.endswith(SUFFIXES) and name not in SUFFIXES):
         findings.add(Code.BAD_FILE_NAME, f"The game cannot load a file named {quoted(name)}.")
 
 

@@ -40,7 +40,9 @@ def write_obj(
     output = Output(Dialect(dialect), Groups(groups), triangulate, precision)
     check_writable(model, output, findings)
     model = cut_outside_blender(model, output)
-    targets = {Target(target)} if target else set()
+    targets = set()
+    if target:
+        targets = {Target(target)}
     encoded = encode_mesh(model, Path(path), output, Extras(), targets, findings)
     findings.stop_on_error()
     replace_files(encoded.files, findings)

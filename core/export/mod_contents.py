@@ -55,7 +55,9 @@ class Version:
     @property
     def suffix(self) -> str:
         """Return what its names end in."""
-        return f"_{identifier(self.variant)}" if self.variant else ""
+        if self.variant:
+            return f"_{identifier(self.variant)}"
+        return ""
 
 
 class ModContents:
@@ -75,7 +77,9 @@ class ModContents:
         self._snapshot, self._versions = snapshot, versions
         self._model, self._mods, self._findings = model, mods, findings
         self._kind = kind_of(options.space.target)
-        self._options = as_nodes(options) if self._kind.has_parts else options
+        self._options = options
+        if self._kind.has_parts:
+            self._options = as_nodes(options)
         self._files: dict[Path, bytes] = {}
         self._meshes: dict[Hashable, Path] = {}
         self._fitted_boxes: dict[str, Floats] = {}
@@ -169,7 +173,10 @@ class ModContents:
 
         The first mesh takes the model's own path, and equal meshes share a file.
         """
-        path = self._model.mesh.with_stem(stem) if self._meshes else self._model.mesh
+        if self._meshes:
+            path = self._model.mesh.with_stem(stem)
+        else:
+            path = self._model.mesh
         if content is None:
             options = self._options
             targets = {options.space.target}

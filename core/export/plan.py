@@ -126,7 +126,9 @@ def _plan_conversion(
     snapshot: Snapshot, converted: Converted, path: Path, options: ExportOptions, findings: Findings
 ) -> Plan:
     """Return the plan for a model that keeps its slots and its place."""
-    stated = options.space if converted.is_target_known else None
+    stated = None
+    if converted.is_target_known:
+        stated = options.space
     uses = uses_as(stated, converted.definitions)
     extras = Extras(comments=snapshot.comments, libraries=converted.libraries)
     targets = targets_of(stated, uses)

@@ -18,18 +18,23 @@ from ..textures.slot_merging import merge_slots
 
 
 def slot_limit(options: ExportOptions) -> int | None:
-    """How many slots an export is to merge its model down to."""
+    """Return how many slots an export is to merge its model down to, if any."""
     if not options.bakes:
         return None
     if options.bake is Bake.ATLAS:
         return 1
-    return MAX_NODE_SLOTS if kind_of(options.space.target).has_node else None
+    if kind_of(options.space.target).has_node:
+        return MAX_NODE_SLOTS
+    return None
 
 
 def fit_slots(
     model: Model, options: ExportOptions, is_fixed: bool, findings: Findings, *, merges: bool = True
 ) -> Model:
-    """`is_fixed` says that pins or a mod's own Lua count on the slots' order."""
+    """Return the model with slots that the game can draw.
+
+    `is_fixed` says that pins or a mod's own Lua count on the order of the slots.
+    """
     is_entity = kind_of(options.space.target).has_entity
     if options.write_mod:
         model = _with_own_sides(model, options, findings)
@@ -48,7 +53,10 @@ def fit_slots(
 
 
 def _with_own_sides(model: Model, options: ExportOptions, findings: Findings) -> Model:
-    """Of two faces back to back the game shows either, unless it culls. Blender shows the front."""
+    """Return the model with culling turned on where faces stand back to back.
+
+    Of two such faces the game shows either, unless it culls. Blender shows the front.
+    """
     draws_backs = np.array([not appearance_of(slot).backface_culling for slot in model.slots])
     if not draws_backs.any() or not (backed := backed_faces(model)).any():
         return model
@@ -94,7 +102,7 @@ def _report_merges(slots: Sequence[Slot], is_fixed: bool, findings: Findings) ->
 def _with_translucent_last(
     model: Model, may_move: bool, is_fixed: bool, findings: Findings
 ) -> Model:
-    """An entity's slots are drawn in order, and a translucent one hides those drawn after it."""
+    """Move an entity's translucent slots to the end, since they hide those drawn after them."""
     is_translucent = [appearance_of(slot).alpha is Alpha.BLEND for slot in model.slots]
     if is_translucent == sorted(is_translucent):
         return model
@@ -102,6 +110,8 @@ def _with_translucent_last(
         return keep_slots(model, sorted(range(len(model.slots)), key=is_translucent.__getitem__))
     name = model.slots[is_translucent.index(True)].name
     message = f"{quoted(name)} is translucent, so what is behind it in later tiles will vanish."
-    remedy = "Move it to the end of the tiles in the Luanti sidebar." if is_fixed else None
+    remedy = None
+    if is_fixed:
+        remedy = "Move it to the end of the tiles in the Luanti sidebar."
     findings.add(Code.MATERIAL_DIFFERS, message, topic="order", remedy=remedy)
     return model

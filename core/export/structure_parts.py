@@ -33,7 +33,10 @@ def as_nodes(options: ExportOptions) -> ExportOptions:
 def cut_into_parts(
     model: Model, options: ExportOptions, findings: Findings
 ) -> tuple[Model, list[Part]]:
-    """Of a model in a file's space, the whole and its parts. Slots merge if a part needs it."""
+    """Return a model, which is in a file's space, and its parts.
+
+    Its slots are merged if any part would have too many.
+    """
     if (
         reach := float(np.abs(model.positions[model.corner_positions]).max())
     ) > MAX_STRUCTURE_REACH:

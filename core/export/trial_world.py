@@ -40,7 +40,7 @@ world_start_time = 12000
 
 
 def model_path(folder: Path, item: str) -> Path:
-    """Where in a scratch folder the model is to be exported."""
+    """Return where in a scratch folder the model is to be exported."""
     return folder / "world/game/mods/trial/models" / f"trial_{item}{OBJ.suffix}"
 
 
@@ -68,7 +68,7 @@ def make_world(folder: Path, plan: Plan) -> None:
 
 
 def start(program: Sequence[str], folder: Path) -> subprocess.Popen[bytes]:
-    """Raises `OSError`, also with its last words if it fails at once."""
+    """Start Luanti on the world. Raises `OSError`, with its last words if it fails at once."""
     if program[1:2] == ["run"]:  # a Flatpak sees only the folders that it is given
         program = [*program[:2], f"--filesystem={folder}", *program[2:]]
     places = ["--config", folder / "minetest.conf", "--world", folder / "world"]
@@ -95,7 +95,10 @@ def _shown(plan: Plan) -> dict[str, str | float | list[str]]:
     first = plan.mod_files.registrations[0]
     is_entity, on_wall = not first.has_node, isinstance(first, Node) and first.on_wall
     lift = -0.5 - low[1]
-    height = lift if is_entity else max(math.ceil(lift - 0.01), int(on_wall))
+    if is_entity:
+        height = lift
+    else:
+        height = max(math.ceil(lift - 0.01), int(on_wall))
     distance = 1.2 * float((high - low).max()) + 1.5 - low[2]
     return {
         "name": first.name,

@@ -36,7 +36,10 @@ class Successors:
             if old.holds_node_name:
                 self.items[old.name] = new.name
             if old.has_entity:
-                self.items[old.spawner] = new.spawner if new.has_entity else new.name
+                if new.has_entity:
+                    self.items[old.spawner] = new.spawner
+                else:
+                    self.items[old.spawner] = new.name
                 self.entities[old.name] = new.name
         return tuple(result)
 
@@ -68,7 +71,9 @@ class Successors:
         for old, new in ledger.former_entities.items():
             if new in ledger.aliases and new not in entities:
                 successor = ledger.aliases[new]
-                ledger.former_entities[old] = "" if successor == "air" else successor
+                ledger.former_entities[old] = successor
+                if successor == "air":
+                    ledger.former_entities[old] = ""
         return {old: new for old, new in made.items() if old != new}
 
 
@@ -82,7 +87,10 @@ def _heirs(before: Sequence[Registration], after: Sequence[Registration]) -> lis
     olds, news = list(range(1, len(before))), list(range(1, len(after)))
 
     def ending(registration: Registration) -> str:
-        model = before[0] if any(registration is each for each in before) else after[0]
+        if any(registration is each for each in before):
+            model = before[0]
+        else:
+            model = after[0]
         return registration.name.removeprefix(model.name)
 
     for key in (ending, attrgetter("material")):

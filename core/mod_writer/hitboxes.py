@@ -27,7 +27,7 @@ class MarkedBoxes(NamedTuple):
 def plan_boxes(
     in_game: Model, marked: MarkedBoxes, options: ExportOptions, findings: Findings
 ) -> tuple[Floats, Floats]:
-    """The collision boxes and the selection boxes, in nodes."""
+    """Return the collision boxes and the selection boxes, in nodes."""
     matrix = to_game(options.space)[:3]
     collision, selection = (
         np.array([bounds(apply(matrix, corners)).ravel() for corners in kind]) for kind in marked
@@ -42,7 +42,9 @@ def plan_boxes(
         collision, selection = (boxes if len(boxes) else made for boxes in (collision, selection))
 
     reach = float(np.abs(np.vstack([collision, selection])).max())
-    limit = ENTITY_BOX_REACH if is_entity else NODE_BOX_REACH
+    limit = NODE_BOX_REACH
+    if is_entity:
+        limit = ENTITY_BOX_REACH
     if not np.isfinite(reach):
         findings.refuse(Code.NOT_FINITE, "A box has a corner that is not a finite number.")
     if reach > limit + 1e-3:
@@ -55,7 +57,7 @@ def plan_boxes(
 
 
 def boxes_within(cell: Sequence[int], marked: Sequence[Floats], space: Space) -> Floats:
-    """What a structure's part holds of the marked boxes, about its own middle."""
+    """Return what a structure's part holds of the marked boxes, about its own middle."""
     matrix = to_game(space)[:3]
     boxes = np.clip([bounds(apply(matrix, corners)) - cell for corners in marked], -0.5, 0.5)
     return boxes[(boxes[:, 1] - boxes[:, 0] > 1e-4).all(axis=1)].reshape(-1, 6)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..files import digest_of
+from ..formats.mesh_formats import FORMATS, OBJ, SUFFIXES
 from ..lua.table_parser import read_tables
 from ..text import decode
 from . import index_lua
@@ -32,7 +33,7 @@ _FIXED_LINES = {
     *(index_lua.OLD_NAMES, "end", ""),
 }
 _OFFSET = r"\{(-?\d+), (-?\d+), (-?\d+)\}"
-_MEDIA = re.compile(rb'"([\w.-]+\.(?:obj|png|jpg))')
+_MEDIA = re.compile(rb'"([\w.-]+\.\w+)')
 # The libraries as release 1.1 wrote them.
 _RELEASED = {
     "register": "fb47b94c59e765afe92665a765e7402b8e959694747df3dbdb1ccc6b22404a79",
@@ -74,15 +75,21 @@ def _take_models(ledger: Ledger, text: str, read: Callable[[str], bytes]) -> Non
             entry |= {str(k): v for k, v in [*read_tables(about.encode())][-1].fields.items()}
             registration = replace(registration_from(entry), was_node=name in former_nodes)
             if not (record.registrations and _is_variant(registration, record.registrations[0])):
-                model = f"{Path(file).stem}.obj"
+                model = _mesh_of(Path(file).stem, source)
                 record = ledger.models[model] = ModelRecord()
             record.registrations += (registration,)
             _adopt_media(ledger, model, source + f'"{registration.icon}"'.encode(), read)
 
 
+def _mesh_of(stem: str, source: bytes) -> str:
+    """Return the name of a model's mesh, given the text of its generated file."""
+    names = (stem + each.suffix for each in FORMATS)
+    return next((name for name in names if f'"{name}"'.encode() in source), stem + OBJ.suffix)
+
+
 def _adopt_media(ledger: Ledger, model: str, source: bytes, read: Callable[[str], bytes]) -> None:
     for media in sorted(set(map(decode, _MEDIA.findall(source)))):
-        name = f"{'models' if media.endswith('.obj') else 'textures'}/{media}"
+        name = f"{'models' if media.endswith(SUFFIXES) else 'textures'}/{media}"
         if content := read(name):
             file = ledger.files.get(name) or FileRecord(_digest(content, name), is_adopted=True)
             file.users[model.lower()] = ""

@@ -94,7 +94,9 @@ def ours_to_register(
     """
     mod, author = model.mod, model.mod.author
     record = mod.ledger.models.get(model.mesh.name)
-    indexed = {each.name for each in record.registrations} if record else set()
+    indexed = set()
+    if record:
+        indexed = {each.name for each in record.registrations}
     if is_plain and not needs_index and _stays_as_in_1_0(model, registrations[0]):
         if not (indexed or _calls_for(model)):
             findings.add(Code.ADD_TO_INIT, f"Nothing registers {model.name} yet.")
@@ -122,7 +124,10 @@ def check_authors_kind(model: ModelInMod, wanted: Registration, findings: Findin
         return
     call = rf"""register[._](node|entity|both)\(["']{model.name}["']""".encode()
     kinds = {kind.decode() for kind in re.findall(call, author.text)}
-    kind = "both" if len(kinds) > 1 else min(kinds, default=wanted.kind)
+    if len(kinds) > 1:
+        kind = "both"
+    else:
+        kind = min(kinds, default=wanted.kind)
     if kind != wanted.kind:
         message = f"The mod registers the model as {kind}, which it no longer is."
         remedy = "Replace its lines in init.lua with those that Copy Lua in the sidebar copies."
@@ -205,7 +210,9 @@ def _check_names(
     """Refuse a variant or a part that comes to the name of another thing in the mod."""
     own = [name for each in registrations for name in {each.name, *each.item_names()}]
     names = set(own)
-    taken = {name for name in names if own.count(name) > 1} if len(names) < len(own) else set()
+    taken = set()
+    if len(names) < len(own):
+        taken = {name for name in names if own.count(name) > 1}
     for mesh, record in model.mod.ledger.models.items():
         if not record.registrations or mesh.lower() == model.mesh.name.lower():
             continue
@@ -220,7 +227,9 @@ def _check_names(
 def _new_conf(mod: Mod, borrowed: Mapping[str, Path], findings: Findings) -> dict[Path, bytes]:
     """Return mod.conf, if it is absent. Once written, it is the author's."""
     files, lenders = {}, _lenders(mod, borrowed)
-    listed_already = mod_folders.dependencies(mod.root) if lenders else set()
+    listed_already = set()
+    if lenders:
+        listed_already = mod_folders.dependencies(mod.root)
     if _is_absent(mod, mod.root / "mod.conf"):
         settings = f"name = {mod.name}\n"
         # A `depends` in mod.conf would replace those in an older mod's depends.txt.
@@ -230,7 +239,9 @@ def _new_conf(mod: Mod, borrowed: Mapping[str, Path], findings: Findings) -> dic
         files[mod.root / "mod.conf"] = settings.encode()
     for name, textures in lenders.items():
         message = f"The mod {quoted(name)} has {listed(textures)}, so that is used, not copied."
-        remedy = "Your mod depends on it already." if name in listed_already else None
+        remedy = None
+        if name in listed_already:
+            remedy = "Your mod depends on it already."
         findings.add(Code.DEPENDS_ON_MOD, message, topic=name, remedy=remedy)
     return files
 

@@ -18,6 +18,7 @@ from ..files import (
     read_limited,
     same_file,
 )
+from ..formats.mesh_formats import OBJ
 from ..mod_reader.lookup import Lookup
 from ..text import identifier
 from .authors_code import AuthorsCode
@@ -44,12 +45,16 @@ def root_of(mesh: Path) -> Path | None:
     """Return the mod in which the game would find a mesh. The mod need not exist yet."""
     if mesh.parent.name == "models":
         root = mesh.parent.parent
-        return None if mod_folders.is_pack(root) or mod_folders.is_game(root) else root
+        if mod_folders.is_pack(root) or mod_folders.is_game(root):
+            return None
+        return root
     owner = mod_folders.owner_of_media(mesh)
     if not owner or not mod_folders.is_mod(owner):
         return None
     is_skipped = any(part[0] in "._" for part in mesh.parent.relative_to(owner).parts)
-    return None if is_skipped else owner
+    if is_skipped:
+        return None
+    return owner
 
 
 class Mod:
@@ -71,7 +76,7 @@ class Mod:
         if INDEX not in ledger.files and self.read(self.root / INDEX):
             rebuild(ledger, lambda name: self.read(self.root / name))
         if old := self.old_init:
-            record = ledger.models.setdefault(f"{Path(old.file).stem}.obj", ModelRecord())
+            record = ledger.models.setdefault(Path(old.file).stem + OBJ.suffix, ModelRecord())
             record.registrations = record.registrations or (old,)
         return ledger
 
@@ -96,7 +101,9 @@ class Mod:
         if path not in self.pending:
             return self.digest_on_disk(path)
         content = self.pending[path]
-        return None if content is None else digest_of([content], path)
+        if content is None:
+            return None
+        return digest_of([content], path)
 
     def state(self, path: Path, wanted: str = "") -> FileState:
         """Return what is at a path, where `wanted` is the digest of what should be."""
@@ -111,7 +118,9 @@ class Mod:
         name = self.name_within(path)
         other = self._spellings.get(name.lower(), name)
         is_respelt = other != name and name not in self.ledger.files
-        return other if is_respelt and same_file(self.root / other, path) else name
+        if is_respelt and same_file(self.root / other, path):
+            return other
+        return name
 
     def name_within(self, path: Path) -> str:
         return "/".join(path.parts[len(self.root.parts) :])
@@ -121,7 +130,9 @@ class Mod:
         return {name.lower(): name for name in self.ledger.files}
 
     def _read_digest(self, path: Path) -> str | None:
-        return digest_on_disk(path) if self.contains(path) else "outside the mod"
+        if self.contains(path):
+            return digest_on_disk(path)
+        return "outside the mod"
 
 
 class OpenMods:
@@ -164,7 +175,9 @@ class ModelInMod:
     def lua_for(self, stem: str) -> str:
         """Return the path within the mod of the generated file for the model or a variant."""
         name = f"{GENERATED}/{stem}.lua"
-        return f"{GENERATED}/{stem}_model.lua" if name.lower() == INDEX else name
+        if name.lower() == INDEX:
+            return f"{GENERATED}/{stem}_model.lua"
+        return name
 
 
 def item_name_of(mesh: str, mod: str) -> str:

@@ -50,7 +50,9 @@ class Registration:
     @property
     def item(self) -> str:
         """Return the item that players place it with."""
-        return self.name if self.has_node else self.spawner
+        if self.has_node:
+            return self.name
+        return self.spawner
 
     @property
     def spawner(self) -> str:

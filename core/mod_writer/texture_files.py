@@ -39,7 +39,7 @@ class SlotTexture:
 
     @property
     def still(self) -> str:
-        """The tile as an entity takes it: that cannot animate, so it gets the first frame."""
+        """Return the tile as an entity takes it, which shows only an animation's first frame."""
         picture = self.look.picture
         return as_expression(self.tile, self.look.frames, picture.size if picture else None)
 
@@ -58,7 +58,7 @@ class Textures:
 
 
 def repainted_files(slots: Sequence[Slot], own_textures: Sequence[Path]) -> dict[Path, bytes]:
-    """The new content of each of a model's own textures that has been painted on."""
+    """Return the new content of each of a model's own textures that has been painted on."""
     pictures = filter(None, (appearance_of(slot).picture for slot in slots))
     return {
         picture.file: _content(picture)
@@ -93,11 +93,10 @@ def _tile_of(
         look = replace(look, tile=Tile("", {} if look.tile.overlay else look.tile.animation))
     if picture and all(picture.size):
         must_be_solid = shows_alpha and picture.alpha and not look.alpha
-        name = (
-            texture_files.solid_name_for(picture)
-            if must_be_solid
-            else texture_files.name_for(picture, is_common=not look.has_new_uvs)
-        )
+        if must_be_solid:
+            name = texture_files.solid_name_for(picture)
+        else:
+            name = texture_files.name_for(picture, is_common=not look.has_new_uvs)
         if look.has_new_uvs:
             texture_files.laid_out.update(path for path in texture_files.files if path.name == name)
         return _renamed(look.tile, name)
@@ -153,10 +152,16 @@ class TextureFiles:
         return look in self._composed
 
     def name_for(self, picture: Picture, *, is_common: bool = True) -> str:
-        """A common picture, unlike one that was baked, is the same for all models that show it."""
+        """Return a picture's name in the mod, and plan its file.
+
+        A common picture, unlike one that was baked, is the same for all models that show it.
+        """
         if picture not in self._names:
             content = _content(picture)
-            label = picture.name if is_common else f"{self._prefix}_{picture.name}"
+            if is_common:
+                label = picture.name
+            else:
+                label = f"{self._prefix}_{picture.name}"
             path = self._paths.get((picture.name, content)) or self._free_path(label, content)
             self._paths[picture.name, content], self._names[picture] = path, path.name
             self.files[path], self.labels[path] = content, label
@@ -169,7 +174,7 @@ class TextureFiles:
         return self.name_for(solid)
 
     def stand_in(self, picture: Picture) -> str:
-        """For an image that has gone missing, whose texture an earlier export may have left."""
+        """Return a name for a missing image, whose texture an earlier export may have left."""
         content = _content(picture)
         path = self._free_path(picture.name, content)
         if self._mod.digest(path) is None:
@@ -196,7 +201,9 @@ class TextureFiles:
         mod, prefix = self._mod, self._prefix
         short = identifier(_IMAGE_SUFFIX.sub("", label)).removeprefix(prefix + "_")
         short = short[:_MAX_NAME_LENGTH] or "texture"
-        suffix = ".png" if content.startswith(SIGNATURE) else ".jpg"
+        suffix = ".jpg"
+        if content.startswith(SIGNATURE):
+            suffix = ".png"
         folder = mod.root / "textures"
         first = folder / f"{prefix}_{short}{suffix}"
         digest = digest_of([content], first)
@@ -234,9 +241,10 @@ class TextureFiles:
             return state is FileState.ABSENT
         # Models that share it because they show the same image follow that image's changes.
         others = {user: known for user, known in record.users.items() if user != self._user}
-        is_ours = (
-            all(user in together for user in others) if together else self._user in record.users
-        )
+        if together:
+            is_ours = all(user in together for user in others)
+        else:
+            is_ours = self._user in record.users
         is_one_image = all(known == label for known in others.values())
         return is_ours and is_one_image and not (others and path in mod.just_recorded)
 

@@ -32,7 +32,10 @@ def join_instances(
         numbers = np.array([slots.get(material, 0) for material in shape.materials], np.int32)
         edges, points = model.edges.copy(), model.points.copy()
         edges[:, 0] = points[:, 0] = number
-        sources = model.face_sources if own_faces else np.full(model.face_count, -1, np.int32)
+        if own_faces:
+            sources = model.face_sources
+        else:
+            sources = np.full(model.face_count, -1, np.int32)
         return replace(
             model,
             face_slots=numbers.take(model.face_slots),
@@ -56,4 +59,6 @@ def join_instances(
 def grouped_by_material(model: Model) -> Model:
     """Sort each object's faces by slot, so that a file seldom switches materials."""
     keys = model.face_objects * np.int64(len(model.slots)) + model.face_slots
-    return model if is_sorted(keys) else take_faces(model, np.argsort(keys, kind="stable"))
+    if is_sorted(keys):
+        return model
+    return take_faces(model, np.argsort(keys, kind="stable"))

@@ -121,7 +121,9 @@ class SlotBuilder:
 
     def _analysis_without_material(self) -> MaterialAnalysis:
         has_colors = any(shape.layers.color_name for shape in self.uv_edits.shapes_with(None))
-        return _ONLY_VERTEX_COLORS if has_colors else _NO_MATERIAL
+        if has_colors:
+            return _ONLY_VERTEX_COLORS
+        return _NO_MATERIAL
 
     def _plainly(self, material: Material | None, analysis: MaterialAnalysis) -> Slot:
         """Return a slot that shows a material as one image or one colour."""
@@ -136,7 +138,10 @@ class SlotBuilder:
         elif image:
             picture = self._picture(image)
         if picture:
-            needed = picture.alpha if analysis.shows_alpha else Alpha.OPAQUE
+            if analysis.shows_alpha:
+                needed = picture.alpha
+            else:
+                needed = Alpha.OPAQUE
         else:
             needed = _alpha_for(alpha)
         if analysis.shows_alpha or not image:
@@ -268,7 +273,9 @@ class SlotBuilder:
         if len(job.frames) > 1:
             seconds = image_sequences.seconds_of(image_sequences.longest(inputs.textures))
             look = replace(look, tile=strip_of(picture, len(job.frames), seconds))
-        method = "Baked" if bake_target.is_flat else "Unwrapped and baked"
+        method = "Unwrapped and baked"
+        if bake_target.is_flat:
+            method = "Baked"
         treatment = "{}, {} \N{MULTIPLICATION SIGN} {}".format(method, *bake_target.size)
         look = replace(
             look, picture=picture, treatment=treatment, has_new_uvs=bake_target.moves_uvs
@@ -279,4 +286,6 @@ class SlotBuilder:
 def _alpha_for(opacity: float) -> Alpha:
     if opacity >= 1:
         return Alpha.OPAQUE
-    return Alpha.BLEND if opacity > 0 else Alpha.CLIP
+    if opacity > 0:
+        return Alpha.BLEND
+    return Alpha.CLIP

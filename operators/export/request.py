@@ -59,7 +59,10 @@ class Request:
 def request_from(
     tree: CollectionTree, properties: Any, collection: Collection | None, *, is_stored: bool
 ) -> Request:
-    """`properties` are the export operator's, as it is called or as an exporter holds them."""
+    """Return the request that the export operator's properties describe.
+
+    They may be those of a call, or those that an exporter holds.
+    """
     if properties.filepath.replace("\\", "/").rpartition("/")[2] in ("", "."):
         raise OptionError("No file name is chosen")
     library = collection.library if collection and is_stored else None
@@ -76,7 +79,7 @@ def request_from(
 
 
 def options_for(properties: Any, scope: Scope) -> ExportOptions:
-    """The options that the caller set, and otherwise those that the model was imported with."""
+    """Return the options that the caller set, and else those that the model was imported with."""
     as_imported, scene = _as_imported(scope), bpy.context.scene
     frames = {"start_frame": scene.frame_start, "end_frame": scene.frame_end}
     unset = {
@@ -93,13 +96,16 @@ def options_for(properties: Any, scope: Scope) -> ExportOptions:
 
 
 def request_for(tree: CollectionTree, model: Collection) -> Request:
-    """As the model was last exported; else as it was imported; else with the defaults."""
+    """Return a request as the model was last exported, or else imported, or else the default."""
     if held := latest_exporter(model):
         return request_from(tree, held, model, is_stored=True)
     source = source_of(model)
     scope = scope_of(tree, Choice(model, source, is_stored=bool(source)))
     unnamed = Path("mymod", "models", f"mymod_{identifier(model.name) or 'model'}{OBJ.suffix}")
-    space = scope.imports[0].space if scope.imports else Space()
+    if scope.imports:
+        space = scope.imports[0].space
+    else:
+        space = Space()
     space = assemble(Space, flatten(space) | chosen_before_export(model))
     options = ExportOptions(
         space, Output(triangulate=not source), write_mod=kind_of(space.target).has_parts
@@ -118,7 +124,9 @@ def stored_requests(tree: CollectionTree, model: Collection) -> list[Request]:
 
 
 def _as_imported(scope: Scope) -> dict[str, Any]:
-    values = flatten(scope.imports[0].space) if scope.imports else {}
+    values = {}
+    if scope.imports:
+        values = flatten(scope.imports[0].space)
     # Written back over its own file, a model keeps its quads.
     is_in_place = scope.choice.dialect is Dialect.LUANTI and scope.choice.path == source_of(
         scope.model

@@ -36,7 +36,7 @@ class Evaluation:
             self._objects.setdefault(_way(request), {}).update(dict.fromkeys(request.scope.objects))
 
     def instances_of(self, request: Request) -> list[Instance]:
-        """In the order of its objects, each one's own mesh before its instances."""
+        """Return a request's instances by object, each object's own mesh first."""
         way = _way(request)
         if way not in self._instances:
             objects = list(self._objects[way])
@@ -52,7 +52,7 @@ class Evaluation:
         ]
 
     def _analyses_for(self, materials: Sequence[Material | None]) -> list[MaterialAnalysis | None]:
-        """Of all that a mesh may wear, in its variants too."""
+        """Return the analysis of each material that a mesh may have, in its variants too."""
         return [
             self.analyse_material(each) if each else None for each in (*materials, *self._stand_ins)
         ]

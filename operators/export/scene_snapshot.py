@@ -203,9 +203,14 @@ def _marked_boxes(scope: Scope) -> MarkedBoxes:
 
 
 def _corners(box: Object) -> Floats:
-    own = _CUBE * box.empty_display_size if box.type == "EMPTY" else np.array(box.bound_box)
+    if box.type == "EMPTY":
+        own = _CUBE * box.empty_display_size
+    else:
+        own = np.array(box.bound_box)
     return apply(np.array(_world_matrix(box))[:3], own)
 
 
 def _world_matrix(member: Object) -> Matrix:
-    return member.matrix_world if member.visible_get() else unevaluated_matrix(member)
+    if member.visible_get():
+        return member.matrix_world
+    return unevaluated_matrix(member)

@@ -14,7 +14,7 @@ from .model_contents import Contents
 
 
 def swaps_of(model: Collection) -> list[tuple[str, Material | None, Material]]:
-    """Each variant's name, the material that it replaces, and its own."""
+    """Return each variant's name, the material that it replaces, and its own."""
     stored = settings(model)
     rows = (row for row in stored.variants if row.material)
     return [(row.name.strip() or row.material.name, stored.varied, row.material) for row in rows]

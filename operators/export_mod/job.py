@@ -150,7 +150,9 @@ def _check(selection: ModelSelection, mod: Mod, findings: Findings) -> None:
     reasons: dict[str, list[str]] = {}
     for entry in selection.entries:
         if entry.why_left_out:
-            stays = ", so the mod keeps it as it was" if entry.file_in_mod else ""
+            stays = ""
+            if entry.file_in_mod:
+                stays = ", so the mod keeps it as it was"
             reasons.setdefault(entry.why_left_out + stays, []).append(quoted(entry.model.name))
     for reason, names in reasons.items():
         findings.add(
@@ -169,17 +171,18 @@ def _check(selection: ModelSelection, mod: Mod, findings: Findings) -> None:
         if len(models) > 1:
             findings.refuse(Code.SAME_NAME, f"{listed(models)} would all be {name}.")
     if not (selection.written or mod.ledger.models):
-        why = (
-            f"every model is left out, since {min(reasons)}"
-            if reasons
-            else "no collection has faces"
-        )
+        why = "no collection has faces"
+        if reasons:
+            why = f"every model is left out, since {min(reasons)}"
         findings.refuse(Code.NOTHING_TO_EXPORT, f"There is nothing to export: {why}.")
 
 
 def _row(entry: Entry, job: Job | None, mod: Mod, *, is_registered_as_before: bool) -> Row:
     item = item_name_of(entry.file_in_mod, mod.name) if entry.file_in_mod else ""
-    label = item_of(entry.model, mod.name) if entry.model.is_embedded_data else entry.model.name
+    if entry.model.is_embedded_data:
+        label = item_of(entry.model, mod.name)
+    else:
+        label = entry.model.name
     row = Row(label, Status.NEW, item, key_of(entry.model))
     if entry.why_left_out:
         return row._replace(status=Status.LEFT_OUT, remark=f"Left out, since {entry.why_left_out}.")
@@ -188,7 +191,9 @@ def _row(entry: Entry, job: Job | None, mod: Mod, *, is_registered_as_before: bo
         return row._replace(remark=f"{question[1]} You will be asked." if question else "")
     errors = [each for each in job.findings if each.severity is Severity.ERROR]
     if errors:
-        asks = " You will be asked." if questions_in(ObjError(errors)) else ""
+        asks = ""
+        if questions_in(ObjError(errors)):
+            asks = " You will be asked."
         return row._replace(status=Status.CHANGED, remark=errors[0].message + asks)
     if entry.request.former:
         return row._replace(status=Status.CHANGED, remark=f"It was {item}. Placed ones follow.")

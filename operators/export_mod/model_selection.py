@@ -78,7 +78,10 @@ def select_models(
 def item_of(model: Collection, mod: str) -> str:
     """Return the name that a model would have in a mod. Loose objects go by the first of them."""
     loose = sorted(each.name for each in model.objects if is_part(each))
-    name = loose[0] if model.is_embedded_data and loose else model.name
+    if model.is_embedded_data and loose:
+        name = loose[0]
+    else:
+        name = model.name
     return identifier(name).removeprefix(f"{mod}_") or "model"
 
 
@@ -98,7 +101,9 @@ def _entry(
     is_renamed = bool(own and named_as not in ("", item) and own.stem == f"{mod.name}_{named_as}")
     if present and is_renamed and _is_authors(mod, present):
         is_renamed = False
-    path = by_name if is_renamed or not own else own
+    path = own
+    if is_renamed or not own:
+        path = by_name
 
     is_stored = path == own and (own in exporters or own == source_of(model))
     scope = scope_of(tree, Choice(model, path, is_stored=is_stored, is_one_of_many=True))
@@ -128,7 +133,9 @@ def _own_file(model: Collection, mod: Mod, stored: list[Path]) -> tuple[Path | N
 
     They differ if the model was renamed by an export that the .blend file was not saved after.
     """
-    own = stored[-1] if stored else None
+    own = None
+    if stored:
+        own = stored[-1]
     model_id = id_of(model)
     by_id = [name for name, each in mod.ledger.models.items() if model_id and each.id == model_id]
     if by_id and not (own and (own.name in by_id or own.exists())):
@@ -137,7 +144,9 @@ def _own_file(model: Collection, mod: Mod, stored: list[Path]) -> tuple[Path | N
     source = source_of(model)
     if not own and source and source.is_relative_to(mod.root) and not lack_of_right(model, source):
         return source, source if source.name in mod.ledger.models else None
-    record = mod.ledger.models.get(own.name) if own else None
+    record = None
+    if own:
+        record = mod.ledger.models.get(own.name)
     is_taken = record and model_id and record.id not in ("", model_id)
     return own, None if is_taken else own
 
@@ -164,7 +173,9 @@ def _why_left_out(
     if not members.taken:
         if members.unrendered:
             return "it is disabled in renders"
-        return "it only cuts or shapes others" if members.helpers else "it has no faces"
+        if members.helpers:
+            return "it only cuts or shapes others"
+        return "it has no faces"
     if setting == "YES" or not is_new:
         return ""
     if not any(part in tree.in_view and not is_hidden(part) for part in members.taken):
@@ -180,9 +191,13 @@ def _imported_from(model: Collection, mod: Mod) -> str:
     """Return the other mod that a model was imported from, if there is one."""
     source = source_of(model)
     if source and (owner := mod_folders.mod_around(source)):
-        return "" if owner.resolve() == mod.root.resolve() else mod_folders.name_of(owner)
+        if owner.resolve() == mod.root.resolve():
+            return ""
+        return mod_folders.name_of(owner)
     lender = settings(model).definition.partition(":")[0]
-    return "" if lender == mod.name else lender
+    if lender == mod.name:
+        return ""
+    return lender
 
 
 def _with_origins(context: Context, entries: list[Entry], origin: Origin | None) -> list[Entry]:
@@ -197,8 +212,13 @@ def _with_origins(context: Context, entries: list[Entry], origin: Origin | None)
             result.append(entry._replace(why_left_out="it has no faces"))
         elif request.is_remade or not (latest_exporter(model) or request.path == source_of(model)):
             # An imported model keeps the origin that it came with.
-            chosen = request.options.space.origin if request.scope.imports else origin
-            start = Vector() if request.is_remade else model.instance_offset
+            chosen = origin
+            if request.scope.imports:
+                chosen = request.options.space.origin
+            if request.is_remade:
+                start = Vector()
+            else:
+                start = model.instance_offset
             options, offset = first_placement(model, box, request.options, chosen, start)
             scope = replace(request.scope, offset=Vector(offset.tolist()), has_moved=False)
             result.append(entry._replace(request=replace(request, scope=scope, options=options)))

@@ -86,7 +86,9 @@ class LUANTI_OBJ_OT_set_role(bpy.types.Operator):
             if is_editable(member):
                 settings(member).role = self.role
                 # What the game will not draw should not look solid in Blender either.
-                member.display_type = "TEXTURED" if self.role == "MESH" else "WIRE"
+                member.display_type = "WIRE"
+                if self.role == "MESH":
+                    member.display_type = "TEXTURED"
         return {"FINISHED"}
 
 

@@ -121,7 +121,9 @@ def lua_for(
     request = replace(request_for(read_tree(context), model), reads_images=True)
     job = run_one(context, request, CHECK, overwrite=True)
     findings.extend(job.findings)
-    snippet = node_box_of if node_box else registration_of
+    snippet = registration_of
+    if node_box:
+        snippet = node_box_of
     lua = snippet(*job.planned(), findings)
     findings.stop_on_error()
     return lua
@@ -130,7 +132,7 @@ def lua_for(
 def _orders(
     context: Context, model: Collection
 ) -> tuple[list[Material | None], list[Material | None]]:
-    """The material that leads each slot; and all, with the ones that only its variants use."""
+    """Return the material that leads each slot, and all materials including its variants'."""
     request = request_for(read_tree(context), model)
     instances = Evaluation(context, [request]).instances_of(request)
     shared = order_materials(with_replacements(expected_order(request.scope), instances), [])
@@ -139,7 +141,8 @@ def _orders(
     materials = {material.session_uid: material for material in filter(None, written)}
     rows = [materials.get(row.material) for row in analyse(context, model).slots]
     shown = list(dict.fromkeys(rows)) or written
-    written = shown if len(shown) == len(written) else written
+    if len(shown) == len(written):
+        written = shown
     return shown, list(dict.fromkeys([*shared, *written]))
 
 

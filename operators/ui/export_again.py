@@ -42,7 +42,9 @@ class LUANTI_OBJ_OT_export_again(ModelAction):
     @classmethod
     def description(cls, _context: Context, properties: OperatorProperties) -> str:
         every = "Write every model of the scene that has been exported before"
-        return every if properties.all_models else ""
+        if properties.all_models:
+            return every
+        return ""
 
     def invoke(self, context: Context, _event: Event) -> set[Any]:
         try:
@@ -66,9 +68,14 @@ class LUANTI_OBJ_OT_export_again(ModelAction):
 
     def act(self, context: Context, model: Collection) -> None:
         tree, skipped = read_tree(context), Findings()
-        jobs = _every(tree, skipped) if self.all_models else _own(tree, model, skipped)
+        if self.all_models:
+            jobs = _every(tree, skipped)
+        else:
+            jobs = _own(tree, model, skipped)
         if not jobs and not list(skipped):
-            why = f"{quoted(model.name)} is a copy. " if is_model(model) and is_copy(model) else ""
+            why = ""
+            if is_model(model) and is_copy(model):
+                why = f"{quoted(model.name)} is a copy. "
             raise OptionError(f"{why}Export the model once first, to choose its file")
         with (
             progress_indicator(context) as progress,
@@ -109,7 +116,10 @@ def _every(tree: CollectionTree, skipped: Findings) -> list[Job]:
     for model in tree.collections:
         for request in stored_requests(tree, model):
             if reason := lack_of_right(model, request.path):
-                severity = Severity.WARNING if is_editable(model) else Severity.NOTE
+                if is_editable(model):
+                    severity = Severity.WARNING
+                else:
+                    severity = Severity.NOTE
                 remedy = "It is passed over until you export it to a file of its own."
                 skipped.add(
                     Code.NOT_ITS_FILE, reason, topic=model, severity=severity, remedy=remedy

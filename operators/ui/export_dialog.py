@@ -101,7 +101,10 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
         return {"FINISHED"}
 
     def _is_a_copied_exporter(self, collection: Collection | None) -> bool:
-        """One that is appended or linked from a file of release 1.0 lacks `is_stored_path`."""
+        """Return whether the call comes from an exporter that was appended or linked.
+
+        One from a file of release 1.0 lacks `is_stored_path`.
+        """
         if self.options.is_invoke or not (collection and is_copy(collection)):
             return False
         has_the_path = collection.library or exporter_at(collection, model_path_of(self.filepath))
@@ -136,7 +139,7 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
 
 
 def _is_in_a_mod(context: Context, filepath: str) -> bool:
-    """Of the folder that the file browser shows, while it is open."""
+    """Return whether the path, or the folder that the file browser shows, is in a mod."""
     if browser := getattr(context.space_data, "params", None):
         filepath = f"{os.fsdecode(browser.directory)}/any"
     return not filepath or bool(root_of(model_path_of(filepath)))

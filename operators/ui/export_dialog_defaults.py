@@ -50,7 +50,7 @@ def keep_after_error(context: Context, properties: Any) -> None:
 
 
 def _is_given(properties: Any, name: str) -> bool:
-    """By the caller, and not merely left over from the operator's last use."""
+    """Return whether the caller set a property, and it is not left over from the last use."""
     return bool(properties.is_property_set(name, ghost=False))
 
 
@@ -60,13 +60,18 @@ def _choice(context: Context, properties: Any) -> Choice:
 
 
 def _new_path(previous: str, scope: Scope) -> str:
-    """A name of its own, in the folder of the export before."""
+    """Return a path with a name of its own, in the folder of the export before."""
     if not previous:
         return ""
     folder = path_of(previous).parent
     is_loose = scope.model.is_embedded_data or scope.choice.selected_only
-    name = scope.objects[0].name if is_loose and scope.objects else scope.model.name
-    prefix = f"{identifier(folder.parent.name)}_" if folder.name == "models" else ""
+    if is_loose and scope.objects:
+        name = scope.objects[0].name
+    else:
+        name = scope.model.name
+    prefix = ""
+    if folder.name == "models":
+        prefix = f"{identifier(folder.parent.name)}_"
     stem = prefix + (identifier(name).removeprefix(prefix) or "model")
     path = model_path_of(previous).with_stem(stem)
     return str(path.with_stem(f"{stem}_2") if path == path_of(previous) else path)

@@ -130,7 +130,10 @@ class LUANTI_OBJ_OT_export_mod(bpy.types.Operator):
 
     def execute(self, context: Context) -> set[Any]:
         root = self._root()
-        job = self._job if self._job and self._job.root == root else ModExport(root)
+        if self._job and self._job.root == root:
+            job = self._job
+        else:
+            job = ModExport(root)
         job.origin, job.overwrite, job.ticks = self._origin(), self.overwrite, ticks_in(self.models)
         job.remove = [name.strip() for name in self.remove.split(",") if name.strip()]
         job.remove += [row.item for row in self.models if row.remove]
@@ -167,7 +170,9 @@ class LUANTI_OBJ_OT_export_mod(bpy.types.Operator):
         return _root_of(self.directory, self.mod_name)
 
     def _origin(self) -> Origin | None:
-        return None if self.origin == "AUTO" else Origin(self.origin)
+        if self.origin == "AUTO":
+            return None
+        return Origin(self.origin)
 
 
 def _is_out_of_sight(root: Path) -> bool:

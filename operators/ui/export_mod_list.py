@@ -129,7 +129,9 @@ def _status(row: Any) -> str:
     if row.remove:
         return _REMOVED
     if row.key and row.include != _is_written(row):
-        return _TAKEN_IN if row.include else Status.LEFT_OUT
+        if row.include:
+            return _TAKEN_IN
+        return Status.LEFT_OUT
     return row.status
 
 

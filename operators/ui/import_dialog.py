@@ -113,7 +113,10 @@ class IMPORT_SCENE_OT_luanti_obj(bpy.types.Operator):
 
     def _paths(self) -> list[Path]:
         filepath = path_of(self.filepath)
-        folder = path_of(self.directory) if self.directory else filepath.parent
+        if self.directory:
+            folder = path_of(self.directory)
+        else:
+            folder = filepath.parent
         paths = [folder / file.name for file in self.files if file.name]
         if not paths and not self.filepath:
             raise OptionError("No file is chosen")

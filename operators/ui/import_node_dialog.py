@@ -60,7 +60,9 @@ class IMPORT_SCENE_OT_luanti_node(bpy.types.Operator):
             return report_failure(self, error)
         for name in names:
             self.choices.add().name = name
-        self.properties.name = names[0] if len(names) == 1 else ""
+        self.properties.name = ""
+        if len(names) == 1:
+            self.properties.name = names[0]
         title = f"{path_of(self.directory).name}: {plural(len(names), 'model')}"
         return context.window_manager.invoke_props_dialog(
             self, width=420, title=title, confirm_text="Import"

@@ -44,7 +44,7 @@ _MORE = " … The Info editor has the rest."
 def report_success(
     operator: Operator, context: Context, summary: str, findings: Sequence[Finding]
 ) -> None:
-    """The job is done, so even what would be an error in the game is only a warning here."""
+    """Report a job that is done. Even an error in the game is only a warning here."""
     findings = [*map(for_blender, findings)]
     warnings = [finding for finding in findings if finding.severity is not Severity.NOTE]
     for finding in findings:

@@ -67,13 +67,15 @@ class LUANTI_OBJ_OT_use_definition(ModelAction):
         for owner in owners:
             record_import(owner, stored.source, imported)
         claim_textures(model, imported)
-        stored.definition = imported.definition.name if imported.definition else ""
+        stored.definition = ""
+        if imported.definition:
+            stored.definition = imported.definition.name
         new = [each for each in imported.findings if each.file != str(source) or each.line is None]
         report_success(self, context, f"Shown as {stored.definition}", [*new, *findings])
 
 
 def _replace_materials(model: Collection, imported: Imported, findings: Findings) -> None:
-    """Those that came with the import, wherever in the model they are now."""
+    """Replace the materials that came with the import, wherever in the model they are now."""
     pinned = [each for each in pins_of(model) if isinstance(each, Material)]
     olds = {settings(each).tile_number: each for each in pinned if settings(each).tile_number}
     news = make_materials(imported.model.slots, True, [], findings)
@@ -90,9 +92,11 @@ def _replace_materials(model: Collection, imported: Imported, findings: Findings
 
 
 def _resize(meshes: list[Object], before: Space, after: Space) -> None:
+    if before == after:
+        return
     undone = np.diag([*(np.array(after.stretch) / before.stretch), 1])
     change = inverse(to_file(after)) @ undone @ to_file(before)
-    for member in meshes if before != after else ():
+    for member in meshes:
         member.data.transform(Matrix(change.tolist()))  # type: ignore[union-attr]
 
 

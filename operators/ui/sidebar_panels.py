@@ -52,7 +52,10 @@ class LUANTI_OBJ_PT_model(Sidebar, bpy.types.Panel):
             exports.operator("luanti_obj.export_again", icon="EXPORT")
         row = exports.row(align=True)
         dialog = row.operator("export_scene.luanti_obj", text="Export…")
-        dialog.collection = "" if model == context.scene.collection else model.name
+        if model == context.scene.collection:
+            dialog.collection = ""
+        else:
+            dialog.collection = model.name
         dialog.export_selected_objects = False
         if path:
             row.operator("luanti_obj.export_again", text="Export All").all_models = True
@@ -80,7 +83,9 @@ class LUANTI_OBJ_PT_tiles(_Results, bpy.types.Panel):
         if len(slots) > _MAX_ROWS:
             layout.label(text=f"And {len(slots) - _MAX_ROWS:,} more")
         pinned = bool(settings(order_holder(model)).pins)
-        text = "Unpin Order" if pinned else "Pin Order"
+        text = "Pin Order"
+        if pinned:
+            text = "Unpin Order"
         button = layout.operator("luanti_obj.pin_order", text=text, icon="PINNED", depress=pinned)
         button.pinned = not pinned
         column = layout.column(align=True)

@@ -130,7 +130,7 @@ def test_plain_shading_is_used_where_it_gives_the_same(bpy, load, export, shadin
 @pytest.mark.parametrize("name", names_in("cases"))
 def test_every_case_gives_a_sound_mesh_or_an_error(bpy, load, name):
     try:
-        mesh = load(corpus("cases") / name).data
+        mesh = load(corpus("cases") / name, dialect="LUANTI").data
     except RuntimeError as error:
         assert name in str(error) and "Traceback" not in str(error)
         assert census(bpy) == [0, 0, 0, 0]

@@ -96,3 +96,11 @@ def test_links_lead_somewhere():
     for path in PAGES:
         for target in re.findall(r"\]\(([^)#]+)", path.read_text()):
             assert (path.parent / target).exists(), (path, target)
+
+
+def test_the_source_files_that_the_docs_name_exist():
+    sources = [
+        path.as_posix() for top in ("core", "operators", "cli") for path in (ROOT / top).rglob("*")
+    ]
+    for name in re.findall(r"`([\w/]+\.(?:py|lua))`", page("contributing.md")):
+        assert any(source.endswith(f"/{name}") for source in sources), name

@@ -22,7 +22,7 @@ LAYERS = {
 
 
 def test_the_public_surface_is_what_was_promised(bpy):
-    """A line may be added to surface.txt with a new feature, but never changed or removed."""
+    """A line of surface.txt that is changed or removed needs an upgrade step in the changelog."""
     present = [*surface.library(), *surface.command_line(), *surface.blender(bpy)]
     assert sorted(present) == sorted((ROOT / "tests/released/surface.txt").read_text().splitlines())
 
