@@ -17,10 +17,11 @@ from ..core.engine.limits import MISSING_UV
 from ..core.finding_codes import Code, Severity
 from ..core.findings import Finding, Findings, ObjError, offers_fix
 from ..core.formats.obj.line_parser import BOM
-from ..core.formats.obj.line_writer import FaceWriter, complete_uvs, round_values, vector_lines
+from ..core.formats.obj.line_writer import FaceWriter, vector_lines
 from ..core.formats.obj.luanti.loaded_mesh import load
 from ..core.formats.obj.parser import Document, without_lone_cr, without_padding
 from ..core.formats.obj.reader import build, open_document
+from ..core.formats.rounding import complete_uvs, round_values
 from ..core.mod_reader.lookup import Lookup
 from ..core.model import Model
 from ..core.options import Dialect, Output

@@ -13,7 +13,7 @@ from ..findings import Finding, Findings
 from ..formats.mesh_formats import format_of
 from ..formats.mesh_output import Encoded, Extras
 from ..formats.obj.dialects import RULES
-from ..formats.obj.line_writer import round_to
+from ..formats.rounding import round_to
 from ..geometry.polygon_triangulation import triangulate
 from ..geometry.triangles import Triangles, cut
 from ..model import Model, faces_of, locate, only_triangles

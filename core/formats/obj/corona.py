@@ -15,7 +15,8 @@ from ...limits import MAX_MATERIALS
 from ...model import Model, Slot
 from ...options import Output
 from ...text import decode, quoted
-from .line_writer import FaceWriter, complete_uvs, round_values, vector_lines
+from ..rounding import complete_uvs, round_values
+from .line_writer import FaceWriter, vector_lines
 from .model_builder import ModelBuilder, label_by_name
 from .parser import Document
 from .raw_elements import Faces

@@ -11,6 +11,7 @@ from ...geometry.triangles import Triangles
 from ...model import Model
 from ...options import Dialect, Output
 from ...text import to_ascii
+from .. import slot_layout
 from . import corona
 from .luanti import reader as luanti_reader
 from .luanti import writer as luanti_writer
@@ -47,7 +48,7 @@ class Rules:
 RULES = {
     Dialect.LUANTI: Rules(
         read=luanti_reader.read,
-        arrange=luanti_writer.arrange,
+        arrange=slot_layout.arrange,
         lines=luanti_writer.lines,
         whole_faces=luanti_writer.whole_faces,
         spell_comments=to_ascii,

@@ -15,7 +15,8 @@ from ....model import Model, take_faces
 from ....options import Output
 from ....splines import Spline
 from ....text import printable, unique_names
-from ..line_writer import HEADER, FaceWriter, complete_uvs, round_values, vector_lines
+from ...rounding import complete_uvs, round_values
+from ..line_writer import HEADER, FaceWriter, vector_lines
 from ..number_formatting import format_number
 
 
