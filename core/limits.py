@@ -1,4 +1,4 @@
-"""The sizes past which input is refused. The game's own limits are in `luanti/limits.py`."""
+"""The sizes past which input is refused. The game's own limits are in `engine/limits.py`."""
 
 MAX_FILE_BYTES = 1 << 30
 MAX_LINE_BYTES = 16 << 20
@@ -25,6 +25,12 @@ MAX_MOD_FILE_BYTES = 16 << 20
 MAX_EXPRESSION_LENGTH = 1 << 18
 MAX_EXPRESSION_DEPTH = 40
 MAX_EXPRESSION_PIXELS = 1 << 26
+
+# For one model that moves. A pose is one joint in one frame.
+MAX_JOINTS = 1000
+MAX_ANIMATION_FRAMES = 20_000
+MAX_POSES = 2_000_000
+MAX_BINARY_BYTES = 64 << 20
 
 # A world holds at most 32,767 kinds of node, and each part is one.
 MAX_STRUCTURE_PARTS = 2000

@@ -12,6 +12,7 @@ from .arrays import Array, Floats, Ints, group_by, offsets_of, ranges
 from .colors import DEFAULT_GREY, to_bytes
 from .findings import Finding, Place
 from .mtl_entry import Entry
+from .rig import Rig, Skin
 from .slot_appearance import Appearance
 from .splines import Spline
 
@@ -87,6 +88,9 @@ class Model:
     findings: tuple[Finding, ...] = ()
     _curves: tuple[Spline, ...] = ()
     _from_scene: bool = False
+    _skin: Skin | None = None
+    """A row for each position of a model that moves."""
+    _rig: Rig | None = None
 
     @property
     def face_count(self) -> int:
@@ -156,6 +160,18 @@ def rebuild_faces(model: Model, faces: Ints, sizes: Ints, corners: Ints) -> Mode
 
 def take_faces(model: Model, faces: Ints) -> Model:
     return rebuild_faces(model, faces, model.face_sizes.take(faces), corners_of(model, faces))
+
+
+def take_positions(model: Model, rows: Ints | slice) -> Model:
+    """Return the model with these positions, their colours and their weights.
+
+    The caller must renumber what refers to them.
+    """
+    colors = model.colors
+    if colors is not None:
+        colors = colors[rows]
+    skin = model._skin and model._skin.take(rows)
+    return replace(model, positions=model.positions[rows], colors=colors, _skin=skin)
 
 
 def keep_slots(model: Model, kept: Sequence[int]) -> Model:

@@ -20,6 +20,8 @@ class Merged(NamedTuple):
     """Each corner's vertex."""
     offsets: Ints
     """The place at which each face's corners start."""
+    positions: Ints
+    """Each vertex's position in the model."""
 
     def triangles(self) -> Ints:
         """Return fans, wound the engine's way, without the triangles that name a vertex twice."""
@@ -28,11 +30,12 @@ class Merged(NamedTuple):
 
 
 def merge_corners(model: Model, faces: Ints) -> Merged:
-    """Merge corners into one vertex when position, normal and UV are all equal as float32."""
+    """Merge corners into one vertex when position, normal, UV and weights are equal as float32."""
     corners = corners_of(model, faces)
+    positions = model.corner_positions.take(corners)
     values = np.hstack(
         [
-            model.positions.take(model.corner_positions.take(corners), axis=0),
+            model.positions.take(positions, axis=0),
             rows_or(model.normals, model.corner_normals.take(corners), (0, 0, 0)),
             rows_or(model.uvs, model.corner_uvs.take(corners), MISSING_UV),
         ]
@@ -40,22 +43,26 @@ def merge_corners(model: Model, faces: Ints) -> Merged:
     values[:, 0] *= -1
     values[:, 3] *= -1
     values[:, 7] = 1 - values[:, 7]
-    first, numbers = merge_values(values)
-    return Merged(values.take(first, axis=0), numbers, offsets_of(model.face_sizes.take(faces)))
+    compared = values
+    if model._skin:
+        compared = np.hstack([values, *model._skin.take(positions)], dtype=np.float32)
+    first, numbers = merge_values(compared)
+    offsets = offsets_of(model.face_sizes.take(faces))
+    return Merged(values.take(first, axis=0), numbers, offsets, positions.take(first))
 
 
 def faces_in_slot(model: Model, slot: int) -> Ints:
     return np.flatnonzero(model.face_slots == slot)
 
 
-def oversized_slots(model: Model) -> dict[int, int]:
+def oversized_slots(model: Model, limit: int = MAX_SLOT_VERTICES) -> dict[int, int]:
     """Return the number of vertices in each slot that has more than the game can index."""
-    if len(model.corner_positions) <= MAX_SLOT_VERTICES:
+    if len(model.corner_positions) <= limit:
         return {}
     corners = np.bincount(model.face_slots, model.face_sizes)
-    suspects = np.flatnonzero(corners > MAX_SLOT_VERTICES).tolist()
+    suspects = np.flatnonzero(corners > limit).tolist()
     counts = {s: len(merge_corners(model, faces_in_slot(model, s)).vertices) for s in suspects}
-    return {slot: count for slot, count in counts.items() if count > MAX_SLOT_VERTICES}
+    return {slot: count for slot, count in counts.items() if count > limit}
 
 
 def vanishing_slots(model: Model) -> list[int]:

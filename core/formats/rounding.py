@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats, Ints, renumber
-from ..geometry.join_and_split import drop_unused
+from ..geometry.join_and_split import drop_unused, welded
 from ..geometry.unique_rows import merge_values
 from ..geometry.vectors import lengths
 from ..model import Model, appearance_of
@@ -36,19 +36,17 @@ def round_values(model: Model, output: Output, *, weld: bool, normalise: bool = 
         normals = _normalise(normals, output.normal_precision)
     normals = round_to(normals, output.normal_precision)
     normals, corner_normals = _merge(normals, model.corner_normals)
-    positions = round_to(model.positions, output.precision)
-    corner_positions = model.corner_positions
-    if weld:
-        positions, corner_positions = _merge(positions, corner_positions)
-    return replace(
+    model = replace(
         model,
-        positions=positions,
+        positions=round_to(model.positions, output.precision),
         uvs=uvs,
         normals=normals,
-        corner_positions=corner_positions,
         corner_uvs=corner_uvs,
         corner_normals=corner_normals,
     )
+    if weld:
+        return welded(model)
+    return model
 
 
 def complete_uvs(model: Model, fallback: tuple[float, float]) -> Model:

@@ -17,14 +17,16 @@ from ..text import listed, quoted
 from .rounding import complete_uvs, round_values
 
 
-def arrange(model: Model, output: Output, findings: Findings) -> Model:
-    """Return the model as the game will load it."""
+def arrange(
+    model: Model, output: Output, findings: Findings, limit: int = MAX_SLOT_VERTICES
+) -> Model:
+    """Return the model as the game will load it, with at most `limit` vertices in a slot."""
     used = used_rows(model.face_slots, len(model.slots))
     if not used.all():
         model = keep_slots(model, np.flatnonzero(used).tolist())
     model = complete_uvs(fill_normals(model), MISSING_UV)
     model = round_values(model, output, weld=True)
-    model = _split_oversized(model, findings)
+    model = _split_oversized(model, limit, findings)
     for slot in vanishing_slots(model):
         message = (
             f"At {output.precision} decimals, every face of {quoted(model.slots[slot].name)} has "
@@ -36,39 +38,39 @@ def arrange(model: Model, output: Output, findings: Findings) -> Model:
     return model
 
 
-def _split_oversized(model: Model, findings: Findings) -> Model:
+def _split_oversized(model: Model, limit: int, findings: Findings) -> Model:
     """Split each slot that has more vertices than the game can index.
 
     Extra parts go after the last slot, so that no tile changes its number.
     """
     slots = list(model.slots)
-    oversized = oversized_slots(model)
+    oversized = oversized_slots(model, limit)
     if not oversized:
         return model
     face_slots = model.face_slots.copy()
     for slot, count in oversized.items():
         faces = faces_in_slot(model, slot)
         tiles = []
-        for part in list(_fitting_parts(model, faces))[1:]:
+        for part in list(_fitting_parts(model, faces, limit))[1:]:
             face_slots[part] = len(slots)
             slots.append(model.slots[slot])
             tiles.append(str(len(slots)))
         message = (
             f"{quoted(model.slots[slot].name)} has {count:,} vertices, over a slot's limit of "
-            f"{MAX_SLOT_VERTICES:,}, so it is split: tile {listed(tiles, 100)} must repeat tile "
+            f"{limit:,}, so it is split: tile {listed(tiles, 100)} must repeat tile "
             f"{slot + 1}."
         )
         findings.add(Code.SLOT_OVERFLOW, message, locate(model, faces), topic=slot)
     return replace(model, face_slots=face_slots, slots=tuple(slots))
 
 
-def _fitting_parts(model: Model, faces: Ints) -> Iterator[Ints]:
+def _fitting_parts(model: Model, faces: Ints, limit: int) -> Iterator[Ints]:
     """Yield runs of faces, each as long as the vertex limit allows."""
-    window = 4 * MAX_SLOT_VERTICES  # a closed mesh has about two triangles for each vertex
+    window = 4 * limit  # a closed mesh has about two triangles for each vertex
     while len(faces):
         merged = merge_corners(model, faces[:window])
         # Vertices are numbered by first use, so the first corner past the limit ends the part.
-        over = np.flatnonzero(merged.numbers >= MAX_SLOT_VERTICES)
+        over = np.flatnonzero(merged.numbers >= limit)
         if not len(over) and window < len(faces):
             window *= 2
             continue

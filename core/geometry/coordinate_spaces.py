@@ -94,7 +94,8 @@ def stretched(model: Model, factors: Sequence[float]) -> Model:
         return model
     row = np.array(factors, np.float32)
     normals = unit(model.normals / row)
-    return replace(model, positions=model.positions * row, normals=normals)
+    rig = model._rig and model._rig.moved(np.diag([*factors, 1]))
+    return replace(model, positions=model.positions * row, normals=normals, _rig=rig)
 
 
 def transform(model: Model, matrix: Floats, *, flip_v: bool = False) -> Model:
@@ -111,6 +112,7 @@ def transform(model: Model, matrix: Floats, *, flip_v: bool = False) -> Model:
         positions=apply(matrix[:3], model.positions),
         normals=apply(normal_matrix, model.normals),
         _curves=tuple(moved(curve, matrix) for curve in model._curves),
+        _rig=model._rig and model._rig.moved(matrix),
     )
     if mirrors:
         return turned_over(model, np.ones(model.face_count, bool))

@@ -7,11 +7,13 @@ from itertools import accumulate
 import numpy as np
 
 from ..arrays import Array, Ints, group_by, offsets_of, renumber, used_rows
-from ..model import Model, take_faces
+from ..model import Model, take_faces, take_positions
+from ..rig import Skin
+from .unique_rows import merge_values
 
 
 def join(parts: Sequence[Model]) -> Model:
-    """Return one model made of parts that have the same slots and objects."""
+    """Return one model made of parts that have the same slots, objects and rig."""
     if len(parts) == 1:
         return parts[0]
 
@@ -34,12 +36,16 @@ def join(parts: Sequence[Model]) -> Model:
         colors = np.concatenate(
             [np.full_like(p.positions, np.nan) if p.colors is None else p.colors for p in parts]
         )
+    skin = None
+    if any(part._skin for part in parts):
+        skin = Skin.joined([p._skin or Skin.rigid(len(p.positions), None) for p in parts])
     return replace(
         parts[0],
         positions=chain("positions"),
         uvs=chain("uvs"),
         normals=chain("normals"),
         colors=colors,
+        _skin=skin,
         corner_positions=chain_indices("corner_positions", "positions"),
         corner_uvs=chain_indices("corner_uvs", "uvs"),
         corner_normals=chain_indices("corner_normals", "normals"),
@@ -83,17 +89,26 @@ def drop_unused(model: Model) -> Model:
     else:
         rows, corner_positions = _compact(model.corner_positions, len(model.positions))
     return replace(
-        model,
-        positions=model.positions[rows],
+        take_positions(model, rows),
         uvs=model.uvs[uv_rows],
         normals=model.normals[normal_rows],
-        colors=None if model.colors is None else model.colors[rows],
         corner_positions=corner_positions,
         corner_uvs=corner_uvs,
         corner_normals=corner_normals,
         edges=edges,
         points=points,
     )
+
+
+def welded(model: Model) -> Model:
+    """Return a model of faces alone with equal positions merged, unless their weights differ."""
+    values = model.positions
+    if model._skin:
+        values = np.hstack([values, *model._skin], dtype=np.float32)
+    first, numbers = merge_values(values)
+    if len(first) == len(values):
+        return model
+    return replace(take_positions(model, first), corner_positions=numbers[model.corner_positions])
 
 
 def _compact(indices: Ints, count: int) -> tuple[Ints | slice, Ints]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Ints, Mask
-from ..model import Model, corners_of
+from ..model import Model, corners_of, take_positions
 from .unique_rows import merge_rows
 
 _FEWEST_TO_COMPARE = 1000
@@ -49,8 +49,6 @@ def with_own_vertices(model: Model, corners: Ints) -> Model:
     corner_positions = model.corner_positions.copy()
     corner_positions[corners] = len(model.positions) + np.arange(len(corners))
     return replace(
-        model,
-        positions=model.positions[rows],
-        colors=None if model.colors is None else model.colors[rows],
+        take_positions(model, rows),
         corner_positions=corner_positions,
     )
