@@ -13,10 +13,10 @@ from support import ROOT
 LAYERS = {
     "core": "arrays colors limits progress text finding_codes options findings files model_settings"
     " mod_boundary mod_folders link_findings"
-    " atomic_write library_backend mtl_entry slot_appearance splines model geometry"
-    " engine textures formats lua lua_sandbox render mod_reader checks mod_writer export importer"
+    " atomic_write library_backend mtl_entry slot_appearance splines rig model geometry"
+    " animation engine textures formats lua lua_sandbox render mod_reader checks mod_writer export importer"
     " __init__",
-    "operators": "mesh_attributes settings materials library_backend ownership scene baking export"
+    "operators": "actions mesh_attributes settings materials library_backend ownership scene animation baking export"
     " export_mod importer ui __init__",
 }
 

@@ -1,0 +1,53 @@
+"""Leaving out the joints that change nothing."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..rig import NO_PARENT, Rig
+from .skinning import undoing
+
+_STILL = 1e-5
+
+
+def without_idle_joints(
+    rig: Rig, named: Collection[int], weighted: Collection[int]
+) -> tuple[Rig, Ints]:
+    """Return a rig without the joints that only go along with their parents, and the new numbers.
+
+    A joint that goes gets its parent's number. Those that Lua may look for by name stay.
+    """
+    undone = undoing(rig.rest)
+    moves, holders = rig.poses @ undone, set(rig.parents)
+    heirs = list(range(len(rig.names)))
+    for joint, parent in enumerate(rig.parents):
+        if joint in named or parent == NO_PARENT:
+            continue
+        goes_along = np.allclose(moves[:, joint], moves[:, parent], atol=_STILL)
+        if goes_along and not (joint in holders and _stretches(undone[parent] @ rig.rest[joint])):
+            heirs[joint] = heirs[parent]
+
+    needed = {*named, *(heirs[joint] for joint in weighted)}
+    kept = []
+    for joint, parent in enumerate(rig.parents):
+        is_still = np.allclose(moves[:, joint], np.identity(4), atol=_STILL)
+        is_bare_root = parent == NO_PARENT and is_still and not _stretches(rig.rest[joint])
+        if heirs[joint] == joint and (joint in needed or not is_bare_root):
+            kept.append(joint)
+    places = {joint: place for place, joint in enumerate(kept)}
+    numbers = [*(places.get(heir, NO_PARENT) for heir in heirs), NO_PARENT]
+    pruned = replace(
+        rig,
+        names=tuple(rig.names[joint] for joint in kept),
+        parents=tuple(numbers[rig.parents[joint]] for joint in kept),
+        rest=rig.rest[kept],
+        poses=rig.poses[:, kept],
+    )
+    return pruned, np.array(numbers[:-1], np.int32)
+
+
+def _stretches(matrix: Floats) -> bool:
+    sizes = np.linalg.norm(matrix[:3, :3], axis=0)
+    return not np.allclose(sizes, sizes[0])
