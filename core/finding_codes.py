@@ -124,7 +124,10 @@ class Code(Enum):
         "So does `luanti-obj convert`.",
     )
     FILE_TOO_LARGE = ERROR, "Simplify the model, lower the precision, or turn Triangulate off."
-    BAD_FILE_NAME = ERROR, "Use only a-z, A-Z, 0-9, _, - and dots, and end the name with .obj."
+    BAD_FILE_NAME = (
+        ERROR,
+        "Use only a-z, A-Z, 0-9, _, - and dots, and end the name with .obj, .b3d or .glb.",
+    )
     FOLDED_FACE = WARNING, *FIX
     MISSING_NORMALS = WARNING, *FIX
     ZERO_NORMALS = WARNING, *FIX
@@ -163,7 +166,12 @@ class Code(Enum):
     SAME_NAME = ERROR, "Rename one of them."
     MATERIAL_DIFFERS = WARNING, "Write Mod, with Bake set to Auto, would mend that."
     NOT_IN_THE_GAME = NOTE, "Nothing needs doing, unless you want to paint that into the colours."
-    STILL_POSE = NOTE, "Use glTF for a model that moves in the game, or Animation for Wavefront."
+    STILL_POSE = NOTE, "To have it move in the game, set its Format to B3D in the Luanti sidebar."
+    POSE_DIFFERS = (
+        WARNING,
+        "The game moves a mesh only by bones and whole objects. Use those, or remove the cause.",
+    )
+    FACES_BACKWARDS = NOTE, "If it does, tick Turn Round in the Luanti sidebar."
     SLOTS_MERGED = NOTE, "Nothing needs doing; they look the same as before."
     CANNOT_BAKE = ERROR, "Set Bake to Off to export without it, or choose a smaller Texture Size."
 
@@ -190,6 +198,7 @@ class Code(Enum):
     FILE_KEPT = WARNING, "Delete or rename the file to have it written again."
     ADD_TO_INIT = NOTE, "Press Copy Lua in the sidebar, and paste that into init.lua."
     DEPENDS_ON_MOD = NOTE, 'List that mod under "depends" in mod.conf.'
+    NEEDS_LATER_GAME = NOTE, "To run on older releases too, set its Format to B3D."
     BOX_TOO_LARGE = WARNING, "Mark smaller objects as its boxes in the Luanti sidebar."
     MOD_FAILED = (
         NOTE,

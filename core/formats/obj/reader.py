@@ -1,6 +1,5 @@
 """The entry points for reading a file in a dialect, or as the game does."""
 
-import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,21 +10,19 @@ from typing import TypeAlias
 import numpy as np
 
 from ...files import regular_size
-from ...finding_codes import Code, Severity
+from ...finding_codes import Code
 from ...findings import Findings
 from ...limits import MAX_FILE_BYTES
-from ...link_findings import report_link
-from ...mod_folders import link_out
 from ...model import Model
 from ...options import Dialect
 from ...progress import Progress, no_progress
+from ..model_file import reading, refuse_lfs_pointer
 from .dialects import RULES
 from .far_from_origin import far_middle, report_far
 from .luanti import loaded_mesh
 from .model_builder import ModelBuilder
 from .parser import Content, Document, parse
 
-LFS_POINTER = b"version https://git-lfs"
 _MAX_POINTER_BYTES = 1024
 _MAX_BYTES_TO_KEEP = 1 << 18
 
@@ -71,9 +68,7 @@ def open_document(source: Source, findings: Findings, progress: Progress = no_pr
     with _opened(source, findings) as content:
         if content.size < _MAX_POINTER_BYTES:
             with content.open() as stream:
-                if stream.read().startswith(LFS_POINTER):
-                    message = "The file is only a Git LFS pointer: the model was never downloaded."
-                    findings.refuse(Code.LFS_POINTER, message)
+                refuse_lfs_pointer(stream.read(), findings)
         return parse(content, findings, progress)
 
 
@@ -90,24 +85,16 @@ def build(
 
 @contextmanager
 def _opened(source: Source, findings: Findings) -> Iterator[Content]:
-    try:
-        if isinstance(source, bytes):
-            yield Content.of(source)
+    if isinstance(source, bytes):
+        yield Content.of(source)
+        return
+    path = Path(source)
+    with reading(path, findings):
+        size = regular_size(path, MAX_FILE_BYTES)
+        if size <= _MAX_BYTES_TO_KEEP:
+            yield Content.of(path.read_bytes())
         else:
-            path = source if isinstance(source, Path) else Path(source)
-            if link := link_out(path):
-                report_link(link, findings, Severity.ERROR)
-                findings.stop_on_error()
-            size = regular_size(path, MAX_FILE_BYTES)
-            if size <= _MAX_BYTES_TO_KEEP:
-                yield Content.of(path.read_bytes())
-            else:
-                yield Content(lambda: path.open("rb"), size)
-    except OSError as error:
-        code = Code.CANNOT_READ
-        if error.errno == errno.EFBIG:
-            code = Code.OVER_LIMIT
-        findings.refuse(code, f"Cannot read the file: {error.strerror}.")
+            yield Content(lambda: path.open("rb"), size)
 
 
 def read_for_luanti(path: Path, findings: Findings) -> Model:
