@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
 import bpy
-from bpy.types import Collection, Image, Material, Object, PropertyGroup
+from bpy.types import Action, Collection, Image, Material, Object, PropertyGroup
 
 from ...core.engine.limits import MAX_LIGHT
 from ...core.model_settings import Placement
@@ -29,6 +29,12 @@ IN_MOD = [
     ("AUTO", "Auto", "Export Mod writes it, unless it is new and hidden, or is another mod's", 0),
     ("YES", "Yes", "Export Mod writes it, as one model, even if it is hidden", 1),
     ("NO", "No", "Export Mod leaves it out. What the mod already has of it stays", 2),
+]
+FILE_FORMATS = [
+    ("AUTO", "Auto", "Keep the format that it has. A new model is B3D if it moves, else OBJ", 0),
+    ("OBJ", "OBJ", "A still pose, as text", 1),
+    ("B3D", "B3D", "With its rig and its animations, for every release of Luanti", 2),
+    ("GLB", "GLB", "With its rig and its animations, for Luanti 5.10 or later", 3),
 ]
 COLLISION_ROLES = ("BOX", "COLLISION")
 SELECTION_ROLES = ("BOX", "SELECTION")
@@ -96,6 +102,16 @@ class LUANTI_OBJ_PG_variant(PropertyGroup):
     )
 
 
+@_typed
+class LUANTI_OBJ_PG_animation(PropertyGroup):
+    action: Action | None = _props.PointerProperty(type=Action)
+    is_timeline: bool = _props.BoolProperty(
+        description="Stands for the whole timeline, not for an action that was deleted"
+    )
+    is_included: bool = _props.BoolProperty(name="Include", default=True)
+    loops: bool = _props.BoolProperty(name="Loop", default=True)
+
+
 class _Pins(Protocol):
     def __iter__(self) -> Iterator[LUANTI_OBJ_PG_pin]: ...
     def __len__(self) -> int: ...
@@ -146,6 +162,14 @@ class LUANTI_OBJ_PG_model(HowImported, PropertyGroup):
     mod: str = _props.StringProperty(description="Of a scene: the folder of its last Export Mod")
     model_id: str = _props.StringProperty(description="What a mod's ledger knows it by")
     in_mod: str = _props.EnumProperty(name="In Mod", items=IN_MOD)
+    file_format: str = _props.EnumProperty(name="Format", items=FILE_FORMATS)
+    turn_round: bool = _props.BoolProperty(
+        name="Turn Round",
+        description="Make its -Y side its front, as most downloaded characters need. In the game "
+        "a model's front is its +Y side",
+    )
+    animations: Any = _props.CollectionProperty(type=LUANTI_OBJ_PG_animation)
+    """It has a row only for those whose ticks the user has changed."""
     layout: str = _props.StringProperty(description="Where its parts stood when last exported")
     exported_from: str = _props.StringProperty(description="The .blend file's name at that time")
     ignored_offset: Sequence[float] = _props.FloatVectorProperty(
@@ -158,6 +182,7 @@ CLASSES = (
     LUANTI_OBJ_PG_material,
     LUANTI_OBJ_PG_pin,
     LUANTI_OBJ_PG_variant,
+    LUANTI_OBJ_PG_animation,
     LUANTI_OBJ_PG_model,
 )
 _OWNERS: dict[Any, Any] = {

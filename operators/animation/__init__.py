@@ -1,0 +1,1 @@
+"""Sampling how a model moves, as Blender evaluates it."""
