@@ -72,7 +72,7 @@ class CollectionTree:
     def is_helper(self, member: Object) -> bool:
         """Return whether an object only serves others: as a bone's shape, or an outlined cutter."""
         is_outlined = member.display_type in ("WIRE", "BOUNDS")
-        return (is_outlined and member in self._cutters) or member in self._bone_shapes
+        return (is_outlined and member in self._cutters) or member in self.bone_shapes
 
     @cached_property
     def _cutters(self) -> set[Object]:
@@ -86,7 +86,7 @@ class CollectionTree:
         return cutters
 
     @cached_property
-    def _bone_shapes(self) -> set[Object]:
+    def bone_shapes(self) -> set[Object]:
         poses = (member.pose for member in self._homes if member.pose)
         return {bone.custom_shape for pose in poses for bone in pose.bones}
 

@@ -90,6 +90,11 @@ class Scope:
         return self.members.taken
 
     @property
+    def is_turned(self) -> bool:
+        """Return whether the model is turned round, so that its -Y side is its front."""
+        return self.choice.dialect is Dialect.LUANTI and settings(self.model).turn_round
+
+    @property
     def origin(self) -> Vector:
         """Return the place in the scene that becomes the file's origin."""
         if self.offset is not None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import bpy
 import numpy as np
@@ -12,12 +12,20 @@ from bpy.types import Collection, Depsgraph, Material, Mesh, Object
 
 from ...core.arrays import Floats
 from ...core.options import Output
+from ...core.rig import Skin
 from ..materials.material_analysis import MaterialAnalysis
 from ..settings.blend_data import settings
 from .collection_tree import objects_within
 from .mesh_data import MeshData, read_mesh_data
 
 _WITH_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
+
+
+class Place(NamedTuple):
+    owner: Object
+    is_instance: bool
+    name: str
+    number: tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +43,10 @@ class Instance:
     is_evaluated: bool
     random_id: int | None
     """An instance's number for Object Info's Random."""
+    place: Place
+    """What it is known by from frame to frame."""
+    skin: Skin | None = None
+    """How it follows the joints, if the model moves."""
     unrendered: str = ""
     """The name of the member of an instanced collection that it is, if renders leave that out."""
 
@@ -47,7 +59,7 @@ def collect_instances(
     analyses_for: Callable[[Sequence[Material | None]], list[MaterialAnalysis | None]] | None,
 ) -> dict[Object, list[Instance]]:
     """Return each object's own mesh, followed by its instances."""
-    keyed: dict[Object, list[tuple[Any, Instance]]] = {member: [] for member in objects}
+    keyed: dict[Object, list[Instance]] = {member: [] for member in objects}
     disabled_in = cache(_disabled_in_renders)
     meshes: dict[Any, MeshData | None] = {}
     for entry in depsgraph.object_instances:
@@ -81,14 +93,17 @@ def collect_instances(
                 shown=shown.original,
                 is_evaluated=source.is_evaluated,
                 random_id=entry.random_id if entry.is_instance else None,
+                place=place_of(entry),
                 unrendered=unrendered,
             )
-            place = (entry.is_instance, shown.name, tuple(entry.persistent_id))
-            keyed[owner].append((place, instance))
-    return {
-        owner: [instance for _, instance in sorted(own, key=lambda pair: pair[0])]
-        for owner, own in keyed.items()
-    }
+            keyed[owner].append(instance)
+    return {owner: sorted(own, key=lambda each: each.place[1:]) for owner, own in keyed.items()}
+
+
+def place_of(entry: Any) -> Place:
+    """Return what one of a dependency graph's object instances is known by."""
+    owner = entry.parent if entry.is_instance else entry.object
+    return Place(owner.original, entry.is_instance, entry.object.name, tuple(entry.persistent_id))
 
 
 def _disabled_in_renders(instanced: Collection) -> set[Object]:

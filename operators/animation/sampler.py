@@ -1,0 +1,183 @@
+"""Sampling a model: its meshes at rest, its joints in every frame, and the weights between them."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Collection, Context, Depsgraph, Object
+
+from ...core.animation.pruning import without_idle_joints
+from ...core.animation.shear import without_shear
+from ...core.animation.skinning import renumbered
+from ...core.animation.transforms import invertible
+from ...core.arrays import Floats
+from ...core.findings import Findings
+from ...core.rig import Animation, Rig, check_rig_size
+from ..scene.mesh_instances import Instance
+from ..settings.blend_data import settings
+from .clips import TIMELINE, Clip, clips_of
+from .influences import armatures_among, influences_on, meshes_among
+from .joints import Joint, Skeleton, attachment_points
+from .pose_check import Part, PoseCheck
+from .stage import Stage, staged
+from .weights import Binding, binding_of
+
+_STILL = 1e-5
+_FEWER = "Untick some in the Animations panel of the Luanti sidebar, or use fewer bones."
+
+
+class Sampled(NamedTuple):
+    instances: list[Instance]
+    """They are at rest, and each has its skin."""
+    rig: Rig
+
+
+def sample(
+    context: Context,
+    model: Collection,
+    objects: Sequence[Object],
+    collect: Callable[[Depsgraph], list[Instance]],
+    findings: Findings,
+) -> Sampled | None:
+    """Return how a model moves, or None if it has neither an action nor an armature.
+
+    `collect` reads the objects' meshes. Raises `ObjError` past a limit.
+    """
+    objects = meshes_among(objects)
+    empties = _empties_of(model, objects)
+    influences = influences_on([*objects, *empties])
+    clips = [clip for clip in clips_of(model, influences) if clip.is_included]
+    if not (clips or armatures_among(influences)):
+        return None
+    check_rig_size(1, sum(len(clip.frames) for clip in clips), findings, _FEWER)
+    now = context.scene.frame_current
+    played = clips or [Clip(TIMELINE, None, range(now, now + 1))]
+    with staged(context, [*objects, *empties], influences, played) as stage:
+        with stage.at_rest() as depsgraph:
+            instances = collect(depsgraph)
+            bindings = [binding_of(instance, depsgraph) for instance in instances]
+            skeleton = _skeleton_of(bindings, [*objects, *empties], influences)
+            if not (instances and skeleton.joints):
+                return None
+            rest = skeleton.read(depsgraph)
+        frame_count = sum(len(clip.frames) for clip in played)
+        check_rig_size(len(skeleton.joints), frame_count, findings, _FEWER)
+        instances, rest = _with_some_size(stage, played, skeleton, instances, bindings, rest)
+        parts = [_part_of(*pair, skeleton) for pair in zip(instances, bindings, strict=True)]
+        check = PoseCheck([part for part in parts if not part.instance.unrendered] or parts, rest)
+        poses = []
+        for clip in played:
+            for frame, depsgraph in zip(clip.frames, stage.play(clip), strict=True):
+                poses.append(skeleton.read(depsgraph))
+                check.compare(depsgraph, poses[-1], clip.name, frame)
+
+    render = context.scene.render
+    rig = Rig(
+        names=skeleton.names(),
+        parents=skeleton.parents(),
+        rest=rest,
+        poses=np.array(poses),
+        frame_rate=render.fps / render.fps_base,
+    )
+    axes = skeleton.axes(rest)
+    nested, numbers = without_shear(rig.multiplied(np.identity(4), axes))
+    check.allow_for(rig, nested.poses[:, numbers], nested.rest[numbers])
+    check.report(findings)
+    named = {numbers[skeleton.numbers[joint]] for joint in filter(_is_named, skeleton.joints)}
+    weighted = {each for part in parts for each in numbers[part.joints()]}
+    rig, kept = without_idle_joints(_with_animations(nested, clips), named, weighted)
+    moved = [replace(part.instance, skin=renumbered(part.skin, kept[numbers])) for part in parts]
+    return Sampled(moved, rig)
+
+
+def _empties_of(model: Collection, objects: Sequence[Object]) -> list[Object]:
+    """Return the empties that a model has as places to attach things to."""
+    family = {each for each in influences_on(objects) if isinstance(each, Object)}
+
+    def belongs(member: Object | None) -> bool:
+        return bool(member and (member in family or belongs(member.parent)))
+
+    empties = (each for each in model.all_objects if each.type == "EMPTY" and not each.is_instancer)
+    own = (each for each in empties if each.name in model.objects or belongs(each))
+    return sorted((e for e in own if settings(e).role == "MESH"), key=lambda each: each.name_full)
+
+
+def _skeleton_of(
+    bindings: Sequence[Binding], members: Sequence[Object], influences: Sequence[Any]
+) -> Skeleton:
+    weighted = [
+        each.joints[number]
+        for each in bindings
+        for number in np.unique(each.skin.joints[each.skin.weights > 0])
+    ]
+    armatures = [armature for each in bindings for armature in each.armatures]
+    armatures += [joint._replace(bone="") for joint in weighted if joint and joint.bone]
+    bones = (b for each in dict.fromkeys(armatures) for b in attachment_points(each, influences))
+    empties = (Joint(each) for each in members if each.type == "EMPTY" and not each.is_instancer)
+    return Skeleton([*bones, *filter(None, weighted), *empties])
+
+
+def _with_some_size(
+    stage: Stage,
+    clips: Sequence[Clip],
+    skeleton: Skeleton,
+    instances: list[Instance],
+    bindings: Sequence[Binding],
+    rest: Floats,
+) -> tuple[list[Instance], Floats]:
+    """Give a joint that starts at a scale of zero another rest: where it is largest."""
+    is_flat = np.abs(invertible(rest) - rest).max(axis=(1, 2)) > _STILL
+    if not is_flat.any():
+        return instances, rest
+    rest, instances = rest.copy(), instances.copy()
+    volumes = np.zeros(len(rest))
+    for clip in clips:
+        for depsgraph in stage.play(clip):
+            pose = skeleton.read(depsgraph)
+            own = np.abs(np.linalg.det(pose[:, :3, :3]))
+            has_grown = is_flat & (own > volumes)
+            rest[has_grown], volumes[has_grown] = pose[has_grown], own[has_grown]
+            for number, (instance, binding) in enumerate(zip(instances, bindings, strict=True)):
+                joint = skeleton.numbers.get(binding.joints[0], 0)
+                if has_grown[joint] and instance.random_id is None:
+                    matrix = np.array(instance.owner.evaluated_get(depsgraph).matrix_world)
+                    instances[number] = replace(instance, matrix=matrix)
+    return instances, invertible(rest)
+
+
+def _part_of(instance: Instance, binding: Binding, skeleton: Skeleton) -> Part:
+    # A bone that has no weights may be missing from the skeleton.
+    numbers = np.array([skeleton.numbers.get(joint, 0) for joint in binding.joints])
+    return Part.of(instance, renumbered(binding.skin, numbers), binding.lost)
+
+
+def _is_named(joint: Joint) -> bool:
+    """Return whether Lua may look for a joint by its name."""
+    return bool(joint.bone) or joint.member.type == "EMPTY"
+
+
+def _with_animations(rig: Rig, clips: Sequence[Clip]) -> Rig:
+    """Return the rig with an animation for each clip that moves it, and no other frames."""
+    animations: list[Animation] = []
+    poses, playing = [], []
+    start = end = 0
+    for clip in clips:
+        own, start = rig.poses[start : start + len(clip.frames)], start + len(clip.frames)
+        if np.abs(own - rig.rest).max() > _STILL or _idleness(clip.name):
+            animations.append(Animation(clip.name, end, end + len(own) - 1, clip.loops))
+            poses.append(own)
+            end += len(own)
+            playing += [clip.name] * clip.is_playing
+    if not animations:
+        return replace(rig, poses=rig.poses[:1])
+    names = [each.name for each in animations]
+    idle = sorted(filter(_idleness, names), key=len)
+    opening = (idle or playing or names)[0]
+    return replace(rig, poses=np.concatenate(poses), animations=(*animations,), opening=opening)
+
+
+def _idleness(name: str) -> bool:
+    """Return whether an action is an idle one. Importers add to the name, as in "Rig|Idle"."""
+    return "idle" in re.split(r"[\W_]+", name.lower())
