@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..animation.skinning import posed
 from ..atomic_write import replace_files
 from ..checks.checklist import check_limits
 from ..finding_codes import Code
@@ -14,8 +15,10 @@ from ..formats.mesh_formats import format_of
 from ..formats.mesh_output import Encoded, Extras
 from ..formats.obj.dialects import RULES
 from ..formats.rounding import round_to
+from ..geometry.coordinate_spaces import stretched
 from ..geometry.polygon_triangulation import triangulate
 from ..geometry.triangles import Triangles, cut
+from ..mod_writer.registrations import kind_of
 from ..model import Model, faces_of, locate, only_triangles
 from ..options import Dialect, Groups, Output, Target
 
@@ -113,9 +116,15 @@ def encode_mesh(
 
     Errors are left in `findings`.
     """
-    encoded = format_of(path).write(model, path, output, extras, findings)
+    mesh_format, units = format_of(path), 1
+    is_only_a_node = bool(targets) and not any(kind_of(each).has_entity for each in targets)
+    if is_only_a_node or not mesh_format.holds_rig:
+        model = posed(model)
+    if is_only_a_node:
+        units = mesh_format.node_units
+    encoded = mesh_format.write(stretched(model, [units] * 3), path, output, extras, findings)
     if not output.is_luanti:
         return encoded
     blocks = tuple(encoded.files[path])
     check_limits(encoded.model, path, sum(map(len, blocks)), targets, findings)
-    return Encoded(encoded.model, {path: blocks})
+    return Encoded(stretched(encoded.model, [1 / units] * 3), {path: blocks})

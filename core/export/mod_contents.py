@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ..animation.skinning import posed
 from ..arrays import Floats
 from ..findings import Findings
+from ..formats.mesh_formats import OBJ, format_of
 from ..formats.mesh_output import Extras
 from ..geometry.box_fitting import fit_part
 from ..geometry.coordinate_spaces import file_to_game, stretched, transform
@@ -27,7 +29,7 @@ from ..mod_writer.registrations import Registration, kind_of
 from ..mod_writer.texture_files import TextureFiles, plan_textures
 from ..model import Model, appearance_of
 from ..model_settings import ModelSettings, Placement
-from ..options import ExportOptions, Space
+from ..options import ExportOptions, Space, Target
 from ..render.inventory_icon import icon_of
 from ..slot_appearance import Picture
 from ..text import identifier
@@ -110,6 +112,7 @@ class ModContents:
             self.texture_files,
             self._findings,
             overwrite=self._mods.overwrite,
+            least_release=self._least_release(),
         )
 
     def registration(self, version: Version) -> Registration:
@@ -124,6 +127,8 @@ class ModContents:
             description=description,
             material=version.material,
         )
+        if version.model._rig and version.model._rig.animations:
+            plain = replace(plain, is_animated=True)
         return plain.configured(settings, [part.suffix for part in version.parts])
 
     def fields(self, written: Model, mesh: str) -> DefinitionFields:
@@ -132,7 +137,21 @@ class ModContents:
         textures = plan_textures(written.slots, self.texture_files, self._kind.has_entity, findings)
         boxes = plan_boxes(self._in_game(written), self._snapshot.boxes, options, findings)
         settings = self._snapshot.model_settings
-        return DefinitionFields(mesh, options.space, textures, *boxes, settings)
+        fields = DefinitionFields(mesh, options.space, textures, *boxes, settings, written._rig)
+        has_two_sizes = written._rig or format_of(mesh).node_units != 1
+        if self._kind.has_node and self._kind.has_entity and has_two_sizes:
+            # Releases disagree on the size of such a file as a node, so the node gets an OBJ.
+            path = self._model.mesh.with_name(f"{Path(mesh).stem}_node{OBJ.suffix}")
+            still = encode_mesh(written, path, options.output, Extras(), {Target.BOTH}, findings)
+            self._files[path] = b"".join(still.files[path])
+            return replace(fields, as_node=self.fields(still.model, path.name))
+        return fields
+
+    def _least_release(self) -> str:
+        mesh_format = format_of(self._model.mesh)
+        if self._kind.has_entity:
+            return mesh_format.least_release
+        return mesh_format.least_release_as_node
 
     def _add(self, version: Version, registration: Registration) -> Model:
         """Add a version's meshes and its Lua, and return its model as written."""
@@ -199,7 +218,7 @@ class ModContents:
 
 
 def _in_game(space: Space, model: Model) -> Model:
-    return transform(stretched(model, space.stretch), file_to_game(space))
+    return transform(stretched(posed(model), space.stretch), file_to_game(space))
 
 
 def _geometry_of(model: Model) -> Hashable:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from .. import mod_folders
+from ..animation.skinning import posed
 from ..checks.checklist import check_appearance, targets_of, uses_as
 from ..checks.model_checks import check_uvs, check_winding
 from ..files import digest_of
@@ -96,7 +97,7 @@ def _plan_for_luanti(
         main = Version(encoded.model, content=encoded.files[path])
         check_appearance(main.model, space, uses_as(space, definitions), findings)
         check_against_authors_lua(main.model, space, definitions, findings)
-    check_footing(main.model, space, snapshot.model_settings, findings)
+    check_footing(posed(main.model), space, snapshot.model_settings, findings)
     repainted = repainted_files(main.model.slots, snapshot.images.own)
     files = {path: main.content or (), **{file: [each] for file, each in repainted.items()}}
     if not in_mod:

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..formats.mesh_formats import OBJ
+from ..animation.skinning import posed
+from ..formats.mesh_formats import MeshFormat
 from ..geometry.coordinate_spaces import units_per_node
 from ..geometry.vectors import bounds
 from ..lua.serializer import to_lua
@@ -39,9 +40,9 @@ world_start_time = 12000
 """
 
 
-def model_path(folder: Path, item: str) -> Path:
+def model_path(folder: Path, item: str, mesh_format: MeshFormat) -> Path:
     """Return where in a scratch folder the model is to be exported."""
-    return folder / "world/game/mods/trial/models" / f"trial_{item}{OBJ.suffix}"
+    return folder / "world/game/mods/trial/models" / f"trial_{item}{mesh_format.suffix}"
 
 
 def make_world(folder: Path, plan: Plan) -> None:
@@ -91,9 +92,11 @@ def start(program: Sequence[str], folder: Path) -> subprocess.Popen[bytes]:
 
 
 def _shown(plan: Plan) -> dict[str, str | float | list[str]]:
-    low, high = bounds(plan.model.positions) / units_per_node(plan.options.space)
+    low, high = bounds(posed(plan.model).positions) / units_per_node(plan.options.space)
     first = plan.mod_files.registrations[0]
-    is_entity, on_wall = not first.has_node, isinstance(first, Node) and first.on_wall
+    animations = plan.model._rig.animations if plan.model._rig else ()
+    is_entity = bool(animations) or not first.has_node
+    on_wall = not is_entity and isinstance(first, Node) and first.on_wall
     lift = -0.5 - low[1]
     if is_entity:
         height = lift
@@ -103,6 +106,8 @@ def _shown(plan: Plan) -> dict[str, str | float | list[str]]:
     return {
         "name": first.name,
         "items": [each.item for each in plan.mod_files.registrations],
+        "is_entity": is_entity,
+        "animations": [each.name for each in animations],
         "on_wall": on_wall,
         "height": height,
         "x": -(low[0] + high[0]) / 2,

@@ -8,12 +8,16 @@ from ..formats.obj.number_formatting import format_number
 Literal: TypeAlias = "str | float | bool | Sequence[Literal] | Mapping[str, Literal]"
 
 _LINE_WIDTH = 80
+_KEYWORDS = {
+    *("and", "break", "do", "else", "elseif", "end", "false", "for", "function", "goto", "if"),
+    *("in", "local", "nil", "not", "or", "repeat", "return", "then", "true", "until", "while"),
+}
 
 
 def to_lua(value: Literal, depth: int = 0) -> str:
     """Return a value as a Lua literal.
 
-    Keys must be Lua names. Strings may hold anything.
+    Keys and strings may hold anything.
     """
     if isinstance(value, str):
         return '"' + "".join(map(_escape, value)) + '"'
@@ -24,7 +28,7 @@ def to_lua(value: Literal, depth: int = 0) -> str:
     if isinstance(value, int | float):
         return format_number(value, 6)
     if isinstance(value, Mapping):
-        fields = [f"{key} = {to_lua(item, depth + 1)}" for key, item in value.items()]
+        fields = [f"{_key(key)} = {to_lua(item, depth + 1)}" for key, item in value.items()]
     else:
         fields = [to_lua(item, depth + 1) for item in value]
     one_line = "{" + ", ".join(fields) + "}"
@@ -32,6 +36,12 @@ def to_lua(value: Literal, depth: int = 0) -> str:
         return one_line
     indent = "\t" * depth
     return "{\n" + "".join(f"{indent}\t{field},\n" for field in fields) + indent + "}"
+
+
+def _key(key: str) -> str:
+    if key.isascii() and key.isidentifier() and key not in _KEYWORDS:
+        return key
+    return f"[{to_lua(key)}]"
 
 
 def _escape(character: str) -> str:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from ..formats.mesh_formats import MeshFormat, format_of
 from ..geometry.coordinate_spaces import units_per_node
 from ..lua.serializer import Literal, to_lua
 from ..mod_reader.tile_definitions import as_literal
 from ..model_settings import ModelSettings, Placement
 from ..options import Space
+from ..rig import Rig
 from ..slot_appearance import Alpha, Tile
 from .texture_files import Textures
 
@@ -23,9 +25,14 @@ class DefinitionFields:
     collision_boxes: Floats
     selection_boxes: Floats
     settings: ModelSettings
+    rig: Rig | None = None
+    as_node: "DefinitionFields | None" = None
+    """The node's fields, if it has another mesh than the entity."""
 
     def node(self) -> dict[str, Literal]:
         """Return the fields of a node's definition."""
+        if self.as_node:
+            return self.as_node.node()
         slots = self.textures.slots
         fields: dict[str, Literal] = {"drawtype": "mesh", "mesh": self.mesh}
         fields["tiles"] = [as_literal(slot.tile) for slot in slots]
@@ -64,11 +71,29 @@ class DefinitionFields:
             fields["physical"] = False
         fields["collisionbox"] = _union(self.collision_boxes)
         fields["selectionbox"] = _union(self.selection_boxes)
+        if self.rig and self.rig.animations:
+            fields["animations"] = animation_table(self.rig, format_of(self.mesh))
+            fields["first_animation"] = self.rig.opening
         return fields
 
     @property
     def _light(self) -> int:
         return self.settings.light or self.textures.light_level
+
+
+def animation_table(rig: Rig, mesh_format: MeshFormat) -> dict[str, Literal]:
+    """Return each animation's arguments for `set_animation`, by its name."""
+    speed, step = rig.frame_rate, 1.0
+    if mesh_format.counts_seconds:
+        speed, step = 1, 1 / rig.frame_rate
+    return {
+        each.name: {
+            "range": {"x": each.first * step, "y": each.last * step},
+            "speed": speed,
+            "loop": each.loops,
+        }
+        for each in rig.animations
+    }
 
 
 def generated_file(table: Literal) -> str:

@@ -1,5 +1,6 @@
 """Whether generated Lua that someone has edited still fits its model."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from ..slot_appearance import Tile
 
 
 def still_fits(edited: bytes, wanted: bytes, is_generated: Callable[[str], bool]) -> bool:
-    """Return whether the edited file has the meshes and the tiles that the model now needs.
+    """Return whether the edited file has the meshes, tiles and frames that the model now needs.
 
     A tile that names a texture of the author's own is their choice. `is_generated` tells whether
     an export wrote a texture.
@@ -29,4 +30,9 @@ def still_fits(edited: bytes, wanted: bytes, is_generated: Callable[[str], bool]
             return False
         return all(map(tile_fits, their.tiles, our.tiles))
 
-    return len(theirs) == len(ours) and all(map(fits, theirs, ours))
+    has_the_frames = _frame_ranges(edited) == _frame_ranges(wanted)
+    return has_the_frames and len(theirs) == len(ours) and all(map(fits, theirs, ours))
+
+
+def _frame_ranges(source: bytes) -> list[bytes]:
+    return re.findall(rb"range=\{[^}]*\}", re.sub(rb"\s+", b"", source))

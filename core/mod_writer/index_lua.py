@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from textwrap import indent
 
 from ..lua.serializer import to_lua
 from .ledger import Ledger
@@ -14,6 +15,7 @@ INDEX = f"{GENERATED}/index.lua"
 HEADING = "-- Written by Luanti OBJ at each export. Put your own code in init.lua."
 FOLDER = f'local folder = core.get_modpath(core.get_current_modname()) .. "/{GENERATED}/"'
 LOADING = {
+    "animation": 'change = dofile(folder .. "lib/animation.lua")(change or function() end)',
     "register": 'local register = dofile(folder .. "lib/register.lua")(change or function() end)',
     "structure": 'local register_structure = dofile(folder .. "lib/structure.lua")',
     "former": 'local former = dofile(folder .. "lib/former.lua")(register)',
@@ -46,6 +48,8 @@ def index_files(ledger: Ledger, registrations: Sequence[Registration]) -> dict[s
     """Return the index and the libraries that it loads, by their paths within the mod."""
     former = list(_former_statements(ledger, registrations))
     libraries = ["register"]
+    if any(each.is_animated for each in registrations):
+        libraries.insert(0, "animation")
     if any(isinstance(each, Structure) for each in registrations):
         libraries.append("structure")
     if former:
@@ -72,6 +76,9 @@ def stand_alone_lua(registration: Registration, table: str) -> str:
     functions = re.finditer(r"^\tfunction register\.(\w+)\(.*?^\tend\n", source, re.M | re.S)
     body = "".join(each[0] for each in functions if needed.get(each[1]))
     opening = "do\n\tlocal register, change = {}, function(name, def) end\n"
+    if registration.is_animated:
+        animation = indent(library("animation").decode().partition("\n")[2], "\t\t")
+        opening += f"\tchange = (function()\n{animation}\tend)()(change)\n"
     return f"{opening}{body}\t{_statement(registration, table)}\nend\n"
 
 

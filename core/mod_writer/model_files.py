@@ -1,20 +1,18 @@
 """Deciding which of a model's files are written into its mod, and what the index registers."""
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .. import mod_folders
 from ..engine.limits import MAX_MEDIA_BYTES
 from ..files import FileState, digest_of
 from ..finding_codes import Code, Severity
 from ..findings import Findings
-from ..text import listed, quoted
 from . import index_lua
 from .edited_lua import still_fits
-from .open_mod import MOD_NAME, Mod, ModelInMod
+from .mod_conf import plan_conf
+from .open_mod import Mod, ModelInMod
 from .registrations import Registration
 from .texture_files import TextureFiles
 
@@ -47,6 +45,7 @@ def plan_model_files(
     findings: Findings,
     *,
     overwrite: bool,
+    least_release: str,
 ) -> ModelFiles:
     """Plan a model's files, of which `own` are its meshes and its Lua."""
     mod = model.mod
@@ -68,9 +67,9 @@ def plan_model_files(
                 changed[path] = content
 
     _check_names(model, registrations, findings)
-    changed |= _new_conf(mod, texture_files.borrowed, findings)
+    changed |= plan_conf(mod, texture_files.borrowed, least_release, findings)
     init = mod.root / "init.lua"
-    if _is_absent(mod, init):
+    if mod.lacks(init):
         changed[init] = index_lua.starting_lua(model.name).encode()
     elif registrations and not (mod.old_init or _calls_for(model) or init in mod.pending):
         message = "To register this model and all later ones, init.lua needs one more line."
@@ -199,11 +198,6 @@ def _lua_fits(mod: Mod, path: Path, wanted: bytes) -> bool:
     )
 
 
-def _is_absent(mod: Mod, path: Path) -> bool:
-    """Return whether nothing is at a path. A link that leads nowhere is something."""
-    return path not in mod.pending and not os.path.lexists(path)
-
-
 def _check_names(
     model: ModelInMod, registrations: Sequence[Registration], findings: Findings
 ) -> None:
@@ -222,34 +216,3 @@ def _check_names(
                 taken |= names & {each.name, *each.item_names()}
     if taken:
         findings.add(Code.SAME_NAME, f"Two things in the mod would be named {min(taken)}.")
-
-
-def _new_conf(mod: Mod, borrowed: Mapping[str, Path], findings: Findings) -> dict[Path, bytes]:
-    """Return mod.conf, if it is absent. Once written, it is the author's."""
-    files, lenders = {}, _lenders(mod, borrowed)
-    listed_already = set()
-    if lenders:
-        listed_already = mod_folders.dependencies(mod.root)
-    if _is_absent(mod, mod.root / "mod.conf"):
-        settings = f"name = {mod.name}\n"
-        # A `depends` in mod.conf would replace those in an older mod's depends.txt.
-        if lenders and _is_absent(mod, mod.root / "depends.txt"):
-            listed_already = set(filter(MOD_NAME.fullmatch, lenders))
-            settings += f"depends = {', '.join(sorted(listed_already))}\n"
-        files[mod.root / "mod.conf"] = settings.encode()
-    for name, textures in lenders.items():
-        message = f"The mod {quoted(name)} has {listed(textures)}, so that is used, not copied."
-        remedy = None
-        if name in listed_already:
-            remedy = "Your mod depends on it already."
-        findings.add(Code.DEPENDS_ON_MOD, message, topic=name, remedy=remedy)
-    return files
-
-
-def _lenders(mod: Mod, borrowed: Mapping[str, Path]) -> dict[str, list[str]]:
-    """Return the other mods whose textures are referred to, each with those textures."""
-    lenders: dict[str, list[str]] = {}
-    for texture, owner in borrowed.items():
-        if mod_folders.is_mod(owner) and mod_folders.name_of(owner) != mod.name:
-            lenders.setdefault(mod_folders.name_of(owner), []).append(texture)
-    return lenders

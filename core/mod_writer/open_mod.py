@@ -1,5 +1,6 @@
 """A mod that is being exported to, as it will be once the export is committed."""
 
+import os
 import re
 from collections.abc import Collection
 from contextlib import ExitStack, suppress
@@ -87,6 +88,10 @@ class Mod:
 
     def contains(self, path: Path) -> bool:
         return lies_within(path, self.root)
+
+    def lacks(self, path: Path) -> bool:
+        """Return whether nothing is at a path. A link that leads nowhere is something."""
+        return path not in self.pending and not os.path.lexists(path)
 
     def read(self, path: Path) -> bytes:
         """Return a file's content, or nothing if it is absent or outside the mod."""

@@ -37,6 +37,7 @@ class Registration:
     """The parts that it had as a structure and has no more, which worlds may still hold."""
     was_node: bool = False
     """Whether it is now only an entity, and worlds may still hold it as a node."""
+    is_animated: bool = False
 
     @property
     def part_suffixes(self) -> tuple[str, ...]:
@@ -69,7 +70,7 @@ class Registration:
 
     def about(self) -> dict[str, Literal]:
         """Return what the generated library is told besides the model's fields."""
-        return {"description": self.description, "icon": self.icon}
+        return {"description": self.description, "icon": self.icon, "is_animated": self.is_animated}
 
     def configured(self, settings: ModelSettings, parts: Sequence[str]) -> Self:
         """Return the registration with those of a model's settings that its kind has a use for."""

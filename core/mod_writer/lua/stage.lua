@@ -17,6 +17,12 @@ core.register_on_generated(function(low, high)
 	map:write_to_map()
 end)
 
+local function show_playing(entity)
+	local number = table.indexof(shown.animations, entity.playing)
+	local text = ("%s (%d of %d). Click for the next."):format(entity.playing, number, #shown.animations)
+	entity.object:set_nametag_attributes({text = text})
+end
+
 local function put_up()
 	local place = vector.new(0, shown.height, 0)
 	if shown.on_wall then
@@ -24,12 +30,25 @@ local function put_up()
 			for y = -1, 1 do core.set_node(vector.offset(place, x, y, 1), {name = "stage:floor"}) end
 		end
 	end
-	if core.registered_nodes[shown.name] then
-		core.set_node(place, {name = shown.name})
-	else
-		core.add_entity(place, shown.name)
+	if not shown.is_entity then return core.set_node(place, {name = shown.name}) end
+	local object = core.add_entity(place, shown.name)
+	if #shown.animations > 0 then
+		object:set_yaw(math.pi) -- it faces the player
+		show_playing(object:get_luaentity())
 	end
 end
+
+-- A click with either button steps to the next animation.
+core.register_on_mods_loaded(function()
+	if #shown.animations == 0 then return end
+	local def = core.registered_entities[shown.name]
+	function def.on_rightclick(self)
+		self:play(shown.animations[table.indexof(shown.animations, self.playing) % #shown.animations + 1])
+		show_playing(self)
+		return true
+	end
+	def.on_punch = def.on_rightclick
+end)
 
 core.register_on_newplayer(function(player)
 	core.set_player_privs(player:get_player_name(), {interact = true, fly = true, fast = true})
