@@ -1,23 +1,17 @@
-"""Models that move: one file for each frame, or else a word that the pose is still."""
+"""Exporting a model as one file for each frame, for other programs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
-from bpy.types import Context, Object
+from bpy.types import Context
 
-from ...core.finding_codes import Code
-from ...core.findings import Findings
 from ...core.limits import MAX_FRAMES
 from ...core.options import OptionError
-from ...core.text import listed, quoted
 from ..ownership.file_claims import claims_of
 from ..scene.collection_tree import CollectionTree
 from ..scene.export_scope import scope_of
 from .request import Request
-
-_SIMULATIONS = {"CLOTH", "SOFT_BODY", "WAVE", "BUILD", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}
 
 
 @contextmanager
@@ -45,20 +39,3 @@ def frame_by_frame(context: Context, request: Request) -> Iterator[Iterator[Requ
         yield requests()
     finally:
         scene.frame_set(before[0], subframe=before[1])
-
-
-def report_still_pose(objects: Sequence[Object], findings: Findings) -> None:
-    if moving := [quoted(member.name) for member in objects if _moves(member)]:
-        message = f"OBJ holds a still pose, so {listed(moving)} is written as it is in this frame."
-        findings.add(Code.STILL_POSE, message)
-
-
-def _moves(member: Any) -> bool:
-    modifiers = member.modifiers[:]
-    owners = [member.data, getattr(member.data, "shape_keys", None)]
-    owners += [getattr(modifier, "object", None) for modifier in modifiers]
-    while member:
-        owners, member = [*owners, member], member.parent
-    animations = (getattr(owner, "animation_data", None) for owner in owners)
-    is_keyed = any(each and (each.action or each.nla_tracks) for each in animations)
-    return is_keyed or any(modifier.type in _SIMULATIONS for modifier in modifiers)

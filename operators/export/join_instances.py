@@ -45,10 +45,12 @@ def join_instances(
             points=points,
         )
 
-    parts = [
-        transform(labelled(p.shape, model, p.owner, p.own_faces), to_origin @ p.matrix)
-        for p, model in instances
-    ]
+    parts = []
+    for instance, model in instances:
+        part = labelled(instance.shape, model, instance.owner, instance.own_faces)
+        if instance.skin:
+            part = replace(part, _skin=instance.skin)
+        parts.append(transform(part, to_origin @ instance.matrix))
     return replace(
         join(parts) if parts else empty_model(),
         objects=tuple(owner.name for owner in owners),

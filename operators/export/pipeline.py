@@ -13,6 +13,8 @@ from ...core.export.snapshot import Snapshot
 from ...core.export.transaction import Transaction, transaction
 from ...core.finding_codes import Code, Severity
 from ...core.findings import Finding, Findings, ObjError
+from ...core.formats.mesh_formats import SUFFIXES
+from ...core.mod_writer.open_mod import root_of
 from ...core.progress import Progress, no_progress, stage
 from ...core.text import listed, plural, quoted
 from ..materials.images import is_open
@@ -160,6 +162,7 @@ class Pipeline:
                 continue
             with suppress(ObjError):
                 mods = self.files.mods
+                self._replace_other_format(request, findings)
                 plan = plan_export(job.snapshot, request.path, request.options, mods, findings)
                 job.plan = plan
                 compare_with_import(request, len(plan.model.slots), findings)
@@ -170,6 +173,22 @@ class Pipeline:
                 self.files.add(plan, findings, model_id)
                 written[job] = Written.of(request, job.snapshot, plan, model_id, findings)
         return written
+
+    def _replace_other_format(self, request: Request, findings: Findings) -> None:
+        """Have a model take the place of the mod's model of the same name in another format."""
+        path, mods = request.path, self.files.mods
+        if not (request.options.write_mod and (root := root_of(path))):
+            return
+        mod = mods.open(root)
+        for other in (path.with_suffix(suffix) for suffix in SUFFIXES if suffix != path.suffix):
+            if other.name not in mod.ledger.models:
+                continue
+            is_its_own = other == request.former and not request.is_remade
+            if not (is_its_own or request.is_path_given or mods.overwrite):
+                name = quoted(request.scope.model.name)
+                message = f"The mod has another model in {other.name}, which is not {name}."
+                findings.refuse(Code.NOT_ITS_FILE, message)
+            self.files.update_of(mod).rename({other.name: path.name})
 
     def _ask_before_overwriting(self, request: Request, plan: Plan, findings: Findings) -> None:
         path, mods = request.path, self.files.mods

@@ -1,13 +1,13 @@
 """What to export, where and how: from the operator's properties, an exporter, or an import."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.types import Collection
 
-from ...core.formats.mesh_formats import OBJ
+from ...core.formats.mesh_formats import OBJ, format_of
 from ...core.mod_writer.registrations import kind_of
 from ...core.options import (
     FROM_LUA,
@@ -21,14 +21,16 @@ from ...core.options import (
     flatten,
 )
 from ...core.text import identifier
+from ..animation.movement import pivot_if_moving
 from ..ownership.file_claims import latest_exporter, source_of
-from ..ownership.overwrite_rules import Destination
+from ..ownership.overwrite_rules import Destination, lack_of_right
 from ..scene.collection_tree import CollectionTree
 from ..scene.export_scope import Choice, Scope, scope_of
 from ..settings.blend_data import settings
 from ..settings.blend_paths import model_path_of
-from ..settings.collection_exporters import exporters, file_of
+from ..settings.collection_exporters import exporters, file_of, game_exporters
 from ..settings.option_properties import options_from
+from .file_format import after_change_of_format, in_chosen_format, start_if_moving
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,19 @@ class Request:
     """Whether the collection now holds another model than the one that it last exported."""
     reads_images: bool = False
     """Whether its textures are needed though no mod is written, as they are for Copy Lua."""
+    is_reformatted: bool = False
+    """Whether its path is a stored one with the suffix of a newly chosen format."""
+
+    @property
+    def holds_rig(self) -> bool:
+        """Return whether the file can move in the game, which takes its format and its target."""
+        return format_of(self.path).holds_rig and kind_of(self.options.space.target).has_entity
+
+    def at(self, path: Path) -> "Request":
+        """Return the request for another path, which the model does not remember."""
+        choice = replace(self.scope.choice, path=path, is_stored=False)
+        options = format_of(path).fitted(self.options)
+        return replace(self, scope=replace(self.scope, choice=choice), path=path, options=options)
 
     @property
     def destination(self) -> Destination:
@@ -53,7 +68,8 @@ class Request:
     @property
     def is_path_given(self) -> bool:
         """Return whether the user chose this path just now, so that it may simply be written."""
-        return not (self.scope.choice.is_stored or self.scope.choice.is_one_of_many)
+        choice = self.scope.choice
+        return not (choice.is_stored or choice.is_one_of_many or self.is_reformatted)
 
 
 def request_from(
@@ -67,15 +83,25 @@ def request_from(
         raise OptionError("No file name is chosen")
     library = collection.library if collection and is_stored else None
     path = model_path_of(properties.filepath, library)
+    dialect = Dialect(properties.dialect)
+    if format_of(path) is not OBJ:
+        dialect = Dialect.LUANTI
     choice = Choice(
         collection,
         path,
         is_stored,
         selected_only=properties.export_selected_objects and not is_stored,
-        dialect=Dialect(properties.dialect),
+        dialect=dialect,
     )
     scope = scope_of(tree, choice)
-    return Request(scope, path, options_for(properties, scope))
+    request = Request(scope, path, format_of(path).fitted(options_for(properties, scope)))
+    if is_stored:
+        return _in_chosen_format(request)
+    if request.options.write_mod:  # a mod holds a model in one format only
+        files = (file_of(scope.model, held) for held in game_exporters(scope.model))
+        others = (file for file in files if file != path and file.with_suffix(path.suffix) == path)
+        return replace(request, former=next(others, None))
+    return request
 
 
 def options_for(properties: Any, scope: Scope) -> ExportOptions:
@@ -87,6 +113,10 @@ def options_for(properties: Any, scope: Scope) -> ExportOptions:
         for name, value in (as_imported | frames).items()
         if name not in FROM_LUA and not properties.is_property_set(name)
     }
+    is_target_open = "target" not in unset and not properties.is_property_set("target")
+    may_move = is_target_open and format_of(scope.choice.path or "").holds_rig
+    if may_move and pivot_if_moving(bpy.context, scope.model, scope.objects) is not None:
+        unset["target"] = Target.ENTITY
     target = unset.get("target", properties.target)
     if kind_of(Target(str(target))).has_parts:  # it is nothing without its Lua
         unset["write_mod"] = True
@@ -95,7 +125,9 @@ def options_for(properties: Any, scope: Scope) -> ExportOptions:
     return options_from(ExportOptions, properties, **unset)
 
 
-def request_for(tree: CollectionTree, model: Collection) -> Request:
+def request_for(
+    tree: CollectionTree, model: Collection, *, looks_for_movement: bool = True
+) -> Request:
     """Return a request as the model was last exported, or else imported, or else the default."""
     if held := latest_exporter(model):
         return request_from(tree, held, model, is_stored=True)
@@ -110,7 +142,13 @@ def request_for(tree: CollectionTree, model: Collection) -> Request:
     options = ExportOptions(
         space, Output(triangulate=not source), write_mod=kind_of(space.target).has_parts
     )
-    return Request(scope, source or unnamed, options)
+    if source:
+        return _in_chosen_format(Request(scope, source, options))
+    if looks_for_movement and (
+        moving := start_if_moving(scope, unnamed, options, None, model.instance_offset)
+    ):
+        return Request(replace(scope, offset=moving[2]), *moving[:2])
+    return Request(scope, in_chosen_format(model, unnamed), options)
 
 
 def chosen_before_export(model: Collection) -> dict[str, str]:
@@ -121,6 +159,19 @@ def chosen_before_export(model: Collection) -> dict[str, str]:
 def stored_requests(tree: CollectionTree, model: Collection) -> list[Request]:
     by_file = {file_of(model, held): held for held in exporters(model)}
     return [request_from(tree, held, model, is_stored=True) for held in by_file.values()]
+
+
+def _in_chosen_format(request: Request) -> Request:
+    """Return a request for a stored path, in the format that the user has since chosen."""
+    scope, path = request.scope, in_chosen_format(request.scope.model, request.path)
+    if (
+        path == request.path
+        or not scope.choice.is_a_model
+        or lack_of_right(scope.model, request.path)
+    ):
+        return request
+    options = after_change_of_format(scope, path, request.options)
+    return replace(request, options=options, former=request.path, is_reformatted=True).at(path)
 
 
 def _as_imported(scope: Scope) -> dict[str, Any]:

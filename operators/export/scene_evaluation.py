@@ -8,7 +8,9 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Context, Depsgraph, Material, Object
 
+from ...core.findings import Findings
 from ...core.options import Output
+from ..animation.sampler import Sampled, sample
 from ..materials.material_analysis import MaterialAnalysis, analyse_material
 from ..scene.mesh_instances import Instance, collect_instances
 from ..settings.blend_data import settings
@@ -41,15 +43,30 @@ class Evaluation:
         if way not in self._instances:
             objects = list(self._objects[way])
             with _evaluated(self._context, objects, way.out_of_view) as depsgraph:
-                analyses = self._analyses_for if way.bakes else None
-                self._instances[way] = collect_instances(
-                    depsgraph, objects, way.output, way.apply_modifiers, analyses
-                )
+                self._instances[way] = self._collect(depsgraph, objects, way)
         return [
             instance
             for member in request.scope.objects
             for instance in self._instances[way][member]
         ]
+
+    def sampled(self, request: Request, findings: Findings) -> Sampled | None:
+        """Return a request's instances at rest and its rig, if its file is to hold one."""
+        if not request.holds_rig:
+            return None
+        scope, way = request.scope, _way(request)
+
+        def collect(depsgraph: Depsgraph) -> list[Instance]:
+            by_object = self._collect(depsgraph, scope.objects, way)
+            return [instance for own in by_object.values() for instance in own]
+
+        return sample(self._context, scope.model, scope.objects, collect, findings)
+
+    def _collect(
+        self, depsgraph: Depsgraph, objects: list[Object], way: _Way
+    ) -> dict[Object, list[Instance]]:
+        analyses = self._analyses_for if way.bakes else None
+        return collect_instances(depsgraph, objects, way.output, way.apply_modifiers, analyses)
 
     def _analyses_for(self, materials: Sequence[Material | None]) -> list[MaterialAnalysis | None]:
         """Return the analysis of each material that a mesh may have, in its variants too."""

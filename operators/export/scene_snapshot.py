@@ -34,10 +34,10 @@ from ..scene.export_scope import Scope
 from ..scene.mesh_instances import Instance
 from ..settings.blend_data import COLLISION_ROLES, SELECTION_ROLES, settings
 from .curve_reader import splines_of
-from .frame_sequence import report_still_pose
 from .join_instances import grouped_by_material, join_instances
 from .material_slots import MaterialOptions, SlotBuilder
 from .model_contents import Contents, choose_contents
+from .movement_notes import report_facing, report_still_pose
 from .mtl_materials import MtlBuilder
 from .request import Request
 from .scene_evaluation import Evaluation
@@ -71,9 +71,14 @@ class SceneModel:
         self._request, self._findings, self._own_textures = request, findings, own_textures
         self._analyse = evaluation.analyse_material
         scope, options = request.scope, request.options
-        contents = choose_contents(request, evaluation.instances_of(request), findings)
-        if options.frames is None:
-            report_still_pose(scope.objects, findings)
+        sampled = evaluation.sampled(request, findings)
+        self._rig = sampled and sampled.rig
+        instances = sampled.instances if sampled else evaluation.instances_of(request)
+        contents = choose_contents(request, instances, findings)
+        if not sampled and options.frames is None:
+            report_still_pose(request, findings)
+        if sampled:
+            report_facing(scope, options.space, findings)
         if scope.has_moved:
             message = (
                 f"{quoted(scope.model.name)} was moved as a whole, so its origin went with it."
@@ -139,10 +144,11 @@ class SceneModel:
         if kind_of(options.space.target).has_parts:
             # Whole faces are cut along the grid into fewer pieces, and more of those are equal.
             output = replace(output, triangulate=False)
-        to_origin = np.array(Matrix.Translation(-self._request.scope.origin))
+        to_origin = _to_origin(self._request.scope)
         instances = version.builder.uv_edits.finished(output)
         model = join_instances(instances, contents.materials, to_origin)
-        model = grouped_by_material(replace(model, slots=tuple(slots)))
+        rig = self._rig and self._rig.moved(to_origin)
+        model = grouped_by_material(replace(model, slots=tuple(slots), _rig=rig))
         model = with_empty_slots(model, contents.empty_slots)
         for instance in contents.instances:
             check_move(instance.shape.model, to_origin @ instance.matrix, findings)
@@ -169,6 +175,14 @@ class SceneModel:
                 self._findings.add(Code.PAINT_NOT_SAVED, message, topic=picture)
 
 
+def _to_origin(scope: Scope) -> Floats:
+    """Return the matrix from the scene to the model's own space."""
+    matrix = np.array(Matrix.Translation(-scope.origin))
+    if scope.is_turned:
+        matrix[:2] *= -1
+    return matrix
+
+
 def _other_uv_maps(instances: Sequence[Instance]) -> set[str]:
     """Return the UV maps that are lost, since a file holds only the one that renders."""
     layers = (getattr(instance.shown.data, "uv_layers", ()) for instance in instances)
@@ -193,7 +207,7 @@ def _model_settings(scope: Scope) -> ModelSettings:
 def _marked_boxes(scope: Scope) -> MarkedBoxes:
     collision, selection = (
         [
-            _corners(box) - np.array(scope.origin)
+            (_corners(box) - np.array(scope.origin)) * _to_origin(scope).diagonal()[:3]
             for box in scope.boxes
             if settings(box).role in roles
         ]

@@ -17,6 +17,7 @@ from ...core.findings import Findings
 from ...core.formats.mesh_formats import with_suffix
 from ...core.options import FROM_LUA, ExportOptions
 from ...core.text import quoted
+from ..animation.influences import root_of
 from ..ownership.file_claims import (
     LOST,
     UNKNOWN,
@@ -63,6 +64,7 @@ class Written(NamedTuple):
     model_id: str
     """Its id in the ledger. It is empty if no mod was written."""
     findings: Findings
+    has_rig: bool
 
     @classmethod
     def of(
@@ -71,7 +73,9 @@ class Written(NamedTuple):
         digests = {path: plan.digest(path) for path in (plan.path, *plan.repainted)}
         shape = hashlib.sha256(np.ascontiguousarray(snapshot.model.positions).data)
         shape.update(repr([slot.name for slot in snapshot.model.slots]).encode())
-        return cls(request, digests, shape.hexdigest()[:16], model_id, findings)
+        return cls(
+            request, digests, shape.hexdigest()[:16], model_id, findings, bool(plan.model._rig)
+        )
 
 
 def note_writing(written: Sequence[Written], journal: Journal) -> None:
@@ -168,7 +172,7 @@ def _remember(tree: CollectionTree, written: Written) -> None:
     if written.model_id:
         settings(model).model_id = written.model_id
     if written.model_id or settings(model).layout:
-        record_layout(model, scope.objects)
+        record_layout(model, scope.objects, root_of(scope.objects) if written.has_rig else None)
     protect_from_undo(model)
 
 

@@ -9,10 +9,12 @@ from bpy.types import Collection, Context
 from mathutils import Vector
 
 from ...core import mod_folders
-from ...core.formats.mesh_formats import OBJ
+from ...core.arrays import Floats
+from ...core.formats.mesh_formats import format_of
 from ...core.mod_writer.open_mod import Mod, item_name_of
 from ...core.options import Origin
 from ...core.text import identifier
+from ..export.file_format import after_change_of_format, in_chosen_format, start_if_moving
 from ..export.request import Request, options_for, request_for
 from ..export.scene_evaluation import Evaluation
 from ..ownership.file_claims import is_model, latest_exporter, source_of
@@ -68,7 +70,8 @@ def select_models(
         if is_model(tree.root) or settings(tree.root).in_mod != "AUTO" or not has_others:
             selection.entries.append(loose)
         else:
-            selection.loose = [each.name for each in loose.request.scope.objects]
+            parts = loose.request.scope.objects
+            selection.loose = [each.name for each in parts if each.name in tree.root.objects]
     selection.entries = _with_origins(context, selection.entries, origin)
     in_scene = {each.file_in_mod for each in selection.entries}
     selection.only_in_mod = sorted(mod.ledger.models.keys() - in_scene)
@@ -97,24 +100,28 @@ def _entry(
     }
     own, present = _own_file(model, mod, list(exporters))
     item, named_as = item_of(model, mod.name), settings(model).named_as
-    by_name = mod.root / "models" / f"{mod.name}_{item}{OBJ.suffix}"
+    by_name = mod.root / "models" / f"{mod.name}_{item}{format_of(own or '').suffix}"
     is_renamed = bool(own and named_as not in ("", item) and own.stem == f"{mod.name}_{named_as}")
     if present and is_renamed and _is_authors(mod, present):
         is_renamed = False
     path = own
     if is_renamed or not own:
         path = by_name
+    path = in_chosen_format(model, path)
 
     is_stored = path == own and (own in exporters or own == source_of(model))
     scope = scope_of(tree, Choice(model, path, is_stored=is_stored, is_one_of_many=True))
     members = scope.members
-    if not (present or members.taken or members.unrendered or members.helpers):
+    cutters = [each for each in members.helpers if each not in tree.bone_shapes]
+    if not (present or members.taken or members.unrendered or cutters):
         return None
     if own in exporters:
         options = options_for(exporters[own], scope)
     else:
-        options = request_for(tree, model).options
-    request = Request(scope, path, replace(options, write_mod=True))
+        options = request_for(tree, model, looks_for_movement=False).options
+    if own and format_of(own) is not format_of(path):
+        options = after_change_of_format(scope, path, options)
+    request = Request(scope, path, format_of(path).fitted(replace(options, write_mod=True)))
     if present and scope.objects and is_remade(model, scope.objects, is_renamed=is_renamed):
         scope = replace(scope, choice=replace(scope.choice, is_stored=False))
         request, present = replace(request, scope=scope, former=present, is_remade=True), None
@@ -211,17 +218,25 @@ def _with_origins(context: Context, entries: list[Entry], origin: Origin | None)
         elif (box := bounds_of(evaluation.instances_of(request))) is None:
             result.append(entry._replace(why_left_out="it has no faces"))
         elif request.is_remade or not (latest_exporter(model) or request.path == source_of(model)):
-            # An imported model keeps the origin that it came with.
-            chosen = origin
-            if request.scope.imports:
-                chosen = request.options.space.origin
-            if request.is_remade:
-                start = Vector()
-            else:
-                start = model.instance_offset
-            options, offset = first_placement(model, box, request.options, chosen, start)
-            scope = replace(request.scope, offset=Vector(offset.tolist()), has_moved=False)
-            result.append(entry._replace(request=replace(request, scope=scope, options=options)))
+            result.append(entry._replace(request=first_request(request, box, origin)))
         else:
             result.append(entry)
     return result
+
+
+def first_request(request: Request, box: Floats, origin: Origin | None) -> Request:
+    """Return a new model's request, with its format, its target and its origin chosen."""
+    scope, options, path = request.scope, request.options, request.path
+    if scope.imports:  # it keeps the origin that it came with
+        origin = options.space.origin
+    start = scope.model.instance_offset
+    if request.is_remade:
+        start = Vector()
+    if moving := start_if_moving(scope, path, options, origin, start):
+        path, options, offset = moving
+    else:
+        options, place = first_placement(scope.model, box, options, origin, start)
+        offset = Vector(place.tolist())
+    scope = replace(scope, offset=offset, has_moved=False)
+    placed = replace(request, scope=scope, options=options)
+    return placed if path == request.path else placed.at(path)

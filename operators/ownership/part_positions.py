@@ -13,6 +13,7 @@ from mathutils import Matrix, Vector
 from ...core.arrays import Floats
 from ...core.geometry.vectors import apply, bounds
 from ...core.mod_folders import mod_around
+from ..actions import curves_of, held_by
 from ..settings.blend_data import settings
 from .file_claims import source_of
 
@@ -29,10 +30,13 @@ class _Part(NamedTuple):
     """Its lowest and its highest corner in the scene."""
 
 
-def record_layout(model: Collection, parts: Sequence[Object]) -> None:
-    """Store where a model's origin and parts stand now, and the .blend file's name."""
+def record_layout(model: Collection, parts: Sequence[Object], rig: Object | None = None) -> None:
+    """Store where a model's origin, parts and rig stand now, and the .blend file's name."""
     rows = [[p.name, p.mesh, p.location.tolist(), p.box.tolist()] for p in map(_measure, parts)]
-    settings(model).layout = json.dumps({"origin": model.instance_offset[:], "parts": rows})
+    layout: dict[str, object] = {"origin": model.instance_offset[:], "parts": rows}
+    if rig:
+        layout["rig"] = [rig.name, unevaluated_matrix(rig).translation[:]]
+    settings(model).layout = json.dumps(layout)
     settings(model).exported_from = bpy.path.basename(bpy.data.filepath)
 
 
@@ -41,6 +45,8 @@ def moved_origin(model: Collection, parts: Sequence[Object]) -> Vector | None:
     origin, before = _recorded(model, parts)
     if not (before and parts) or origin != model.instance_offset[:]:  # the user has set one
         return None
+    with suppress(ValueError, LookupError, TypeError):  # it has no rig
+        return _after_its_rig(model, *json.loads(settings(model).layout)["rig"])
     now = [_measure(part) for part in parts]
     by_name, by_mesh = {p.name: p for p in before}, {p.mesh: p for p in before if p.mesh}
     pairs = [(by_name.get(part.name) or by_mesh.get(part.mesh), part) for part in now]
@@ -82,6 +88,30 @@ def unevaluated_matrix(member: Object) -> Matrix:
     if not member.parent:
         return member.matrix_basis
     return unevaluated_matrix(member.parent) @ member.matrix_parent_inverse @ member.matrix_basis
+
+
+def _after_its_rig(model: Collection, name: str, stood: list[float]) -> Vector | None:
+    """Return the new origin of a model that moves. It goes wherever its rig is put.
+
+    Its parts say nothing, since they are somewhere else in each frame, as is a rig with keys.
+    """
+    rig: Object | None = bpy.data.objects.get(name)
+    above = rig
+    while above and not _has_keyed_place(above):
+        above = above.parent
+    if above or not rig:
+        return None
+    move = unevaluated_matrix(rig).translation - Vector(stood)
+    if move.length > _SAME_SIZE:
+        return model.instance_offset + move
+    return None
+
+
+def _has_keyed_place(member: Object) -> bool:
+    curves = [curve for held in held_by(member) for curve in curves_of(*held)]
+    if member.animation_data:
+        curves += member.animation_data.drivers
+    return any(not curve.data_path.startswith("pose.") for curve in curves)
 
 
 def _recorded(model: Collection, parts: Sequence[Object]) -> tuple[tuple[float, ...], list[_Part]]:
