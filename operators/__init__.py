@@ -13,6 +13,7 @@ from .settings import blend_data
 from .settings.collection_exporters import FILE_HANDLER
 from .settings.preferences import LUANTI_OBJ_Preferences
 from .ui import (
+    animations_panel,
     box_and_guide_buttons,
     check_and_order_buttons,
     check_results,
@@ -62,6 +63,7 @@ _CLASSES = (
     LUANTI_OBJ_OT_export_mod,
     LUANTI_OBJ_OT_try_in_game,
     *sidebar_panels.CLASSES,
+    *animations_panel.CLASSES,
     *model_settings_panels.CLASSES,
 )
 _HANDLERS = (

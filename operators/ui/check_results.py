@@ -7,6 +7,7 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Collection, Context
 
+from ...core.animation.skinning import posed
 from ...core.arrays import group_by
 from ...core.engine.slot_vertices import merge_corners
 from ...core.export.plan import Plan
@@ -54,7 +55,7 @@ def analyse(context: Context, model: Collection) -> Analysis:
     request = request_for(read_tree(context), model)
     job = run_one(context, request, CHECK)
     if plan := job.plan:
-        low, high = bounds(plan.model.positions) / units_per_node(request.options.space)
+        low, high = bounds(posed(plan.model).positions) / units_per_node(request.options.space)
         analysis.slots, analysis.size = _rows(plan), tuple((high - low).tolist())
     analysis.findings = list(job.findings)
     context.view_layer.update()  # so that nothing which the check itself touched counts as a change

@@ -9,7 +9,7 @@ from bpy.types import Collection, Context, UILayout
 from bpy_extras.io_utils import ExportHelper
 
 from ...core.findings import FAILURES, ObjError
-from ...core.formats.mesh_formats import FILE_FILTER, OBJ
+from ...core.formats.mesh_formats import FILE_FILTER, OBJ, format_of
 from ...core.formats.obj.dialects import RULES
 from ...core.mod_writer.open_mod import root_of
 from ...core.options import Dialect, ExportOptions
@@ -27,7 +27,7 @@ _PATH: set[Any] = {"SKIP_PRESET", *RELATIVE_PATHS}
 
 
 @with_options(ExportOptions)
-class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ignore[misc]
+class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):
     """Save an OBJ model that Luanti shows as Blender does, and optionally a mod around it"""
 
     bl_idname = "export_scene.luanti_obj"
@@ -55,6 +55,11 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):  # type: ign
     def invoke(self, context: Context, event: bpy.types.Event) -> Any:
         recall(context, self.properties)
         return ExportHelper.invoke(self, context, event)
+
+    def check(self, context: Context) -> Any:
+        """Have the file browser add .obj only to a name that has no format's suffix."""
+        self.filename_ext = format_of(self.filepath).suffix
+        return ExportHelper.check(self, context)
 
     def draw(self, context: Context) -> None:
         layout = self.layout

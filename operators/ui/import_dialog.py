@@ -11,7 +11,8 @@ from bpy.types import Context
 from ...core.findings import FAILURES, Finding, ObjError
 from ...core.formats.mesh_formats import FILE_FILTER
 from ...core.formats.obj.dialects import RULES
-from ...core.importer.from_file import Imported, ImportOptions, prepare_import
+from ...core.importer.from_file import Imported, prepare_import
+from ...core.importer.source_file import ImportOptions
 from ...core.options import Dialect, OptionError, Target
 from ...core.progress import Progress, stage
 from ...core.text import listed, plural

@@ -9,7 +9,7 @@ from bpy.types import Context
 
 from ...core.findings import FAILURES, Findings
 from ...core.importer.by_name import importable_names, prepare_node
-from ...core.importer.from_file import ImportOptions
+from ...core.importer.source_file import ImportOptions
 from ...core.options import OptionError, Space
 from ...core.text import plural
 from ..importer.object_builder import add_to_scene

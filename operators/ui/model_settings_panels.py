@@ -78,12 +78,14 @@ class LUANTI_OBJ_PT_traits(Sidebar, bpy.types.Panel):
         stored, held = settings(model), latest_exporter(model)
         for name in ("target", "origin"):
             layout.prop(held or stored, name if held else f"first_{name}")
+        layout.prop(stored, "file_format")
         layout.operator("luanti_obj.set_origin", icon="OBJECT_ORIGIN")
         layout.prop(stored, "description")
         if (held.target if held else stored.first_target) != "ENTITY":
             layout.prop(stored, "placement")
         layout.prop(stored, "light")
         layout.prop(stored, "is_solid")
+        layout.prop(stored, "turn_round")
         layout.prop(stored, "in_mod")
 
 

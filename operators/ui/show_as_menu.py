@@ -10,7 +10,8 @@ from mathutils import Matrix
 
 from ...core.findings import Findings
 from ...core.geometry.coordinate_spaces import inverse, to_file
-from ...core.importer.from_file import Imported, ImportOptions, prepare_import
+from ...core.importer.from_file import Imported, prepare_import
+from ...core.importer.source_file import ImportOptions
 from ...core.options import Dialect, OptionError, Space
 from ...core.text import quoted
 from ..importer.box_objects import add_boxes

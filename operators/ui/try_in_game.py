@@ -8,18 +8,18 @@ from pathlib import Path
 
 import bpy
 from bpy.types import Collection, Context
-from mathutils import Vector
 
 from ...core.export import trial_world
 from ...core.finding_codes import Code
+from ...core.formats.mesh_formats import format_of
 from ...core.options import OptionError, Output
 from ..export.pipeline import TRIAL, Job, pipeline
 from ..export.request import Request, request_for
 from ..export.scene_evaluation import Evaluation
-from ..export_mod.model_selection import item_of
+from ..export_mod.model_selection import first_request, item_of
 from ..ownership.file_claims import remembered_path
 from ..scene.export_scope import read_tree
-from ..scene.origin import bounds_of, first_placement
+from ..scene.origin import bounds_of
 from ..settings.preferences import EXTENSION, luanti_program
 from .reports import progress_indicator, report_success
 from .sidebar_base import ModelAction
@@ -60,14 +60,14 @@ def _request(context: Context, model: Collection, folder: Path) -> Request:
     usual = request_for(read_tree(context), model)
     scope = replace(usual.scope, choice=replace(usual.scope.choice, is_stored=False))
     options = replace(usual.options, write_mod=True, output=Output())
-    request = Request(scope, trial_world.model_path(folder, item_of(model, "trial")), options)
+    path = trial_world.model_path(folder, item_of(model, "trial"), format_of(usual.path))
+    request = Request(scope, path, options)
     if (
         remembered_path(model)
         or (box := bounds_of(Evaluation(context, [request]).instances_of(request))) is None
     ):
         return request
-    options, offset = first_placement(model, box, options, None, model.instance_offset)
-    return Request(replace(scope, offset=Vector(offset.tolist())), request.path, options)
+    return first_request(request, box, None)
 
 
 def _fresh_folder() -> Path:
