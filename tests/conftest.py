@@ -39,6 +39,11 @@ def scenes(bpy):
 
 
 @pytest.fixture
+def rigs(bpy):
+    return importlib.import_module("rigs")
+
+
+@pytest.fixture
 def nodes(bpy):
     return importlib.import_module("nodes")
 
