@@ -35,6 +35,7 @@ PARTS = (
     "structures",
     "check",
     "libraries",
+    "animation",
 )
 bpy: Any = None
 
@@ -219,6 +220,8 @@ def main() -> None:
             importlib.import_module("benchmark_mods").run_structures(folder, options.rounds)
         if "check" in options.parts:
             importlib.import_module("benchmark_mods").run_check(folder, options.rounds)
+        if "animation" in options.parts:
+            importlib.import_module("benchmark_animation").run_export(folder, options.rounds)
         if "libraries" in options.parts:
             importlib.import_module("benchmark_materials").run_libraries(folder, 3 * options.rounds)
         if "materials" in options.parts:

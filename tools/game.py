@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -97,6 +99,13 @@ def find_program(*names: str) -> str | None:
 CLIENT = find_program("luanti", "minetest")
 SERVER = find_program("luantiserver", "minetestserver")
 XVFB = find_program("Xvfb")
+
+
+@cache
+def release() -> tuple[int, ...]:
+    """The client's version."""
+    said = subprocess.run([CLIENT, "--version"], capture_output=True, text=True).stdout
+    return tuple(map(int, re.search(r"(\d+)\.(\d+)", said).groups()))
 
 
 def ask_server(folder: Path, mods: Sequence[Path], stage: str) -> tuple[Any, str]:

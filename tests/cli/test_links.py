@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from luanti_obj.core import ObjError, mod_folders, read_obj
 from luanti_obj.core.importer.by_name import prepare_node
-from luanti_obj.core.importer.from_file import ImportOptions, prepare_import
+from luanti_obj.core.importer.from_file import prepare_import
+from luanti_obj.core.importer.source_file import ImportOptions
 from luanti_obj.core.mod_reader.lookup import Lookup
 from PIL import Image
 
