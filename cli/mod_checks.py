@@ -11,7 +11,7 @@ from ..core.files import digest_on_disk
 from ..core.finding_codes import Code, Severity
 from ..core.findings import Finding, Findings
 from ..core.formats.mesh_formats import SUFFIXES, format_of
-from ..core.formats.obj.reader import LFS_POINTER
+from ..core.formats.model_file import LFS_POINTER
 from ..core.importer.tile_images import report_skipped, report_texture
 from ..core.mod_reader.definitions import Definition
 from ..core.mod_reader.lookup import Lookup

@@ -14,7 +14,6 @@ from ..finding_codes import Code
 from ..findings import Finding, Findings, ObjError, for_blender, offers_fix
 from ..formats.mesh_formats import SUFFIXES
 from ..formats.obj.dialects import RULES
-from ..formats.obj.parser import Document
 from ..formats.obj.reader import Source, build, findings_about, open_document
 from ..geometry.coordinate_spaces import units_per_node
 from ..mod_boundary import enclosing_mod
@@ -74,7 +73,7 @@ def check_file(
             stated = None
             if target:
                 stated = Space(target)
-            check_as_read(model, document, path, stated, definitions, lookup, findings)
+            check_as_read(model, document.content.size, path, stated, definitions, lookup, findings)
             if path and was_found and not stated:
                 _check_use(path, definitions, lookup, findings)
     found = list(findings)
@@ -108,7 +107,7 @@ def why_never_loaded(path: Path, lookup: Lookup) -> str:
 
 def check_as_read(
     model: Model,
-    document: Document,
+    size: int,
     path: Path | None,
     stated: Space | None,
     definitions: Sequence[Definition],
@@ -117,7 +116,7 @@ def check_as_read(
 ) -> None:
     """Run the whole checklist, for a file that anyone may have written."""
     uses = uses_as(stated, definitions)
-    check_limits(model, path, document.content.size, targets_of(stated, uses), findings)
+    check_limits(model, path, size, targets_of(stated, uses), findings)
     check_what_writing_mends(model, findings)
     is_loose = not (path and lookup.mod_around(path))
     check_appearance(model, stated, uses, findings, is_loose=is_loose)

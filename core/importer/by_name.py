@@ -7,6 +7,7 @@ from pathlib import Path
 from .. import mod_folders
 from ..finding_codes import Code
 from ..findings import Findings
+from ..formats.mesh_formats import SUFFIXES
 from ..geometry.coordinate_spaces import from_file
 from ..geometry.join_and_split import drop_unused
 from ..geometry.node_box_mesh import cuboids
@@ -17,7 +18,8 @@ from ..mod_reader.tile_definitions import repeated
 from ..options import Dialect, OptionError, Target
 from ..progress import Progress, no_progress
 from ..text import listed, quoted
-from .from_file import Imported, ImportOptions, boxes_of, prepare_import
+from .from_file import Imported, boxes_of, prepare_import
+from .source_file import ImportOptions
 from .tile_images import tiles_for, with_tile_images
 
 _CUBES = ("normal", "allfaces", "allfaces_optional", "liquid")
@@ -56,7 +58,7 @@ def registered_in(path: Path, lookup: Lookup, findings: Findings) -> list[Defini
 
 def can_import(definition: Definition) -> bool:
     if definition.drawtype == "mesh":
-        return definition.mesh.lower().endswith(".obj")
+        return definition.mesh.lower().endswith(SUFFIXES)
     return definition.target is Target.NODE and definition.drawtype in (*_CUBES, *_GLASS, "nodebox")
 
 

@@ -9,18 +9,13 @@ import numpy as np
 from .. import mod_folders
 from ..arrays import Floats
 from ..checks.file_checks import check_as_read
-from ..files import blocks_of, digest_of
 from ..finding_codes import Code
 from ..findings import Finding, Findings
 from ..formats.obj.dialects import RULES
-from ..formats.obj.far_from_origin import about, far_middle
 from ..formats.obj.model_builder import label_by_name
-from ..formats.obj.opening_comments import opening_comments
 from ..formats.obj.parser import Document
-from ..formats.obj.reader import build, open_document
 from ..formats.obj.wavefront.mtl_lookup import describe_materials, find_libraries
 from ..formats.obj.wavefront.principled_bsdf import report_unshown
-from ..formats.obj.wavefront.reader import split_by_group
 from ..geometry.coordinate_spaces import from_file, inverse, to_blender, to_game
 from ..geometry.vectors import apply
 from ..link_findings import report_links_under
@@ -33,20 +28,11 @@ from ..options import FROM_LUA, Dialect, OptionError, Space
 from ..progress import Progress, no_progress
 from ..slot_appearance import Tile
 from ..text import listed, plural, quoted, unique_names
+from .frame_ranges import with_named_ranges
+from .source_file import ImportOptions, read_source
 from .tile_images import tiles_for, with_tile_images
 
 _MAX_BOXES = 256
-
-
-@dataclass(frozen=True)
-class ImportOptions:
-    space: Space = field(default_factory=Space)
-    follow_lua: bool = True
-    """If true, the mod's Lua decides the target and the size, where it states them."""
-    tiles: str = ""
-    skip_invalid: bool = False
-    definition: str = ""
-    split_groups: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,25 +88,14 @@ def prepare_import(
     """
     findings = Findings(str(path))
     given_tiles = [_completed(tile, path, lookup) for tile in parse_tiles(options.tiles)]
-    document = open_document(path, findings, progress)
-    dialect = dialect or _dialect_for(document, path, options)
+    read = read_source(path, options, dialect, findings, progress)
+    model, dialect, document, middle = read.model, read.dialect, read.document, read.middle
     rules = RULES[dialect]
-    if options.split_groups and rules.has_objects:
-        document = split_by_group(document)
-    middle = None
-    if not rules.is_luanti:
-        middle = far_middle(document)
-    if middle is not None:
-        document = about(document, middle)
-    model = build(document, path, dialect, findings, options.skip_invalid)
-    if not (model.face_count or len(model.edges) or len(model.points) or model._curves):
-        findings.refuse(Code.NO_GEOMETRY, "Nothing in the file can be imported.")
     definitions = lookup.definitions_of(path, findings)
     definition = definition or choose_definition(definitions, options.definition, path, findings)
     space = _space(options, definition, findings)
 
     tiles = repeated(given_tiles, len(model.slots))
-    comments = ""
     tile_source = None
     if rules.is_luanti:
         stated = None
@@ -129,15 +104,15 @@ def prepare_import(
         uses = []
         if definition:
             uses = [definition]
-        check_as_read(model, document, path, stated, uses, lookup, findings)
+        check_as_read(model, read.size, path, stated, uses, lookup, findings)
         model = _name_slots(model, path.stem)
-        comments = opening_comments(document.content)
         tile_source = definition
         if tile_source and not given_tiles:
             tiles = tiles_for(len(model.slots), tile_source, findings)
         elif not all(tiles):
             mod = lookup.mod_around(path)
-            model = _with_library(model, document, path, bool(mod), findings)
+            if document:
+                model = _with_library(model, document, path, bool(mod), findings)
             is_blank = not (given_tiles or any(slot._entry for slot in model.slots))
             if is_blank and mod:
                 _report_unused(mod, lookup, findings)
@@ -152,6 +127,8 @@ def prepare_import(
         if slot._entry:
             report_unshown(slot._entry, findings)
 
+    if model._rig:
+        model = replace(model, _rig=with_named_ranges(model._rig, path, definition))
     moved = from_file(model, space)
     if not np.isfinite(moved.positions).all() and (
         np.isfinite(moved.positions).sum() < np.isfinite(model.positions).sum()
@@ -165,46 +142,19 @@ def prepare_import(
     location: Sequence[float] = (0, 0, 0)
     if middle is not None:
         location = _location(middle, space, findings)
-    digest = ""
-    if rules.is_luanti:
-        digest = _digest(document, path)
     return Imported(
         path,
         dialect,
         moved,
         space,
-        comments,
+        read.comments,
         list(findings),
         tile_source,
         choices,
         boxes,
-        digest=digest,
+        digest=read.digest,
         location=location,
     )
-
-
-def _digest(document: Document, path: Path) -> str:
-    with document.content.open() as stream:
-        return digest_of(blocks_of(stream), path)
-
-
-def _dialect_for(document: Document, path: Path, options: ImportOptions) -> Dialect:
-    """Return the dialect in which to read a file.
-
-    It is Luanti for a file in a mod or without a library, unless it could be no model for the game.
-    """
-    if mod_folders.mod_around(path):
-        return Dialect.LUANTI
-    needs_wavefront = (
-        options.split_groups
-        or document.free_form
-        or not len(document.elements.faces.lines)
-        or far_middle(document) is not None
-    )
-    is_general = needs_wavefront or find_libraries(document, path, Findings())
-    if is_general:
-        return Dialect.WAVEFRONT
-    return Dialect.LUANTI
 
 
 def _with_library(

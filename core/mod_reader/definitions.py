@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from ..lua.table_parser import COMPUTED, Table, Value
 from ..options import Space, Target
@@ -18,6 +18,16 @@ WHOLE_NODE = (-0.5, -0.5, -0.5, 0.5, 0.5, 0.5)
 _OPAQUE_DRAWTYPES = ("normal", "liquid", "flowingliquid", "nodebox", "mesh")
 _ON_THE_FLOOR = (-0.5, -0.5, -0.5, 0.5, -0.4375, 0.5)
 _SIDES = ("top", "bottom", "front", "left", "back", "right", "sides")
+
+
+class FrameRange(NamedTuple):
+    """A stretch of a model's timeline that a mod plays, in the units of `set_animation`."""
+
+    name: str
+    first: float
+    last: float
+    speed: float | None = None
+    loops: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +65,9 @@ class Definition:
     """These two are empty where the engine's default serves, or they are not known."""
     is_partial: bool = False
     """If true, it leaves an entity's look to another table, as a `set_properties` call does."""
+    animations: tuple[FrameRange, ...] = ()
+    fields: Fields = field(default_factory=dict, compare=False, repr=False)
+    """All that is known of its table, for what only some drawtypes have."""
 
     @property
     def space(self) -> Space | None:
@@ -119,6 +132,7 @@ def definition_of(
         tiles_counted=bool(items) and is_whole,
         size=size,
         alpha=Alpha.CLIP,
+        fields=fields,
         backface_culling=drawtype not in ("mesh", "", "liquid", "plantlike", "firelike"),
     )
     if is_entity:

@@ -9,11 +9,11 @@ local function words(text) return text:gmatch("%S+") end
 local NODE_FIELDS = {
 	"drawtype", "mesh", "tiles", "overlay_tiles", "color", "palette", "paramtype", "paramtype2",
 	"use_texture_alpha", "visual_scale", "light_source", "leveled", "node_box", "collision_box",
-	"selection_box", "walkable", "alpha",
+	"selection_box", "walkable", "alpha", "special_tiles", "place_param2",
 }
 local ENTITY_FIELDS = {
 	"visual", "mesh", "textures", "visual_size", "use_texture_alpha", "backface_culling", "glow",
-	"collisionbox", "selectionbox", "on_activate",
+	"collisionbox", "selectionbox", "on_activate", "spritediv", "initial_sprite_basepos",
 }
 
 ---- What is reported
