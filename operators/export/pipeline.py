@@ -179,9 +179,13 @@ class Pipeline:
         path, mods = request.path, self.files.mods
         if not (request.options.write_mod and (root := root_of(path))):
             return
-        mod = mods.open(root)
+        try:
+            mod = mods.open(root)
+            present = mod.ledger.models
+        except ObjError:
+            return  # planning reports why
         for other in (path.with_suffix(suffix) for suffix in SUFFIXES if suffix != path.suffix):
-            if other.name not in mod.ledger.models:
+            if other.name not in present:
                 continue
             is_its_own = other == request.former and not request.is_remade
             if not (is_its_own or request.is_path_given or mods.overwrite):
