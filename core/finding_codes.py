@@ -171,6 +171,12 @@ class Code(Enum):
         WARNING,
         "The game moves a mesh only by bones and whole objects. Use those, or remove the cause.",
     )
+    RANGE_CHANGES = (
+        ERROR,
+        "Undo that, or confirm it and see to the range in the mod's Lua; a script passes "
+        "overwrite=True.",
+    )
+    NEW_RANGE = NOTE, "To play it, give the mod's Lua that range."
     FACES_BACKWARDS = NOTE, "If it does, tick Turn Round in the Luanti sidebar."
     SLOTS_MERGED = NOTE, "Nothing needs doing; they look the same as before."
     CANNOT_BAKE = ERROR, "Set Bake to Off to export without it, or choose a smaller Texture Size."

@@ -77,7 +77,7 @@ class ObjError(ValueError):
 
 FAILURES = (ObjError, OptionError, MemoryError)
 """What users' input can cause. Anything else is a bug, and should show its traceback."""
-_QUESTIONS = (str(Code.FILE_CHANGED), str(Code.NOT_ITS_FILE))
+_QUESTIONS = (str(Code.FILE_CHANGED), str(Code.NOT_ITS_FILE), str(Code.RANGE_CHANGES))
 
 
 def questions_in(error: Exception) -> list[Finding]:

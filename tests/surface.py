@@ -43,9 +43,9 @@ def blender(bpy):
     operators = [bpy.ops.import_scene.luanti_obj, bpy.ops.export_scene.luanti_obj]
     operators += [getattr(bpy.ops.luanti_obj, name) for name in dir(bpy.ops.luanti_obj)]
     structs = {f"operator {each.idname_py()}": each.get_rna_type() for each in operators}
-    for owner in (bpy.types.Object, bpy.types.Material, bpy.types.Collection):
+    for owner in (bpy.types.Object, bpy.types.Material, bpy.types.Collection, bpy.types.Bone):
         structs[f"stored {owner.__name__}"] = owner.bl_rna.properties["luanti_obj"].fixed_type
-    for name in ("pin", "variant"):
+    for name in ("pin", "variant", "animation"):
         structs[f"stored {name}"] = structs["stored Collection"].properties[f"{name}s"].fixed_type
     structs["preferences"] = bpy.context.preferences.addons[MODULE].preferences.bl_rna
     for title, struct in structs.items():

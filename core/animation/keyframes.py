@@ -9,7 +9,7 @@ from ..arrays import Floats, Ints
 from ..rig import NO_PARENT, Rig
 from .transforms import Transform, compose, decompose, invertible, slerp
 
-_TOLERANCES = {"translation": 1e-4, "rotation": 1e-5, "scale": 2e-5}
+TOLERANCES = {"translation": 1e-4, "rotation": 1e-5, "scale": 2e-5}
 _NUDGE = 1e-4
 
 
@@ -39,13 +39,13 @@ def tracks_of(rig: Rig) -> Iterator[Track]:
         if parent != NO_PARENT:
             local = np.linalg.inv(matrices[:, parent]) @ local
         transform = decompose(local)
-        _keep_to_one_side(transform.rotation)
+        keep_to_one_side(transform.rotation)
         if not rig.is_from_file:
             _avoid_half_turns(transform.rotation)
         keyed = {}
         for name, values in transform._asdict().items():
-            if np.abs(values[1:] - values[0]).max() > _TOLERANCES[name]:
-                keyed[name] = _needed_frames(values[1:], _TOLERANCES[name])
+            if np.abs(values[1:] - values[0]).max() > TOLERANCES[name]:
+                keyed[name] = needed_frames(values[1:], TOLERANCES[name])
         rest = Transform(*(values[0] for values in transform))
         if keyed and not np.allclose(rest.scale, 1):
             # Up to 5.10, the game drops the scale of a joint that has only other keys.
@@ -88,7 +88,7 @@ def nested(local: Sequence[Floats], parents: Sequence[int]) -> Floats:
     return np.stack(matrices, axis=-3)
 
 
-def _keep_to_one_side(quaternions: Floats) -> None:
+def keep_to_one_side(quaternions: Floats) -> None:
     """Negate quaternions in place so that each is close to the one before it."""
     flips = (quaternions[1:] * quaternions[:-1]).sum(axis=1) < 0
     quaternions[1:][flips.cumsum() % 2 == 1] *= -1
@@ -104,7 +104,7 @@ def _avoid_half_turns(quaternions: Floats) -> None:
     quaternions[is_exact, 0] = _NUDGE * quaternions[is_exact, 1:].sum(axis=1)
 
 
-def _needed_frames(values: Floats, tolerance: float) -> Ints:
+def needed_frames(values: Floats, tolerance: float) -> Ints:
     """Return frames between which straight lines pass through all the values."""
     frames = np.arange(len(values))
     needed = np.ones(len(values), bool)

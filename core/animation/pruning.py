@@ -6,18 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..rig import NO_PARENT, Rig
-from .skinning import undoing
+from ..rig import NO_PARENT, Rig, Skin
+from .skinning import renumbered, undoing
 
 _STILL = 1e-5
 
 
-def without_idle_joints(
-    rig: Rig, named: Collection[int], weighted: Collection[int]
-) -> tuple[Rig, Ints]:
+def without_idle_joints(rig: Rig, named: Collection[int], skin: Skin) -> tuple[Rig, Ints]:
     """Return a rig without the joints that only go along with their parents, and the new numbers.
 
-    A joint that goes gets its parent's number. Those that Lua may look for by name stay.
+    A joint that goes gets its parent's number. Those that Lua may look for by name stay. A root
+    that stays still gets `NO_PARENT`, unless some position is shared between it and other joints.
     """
     undone = undoing(rig.rest)
     moves, holders = rig.poses @ undone, set(rig.parents)
@@ -29,7 +28,9 @@ def without_idle_joints(
         if goes_along and not (joint in holders and _stretches(undone[parent] @ rig.rest[joint])):
             heirs[joint] = heirs[parent]
 
-    needed = {*named, *(heirs[joint] for joint in weighted)}
+    merged = renumbered(skin, np.array(heirs))
+    shared = merged.take(np.flatnonzero(merged.weights[:, 1]))
+    needed = {*named, *shared.joints[shared.weights > 0].tolist()}
     kept = []
     for joint, parent in enumerate(rig.parents):
         is_still = np.allclose(moves[:, joint], np.identity(4), atol=_STILL)

@@ -4,6 +4,7 @@ A bone that does not inherit its parent's stretch is the usual case. It gets a j
 that undoes the stretch.
 """
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,8 +24,8 @@ class Nested(NamedTuple):
     """Each joint's number in it."""
 
 
-def without_shear(rig: Rig) -> Nested:
-    """Return a rig as a file can hold it."""
+def without_shear(rig: Rig, fixed: Collection[int] = ()) -> Nested:
+    """Return a rig as a file can hold it. The `fixed` joints keep their parents in any case."""
     wanted = invertible(np.concatenate([rig.rest[None], rig.poses]))
     names: list[str] = []
     parents: list[int] = []
@@ -45,11 +46,12 @@ def without_shear(rig: Rig) -> Nested:
         parent, matrix = numbers[rig.parents[joint]], wanted[:, joint]
         if not fits(matrix, matrices[parent]):
             rigid = _unscaled(matrices[parent])
-            if fits(rigid, matrices[parent]) and fits(matrix, rigid):
+            may_move = joint not in fixed
+            if may_move and fits(rigid, matrices[parent]) and fits(matrix, rigid):
                 if parent not in unstretched:
                     unstretched[parent] = add(f"{names[parent]} unscaled", parent, rigid)
                 parent = unstretched[parent]
-            elif fits(matrix, matrices[NO_PARENT]):
+            elif may_move and fits(matrix, matrices[NO_PARENT]):
                 parent = NO_PARENT
             else:
                 local = compose(decompose(np.linalg.inv(matrices[parent]) @ matrix))

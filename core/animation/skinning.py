@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints, offsets_of
 from ..geometry.vectors import unit
 from ..model import Model
-from ..rig import MAX_WEIGHTS, Skin
+from ..rig import MAX_WEIGHTS, NO_PARENT, Skin
 from .transforms import invertible
 
 
@@ -17,7 +17,7 @@ def skin_from(positions: Ints, joints: Ints, weights: Floats, count: int) -> tup
     Each position keeps its strongest. The largest share that any of them loses is returned too.
     """
     skin = Skin.rigid(count, None)
-    positive = weights > 0
+    positive = (weights > 0) & (joints != NO_PARENT)
     if not positive.any():
         return skin, 0
     stride = int(joints[positive].max()) + 1
@@ -38,7 +38,10 @@ def skin_from(positions: Ints, joints: Ints, weights: Floats, count: int) -> tup
 
 
 def renumbered(skin: Skin, numbers: Ints) -> Skin:
-    """Return a skin with new numbers for its joints, some of which may have become one."""
+    """Return a skin with new numbers for its joints, some of which may have become one.
+
+    What follows a joint whose new number is `NO_PARENT` stays still.
+    """
     count = len(skin.joints)
     positions = np.arange(count).repeat(MAX_WEIGHTS)
     return skin_from(positions, numbers[skin.joints.ravel()], skin.weights.ravel(), count)[0]

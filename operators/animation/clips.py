@@ -154,9 +154,11 @@ def _playing(block: Any) -> Iterator[Action]:
 
 def _frames_of(action: Action, slots: dict[Any, Any]) -> range:
     first, last = (round(frame, 3) for frame in action.frame_range[:])
-    curves = (curve for slot in slots.values() for curve in curves_of(action, slot))
-    if last - first <= 1 and not action.use_frame_range and any(each.modifiers for each in curves):
-        return _scene_frames()  # noise or a generator moves it, and not its keys
+    curves = [curve for slot in slots.values() for curve in curves_of(action, slot)]
+    if last - first <= 1 and not action.use_frame_range:
+        if any(each.modifiers for each in curves):
+            return _scene_frames()  # noise or a generator moves it, and not its keys
+        last = round(max(each.range()[1] for each in curves), 3)  # 4.2 gives one key two frames
     return range(math.floor(first), math.ceil(last) + 1)
 
 

@@ -13,6 +13,7 @@ from ...core.options import Space
 from ...core.rig import NO_PARENT
 from ...core.text import unique_names
 from ..mesh_attributes import read_field
+from ..settings.blend_data import LUANTI_OBJ_PG_bone, settings
 from .influences import constraints_of, driver_variables
 
 BONE_AXES = np.diag([-1.0, 1, -1, 1])
@@ -38,6 +39,13 @@ class Joint(NamedTuple):
         if member.parent_type == "BONE" and member.parent_bone in bones:
             return Joint(member.parent, member.parent_bone, self.instancer)
         return Joint(member.parent, "", self.instancer)
+
+    @property
+    def imported(self) -> LUANTI_OBJ_PG_bone | None:
+        """Return how a file had it, if it is an imported bone."""
+        if self.bone and any((stored := settings(self.member.pose.bones[self.bone].bone)).axes):
+            return stored
+        return None
 
     def carrier(self) -> "Joint | None":
         """Return the nearest joint at or above this one that can move of its own accord."""
@@ -81,6 +89,9 @@ class Skeleton:
         ranked = sorted(self.joints, key=lambda joint: not joint.bone)
         names = unique_names(joint.bone or joint.member.name for joint in ranked)
         by_joint = dict(zip(ranked, names, strict=True))
+        for joint in self.joints:
+            if (stored := joint.imported) and stored.given_name == joint.bone:
+                by_joint[joint] = stored.file_name
         return "", *(by_joint[joint] for joint in self.joints)
 
     def read(self, depsgraph: Depsgraph) -> Floats:
@@ -102,13 +113,17 @@ class Skeleton:
         """Return what turns each joint's own axes into those that it has in the game.
 
         There a joint has a size of 1 and is not mirrored. A bone's Y runs along it, as in Blender,
-        and an object's Y is up.
+        and an object's Y is up. An imported bone gets back what it had in its file.
         """
         volumes = np.linalg.det(rest[:, :3, :3])
         axes = np.tile(BONE_AXES, (len(rest), 1, 1))
         axes[[not (joint and joint.bone) for joint in self.numbers]] = to_blender(Space())
         axes[:, :3, :3] /= np.cbrt(np.abs(volumes))[:, None, None]
         axes[volumes < 0, :, 0] *= -1
+        for number, joint in enumerate(self.joints, 1):
+            if stored := joint.imported:
+                size = np.cbrt(np.abs(volumes[number]))
+                axes[number, :3, :3] = np.reshape(stored.axes, (3, 3)) / size
         return axes
 
 

@@ -1,6 +1,5 @@
 """Sampling a model: its meshes at rest, its joints in every frame, and the weights between them."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from ...core.animation.skinning import renumbered
 from ...core.animation.transforms import invertible
 from ...core.arrays import Floats
 from ...core.findings import Findings
-from ...core.rig import Animation, Rig, check_rig_size
+from ...core.rig import Rig, Skin, check_rig_size
 from ..scene.mesh_instances import Instance
 from ..settings.blend_data import settings
 from .clips import TIMELINE, Clip, clips_of
@@ -22,6 +21,7 @@ from .influences import armatures_among, influences_on, meshes_among
 from .joints import Joint, Skeleton, attachment_points
 from .pose_check import Part, PoseCheck
 from .stage import Stage, staged
+from .takes import Ranges, with_timeline
 from .weights import Binding, binding_of
 
 _STILL = 1e-5
@@ -39,6 +39,7 @@ def sample(
     model: Collection,
     objects: Sequence[Object],
     collect: Callable[[Depsgraph], list[Instance]],
+    ranges: Ranges,
     findings: Findings,
 ) -> Sampled | None:
     """Return how a model moves, or None if it has neither an action nor an armature.
@@ -82,12 +83,16 @@ def sample(
         frame_rate=render.fps / render.fps_base,
     )
     axes = skeleton.axes(rest)
-    nested, numbers = without_shear(rig.multiplied(np.identity(4), axes))
+    imported = {skeleton.numbers[joint] for joint in skeleton.joints if joint.imported}
+    nested, numbers = without_shear(rig.multiplied(np.identity(4), axes), imported)
     check.allow_for(rig, nested.poses[:, numbers], nested.rest[numbers])
     check.report(findings)
     named = {numbers[skeleton.numbers[joint]] for joint in filter(_is_named, skeleton.joints)}
-    weighted = {each for part in parts for each in numbers[part.joints()]}
-    rig, kept = without_idle_joints(_with_animations(nested, clips), named, weighted)
+    skin = renumbered(Skin.joined([part.skin for part in parts]), numbers)
+    rig = replace(nested, is_from_file=bool(imported) and ranges is not Ranges.IGNORE)
+    rig, kept = without_idle_joints(with_timeline(rig, model, clips, ranges, findings), named, skin)
+    if not rig.names:
+        return None
     moved = [replace(part.instance, skin=renumbered(part.skin, kept[numbers])) for part in parts]
     return Sampled(moved, rig)
 
@@ -156,28 +161,3 @@ def _part_of(instance: Instance, binding: Binding, skeleton: Skeleton) -> Part:
 def _is_named(joint: Joint) -> bool:
     """Return whether Lua may look for a joint by its name."""
     return bool(joint.bone) or joint.member.type == "EMPTY"
-
-
-def _with_animations(rig: Rig, clips: Sequence[Clip]) -> Rig:
-    """Return the rig with an animation for each clip that moves it, and no other frames."""
-    animations: list[Animation] = []
-    poses, playing = [], []
-    start = end = 0
-    for clip in clips:
-        own, start = rig.poses[start : start + len(clip.frames)], start + len(clip.frames)
-        if np.abs(own - rig.rest).max() > _STILL or _idleness(clip.name):
-            animations.append(Animation(clip.name, end, end + len(own) - 1, clip.loops))
-            poses.append(own)
-            end += len(own)
-            playing += [clip.name] * clip.is_playing
-    if not animations:
-        return replace(rig, poses=rig.poses[:1])
-    names = [each.name for each in animations]
-    idle = sorted(filter(_idleness, names), key=len)
-    opening = (idle or playing or names)[0]
-    return replace(rig, poses=np.concatenate(poses), animations=(*animations,), opening=opening)
-
-
-def _idleness(name: str) -> bool:
-    """Return whether an action is an idle one. Importers add to the name, as in "Rig|Idle"."""
-    return "idle" in re.split(r"[\W_]+", name.lower())

@@ -9,7 +9,6 @@ from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.formats.obj.dialects import RULES
 from ...core.text import quoted
-from ..ownership.file_claims import source_of
 from ..scene.export_scope import Scope
 from ..scene.mesh_instances import Instance
 from ..settings.pinned_order import imported_order
@@ -59,8 +58,8 @@ def choose_contents(
         written = materials[: max(used, default=-1) + 1]
     if not rules.is_luanti:
         return Contents(instances, written, curves)
-    if request.options.write_mod and request.path != source_of(scope.model):
-        return Contents(instances, written)  # its Lua is generated, and follows any order
+    if request.has_generated_lua:
+        return Contents(instances, written)
     if not expected and len(scope.imports) == 1:
         expected = imported_order(materials)
     empty = empty_slots(expected, written)

@@ -137,9 +137,11 @@ class Pipeline:
                 if tree and request.scope.choice.selected_only and request.options.output.is_luanti:
                     report_selected_helpers(tree, request.scope, findings)
                 textures = own_textures(request.scope.model, request.path, self._journal)
-                if self.files.mods.overwrite:
+                if overwrite := self.files.mods.overwrite:
                     textures = dict.fromkeys(textures, True)
-                models[job] = SceneModel(request, evaluation, textures, findings)
+                models[job] = SceneModel(
+                    request, evaluation, textures, findings, overwrite=overwrite
+                )
         return models
 
     def _bake(self, models: dict[Job, SceneModel]) -> None:

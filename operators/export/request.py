@@ -52,6 +52,11 @@ class Request:
         """Return whether the file can move in the game, which takes its format and its target."""
         return format_of(self.path).holds_rig and kind_of(self.options.space.target).has_entity
 
+    @property
+    def has_generated_lua(self) -> bool:
+        """Return whether its Lua follows the model, so that slots and frames may move."""
+        return self.options.write_mod and self.path != source_of(self.scope.model)
+
     def at(self, path: Path) -> "Request":
         """Return the request for another path, which the model does not remember."""
         choice = replace(self.scope.choice, path=path, is_stored=False)
@@ -143,7 +148,7 @@ def request_for(
         space, Output(triangulate=not source), write_mod=kind_of(space.target).has_parts
     )
     if source:
-        return _in_chosen_format(Request(scope, source, options))
+        return _in_chosen_format(Request(scope, source, format_of(source).fitted(options)))
     if looks_for_movement and (
         moving := start_if_moving(scope, unnamed, options, None, model.instance_offset)
     ):

@@ -11,6 +11,7 @@ from bpy.types import Context, Depsgraph, Material, Object
 from ...core.findings import Findings
 from ...core.options import Output
 from ..animation.sampler import Sampled, sample
+from ..animation.takes import Ranges
 from ..materials.material_analysis import MaterialAnalysis, analyse_material
 from ..scene.mesh_instances import Instance, collect_instances
 from ..settings.blend_data import settings
@@ -50,7 +51,7 @@ class Evaluation:
             for instance in self._instances[way][member]
         ]
 
-    def sampled(self, request: Request, findings: Findings) -> Sampled | None:
+    def sampled(self, request: Request, overwrite: bool, findings: Findings) -> Sampled | None:
         """Return a request's instances at rest and its rig, if its file is to hold one."""
         if not request.holds_rig:
             return None
@@ -60,7 +61,12 @@ class Evaluation:
             by_object = self._collect(depsgraph, scope.objects, way)
             return [instance for own in by_object.values() for instance in own]
 
-        return sample(self._context, scope.model, scope.objects, collect, findings)
+        ranges = Ranges.KEEP_OR_ASK
+        if request.has_generated_lua:
+            ranges = Ranges.IGNORE
+        elif overwrite or request.is_path_given:
+            ranges = Ranges.KEEP
+        return sample(self._context, scope.model, scope.objects, collect, ranges, findings)
 
     def _collect(
         self, depsgraph: Depsgraph, objects: list[Object], way: _Way

@@ -66,12 +66,14 @@ class SceneModel:
         evaluation: Evaluation,
         own_textures: Mapping[Path, bool],
         findings: Findings,
+        *,
+        overwrite: bool,
     ) -> None:
         """Read a model. `own_textures` came with its file, and each may be written or not."""
         self._request, self._findings, self._own_textures = request, findings, own_textures
         self._analyse = evaluation.analyse_material
         scope, options = request.scope, request.options
-        sampled = evaluation.sampled(request, findings)
+        sampled = evaluation.sampled(request, overwrite, findings)
         self._rig = sampled and sampled.rig
         instances = sampled.instances if sampled else evaluation.instances_of(request)
         contents = choose_contents(request, instances, findings)

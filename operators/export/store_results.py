@@ -16,7 +16,9 @@ from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.formats.mesh_formats import with_suffix
 from ...core.options import FROM_LUA, ExportOptions
+from ...core.rig import Animation
 from ...core.text import quoted
+from ..animation.file_ranges import has_ranges, remember_ranges
 from ..animation.influences import root_of
 from ..ownership.file_claims import (
     LOST,
@@ -64,7 +66,8 @@ class Written(NamedTuple):
     model_id: str
     """Its id in the ledger. It is empty if no mod was written."""
     findings: Findings
-    has_rig: bool
+    animations: Sequence[Animation] | None
+    """It is None for a model without a rig."""
 
     @classmethod
     def of(
@@ -73,9 +76,8 @@ class Written(NamedTuple):
         digests = {path: plan.digest(path) for path in (plan.path, *plan.repainted)}
         shape = hashlib.sha256(np.ascontiguousarray(snapshot.model.positions).data)
         shape.update(repr([slot.name for slot in snapshot.model.slots]).encode())
-        return cls(
-            request, digests, shape.hexdigest()[:16], model_id, findings, bool(plan.model._rig)
-        )
+        animations = plan.model._rig.animations if plan.model._rig else None
+        return cls(request, digests, shape.hexdigest()[:16], model_id, findings, animations)
 
 
 def note_writing(written: Sequence[Written], journal: Journal) -> None:
@@ -172,7 +174,10 @@ def _remember(tree: CollectionTree, written: Written) -> None:
     if written.model_id:
         settings(model).model_id = written.model_id
     if written.model_id or settings(model).layout:
-        record_layout(model, scope.objects, root_of(scope.objects) if written.has_rig else None)
+        rig = None if written.animations is None else root_of(scope.objects)
+        record_layout(model, scope.objects, rig)
+    if written.animations is not None and has_ranges(model) and not request.has_generated_lua:
+        remember_ranges(model, scope.objects, written.animations)
     protect_from_undo(model)
 
 

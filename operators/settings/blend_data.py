@@ -1,4 +1,4 @@
-"""What the add-on keeps in a .blend file, as `luanti_obj` on objects, materials and collections.
+"""What the add-on keeps in a .blend file, as `luanti_obj` on the data that it is about.
 
 Later releases must open it: names and enum numbers here never change.
 No property has a callback: Blender 4.2 never frees those, and as a module then crashes at exit.
@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
 import bpy
-from bpy.types import Action, Collection, Image, Material, Object, PropertyGroup
+from bpy.types import Action, Bone, Collection, Image, Material, Object, PropertyGroup
 
 from ...core.engine.limits import MAX_LIGHT
 from ...core.model_settings import Placement
@@ -110,6 +110,17 @@ class LUANTI_OBJ_PG_animation(PropertyGroup):
     )
     is_included: bool = _props.BoolProperty(name="Include", default=True)
     loops: bool = _props.BoolProperty(name="Loop", default=True)
+    ranges: str = _props.StringProperty(description="Its frames in an imported file, as JSON")
+    digest: str = _props.StringProperty(description="What its keys were when it was imported")
+
+
+@_typed
+class LUANTI_OBJ_PG_bone(PropertyGroup):
+    axes: Sequence[float] = _props.FloatVectorProperty(
+        description="What turns an imported bone into its joint. All zero for any other", size=9
+    )
+    given_name: str = _props.StringProperty(description="The name that its import gave it")
+    file_name: str = _props.StringProperty(description="Its name in the file, which may be longer")
 
 
 class _Pins(Protocol):
@@ -169,7 +180,8 @@ class LUANTI_OBJ_PG_model(HowImported, PropertyGroup):
         "a model's front is its +Y side",
     )
     animations: Any = _props.CollectionProperty(type=LUANTI_OBJ_PG_animation)
-    """It has a row only for those whose ticks the user has changed."""
+    """It has a row only for those that were imported, or whose ticks the user has changed."""
+    frame_rate: float = _props.FloatProperty(description="That of the file that it came from")
     layout: str = _props.StringProperty(description="Where its parts stood when last exported")
     exported_from: str = _props.StringProperty(description="The .blend file's name at that time")
     ignored_offset: Sequence[float] = _props.FloatVectorProperty(
@@ -183,17 +195,19 @@ CLASSES = (
     LUANTI_OBJ_PG_pin,
     LUANTI_OBJ_PG_variant,
     LUANTI_OBJ_PG_animation,
+    LUANTI_OBJ_PG_bone,
     LUANTI_OBJ_PG_model,
 )
 _OWNERS: dict[Any, Any] = {
     bpy.types.Object: LUANTI_OBJ_PG_object,
+    bpy.types.Bone: LUANTI_OBJ_PG_bone,
     bpy.types.Material: LUANTI_OBJ_PG_material,
     bpy.types.Collection: LUANTI_OBJ_PG_model,
 }
 
 
 def attach() -> None:
-    """Give objects, materials and collections their `luanti_obj` property."""
+    """Give objects, bones, materials and collections their `luanti_obj` property."""
     for owner, group in _OWNERS.items():
         owner.luanti_obj = _props.PointerProperty(type=group)
 
@@ -208,6 +222,8 @@ if TYPE_CHECKING:
 
     @overload
     def settings(owner: Object) -> LUANTI_OBJ_PG_object: ...
+    @overload
+    def settings(owner: Bone) -> LUANTI_OBJ_PG_bone: ...
     @overload
     def settings(owner: Material) -> LUANTI_OBJ_PG_material: ...
     @overload
