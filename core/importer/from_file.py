@@ -24,11 +24,11 @@ from ..mod_reader.lookup import Lookup
 from ..mod_reader.tile_definitions import parse_tiles, repeated
 from ..mod_writer.hitboxes import MarkedBoxes
 from ..model import Model
-from ..options import FROM_LUA, Dialect, OptionError, Space
+from ..options import FROM_LUA, Dialect, OptionError, Space, Target
 from ..progress import Progress, no_progress
 from ..slot_appearance import Tile
 from ..text import listed, plural, quoted, unique_names
-from .frame_ranges import with_named_ranges
+from .rigs import as_used
 from .source_file import ImportOptions, read_source
 from .tile_images import tiles_for, with_tile_images
 
@@ -92,8 +92,13 @@ def prepare_import(
     model, dialect, document, middle = read.model, read.dialect, read.document, read.middle
     rules = RULES[dialect]
     definitions = lookup.definitions_of(path, findings)
+    if model._rig:  # only an entity has a use for it
+        definitions = sorted(definitions, key=lambda each: each.target is not Target.ENTITY)
+        if options.follow_lua:
+            options = replace(options, space=replace(options.space, target=Target.ENTITY))
     definition = definition or choose_definition(definitions, options.definition, path, findings)
     space = _space(options, definition, findings)
+    model = as_used(model, path, space, definition, findings)
 
     tiles = repeated(given_tiles, len(model.slots))
     tile_source = None
@@ -127,8 +132,6 @@ def prepare_import(
         if slot._entry:
             report_unshown(slot._entry, findings)
 
-    if model._rig:
-        model = replace(model, _rig=with_named_ranges(model._rig, path, definition))
     moved = from_file(model, space)
     if not np.isfinite(moved.positions).all() and (
         np.isfinite(moved.positions).sum() < np.isfinite(model.positions).sum()

@@ -29,6 +29,8 @@ from ..settings.blend_data import is_editable, settings
 from ..settings.blend_paths import as_stored
 from ..settings.import_records import record_import
 from ..settings.pinned_order import pin
+from .action_builder import add_actions
+from .armature_builder import add_armature
 from .box_objects import add_boxes
 from .curve_builder import add_spline
 from .tile_materials import make_materials
@@ -53,7 +55,8 @@ def add_to_scene(
     except BaseException:
         bpy.data.batch_remove(made)
         raise
-    _select_only(context, [block for block in made if isinstance(block, Object) and block.data])
+    objects = [block for block in made if isinstance(block, Object) and block.data]
+    _select_only(context, sorted(objects, key=lambda each: each.type != "ARMATURE"))
     return findings
 
 
@@ -92,6 +95,9 @@ def _add(
         made.append(added := bpy.data.objects.new(printable(name) or stem, mesh))
         _add_vertex_groups(added, part)
         _place(added, collection, source, imported)
+        if part._rig:
+            armature, bones = add_armature(context, added, part, imported.space, collection, made)
+            add_actions(armature, bones, part, collection, made, findings)
     for name, splines in groupby(imported.model._curves, lambda spline: printable(spline.name)):
         made.append(curve := bpy.data.curves.new(name or stem, "CURVE"))
         curve.dimensions = "3D"

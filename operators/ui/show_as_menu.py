@@ -99,6 +99,11 @@ def _resize(meshes: list[Object], before: Space, after: Space) -> None:
     change = inverse(to_file(after)) @ undone @ to_file(before)
     for member in meshes:
         member.data.transform(Matrix(change.tolist()))  # type: ignore[union-attr]
+        if (armature := member.parent) and armature.pose:
+            armature.matrix_basis = armature.matrix_basis @ Matrix(change.tolist())
+            member.matrix_parent_inverse = (
+                Matrix(change.tolist()).inverted() @ member.matrix_parent_inverse
+            )
 
 
 CLASSES = (LUANTI_OBJ_MT_definitions, LUANTI_OBJ_OT_use_definition)
