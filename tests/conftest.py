@@ -102,3 +102,11 @@ def village(bpy, tmp_path):
         return registered(tmp_path / "village")
 
     return run
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Games run one at a time, since two that start together can choose the same port."""
+    for item in items:
+        if item.path.parent.name == "game":
+            item.add_marker(pytest.mark.xdist_group("game"))

@@ -221,7 +221,9 @@ def main() -> None:
         if "check" in options.parts:
             importlib.import_module("benchmark_mods").run_check(folder, options.rounds)
         if "animation" in options.parts:
-            importlib.import_module("benchmark_animation").run_export(folder, options.rounds)
+            animation = importlib.import_module("benchmark_animation")
+            animation.run_export(folder, options.rounds)
+            animation.run_import(folder, 3 * options.rounds)
         if "libraries" in options.parts:
             importlib.import_module("benchmark_materials").run_libraries(folder, 3 * options.rounds)
         if "materials" in options.parts:

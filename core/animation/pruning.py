@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..rig import NO_PARENT, Rig, Skin
 from .skinning import renumbered, undoing
+from .transforms import MAX_SHEAR, shear_of
 
 _STILL = 1e-5
 
@@ -18,14 +19,13 @@ def without_idle_joints(rig: Rig, named: Collection[int], skin: Skin) -> tuple[R
     A joint that goes gets its parent's number. Those that Lua may look for by name stay. A root
     that stays still gets `NO_PARENT`, unless some position is shared between it and other joints.
     """
-    undone = undoing(rig.rest)
-    moves, holders = rig.poses @ undone, set(rig.parents)
+    moves = rig.poses @ undoing(rig.rest)
     heirs = list(range(len(rig.names)))
     for joint, parent in enumerate(rig.parents):
         if joint in named or parent == NO_PARENT:
             continue
         goes_along = np.allclose(moves[:, joint], moves[:, parent], atol=_STILL)
-        if goes_along and not (joint in holders and _stretches(undone[parent] @ rig.rest[joint])):
+        if goes_along and _can_adopt(rig, joint, undoing(rig.poses[:, heirs[parent]])):
             heirs[joint] = heirs[parent]
 
     merged = renumbered(skin, np.array(heirs))
@@ -33,8 +33,8 @@ def without_idle_joints(rig: Rig, named: Collection[int], skin: Skin) -> tuple[R
     needed = {*named, *shared.joints[shared.weights > 0].tolist()}
     kept = []
     for joint, parent in enumerate(rig.parents):
-        is_still = np.allclose(moves[:, joint], np.identity(4), atol=_STILL)
-        is_bare_root = parent == NO_PARENT and is_still and not _stretches(rig.rest[joint])
+        is_still = parent == NO_PARENT and np.allclose(moves[:, joint], np.identity(4), atol=_STILL)
+        is_bare_root = is_still and _can_adopt(rig, joint, np.identity(4)[None])
         if heirs[joint] == joint and (joint in needed or not is_bare_root):
             kept.append(joint)
     places = {joint: place for place, joint in enumerate(kept)}
@@ -49,6 +49,7 @@ def without_idle_joints(rig: Rig, named: Collection[int], skin: Skin) -> tuple[R
     return pruned, np.array(numbers[:-1], np.int32)
 
 
-def _stretches(matrix: Floats) -> bool:
-    sizes = np.linalg.norm(matrix[:3, :3], axis=0)
-    return not np.allclose(sizes, sizes[0])
+def _can_adopt(rig: Rig, joint: int, heir_undone: Floats) -> bool:
+    """Return whether a joint's children can hang from its heir, without shear."""
+    children = np.flatnonzero(np.array(rig.parents) == joint)
+    return bool(shear_of(heir_undone[:, None] @ rig.poses[:, children]).max(initial=0) < MAX_SHEAR)

@@ -12,9 +12,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..rig import NO_PARENT, Rig
-from .transforms import compose, decompose, invertible, shear_of
-
-_TOLERANCE = 1e-3
+from .transforms import MAX_SHEAR, compose, decompose, invertible, shear_of
 
 
 class Nested(NamedTuple):
@@ -34,7 +32,7 @@ def without_shear(rig: Rig, fixed: Collection[int] = ()) -> Nested:
     unstretched: dict[int, int] = {}
 
     def fits(matrix: Floats, parent_matrix: Floats) -> bool:
-        return bool(shear_of(np.linalg.inv(parent_matrix) @ matrix).max() < _TOLERANCE)
+        return bool(shear_of(np.linalg.inv(parent_matrix) @ matrix).max() < MAX_SHEAR)
 
     def add(name: str, parent: int, matrix: Floats) -> int:
         matrices[len(names)] = matrix

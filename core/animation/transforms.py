@@ -6,6 +6,8 @@ import numpy as np
 
 from ..arrays import Floats
 
+MAX_SHEAR = 1e-3
+"""Less than this is rounding, and is dropped unseen."""
 _SMALLEST_SCALE = 1e-4
 _ROUNDING = 1e-5
 

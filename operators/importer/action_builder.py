@@ -13,6 +13,7 @@ from ...core.animation.transforms import Transform, compose, decompose, invertib
 from ...core.arrays import Floats
 from ...core.finding_codes import Code
 from ...core.findings import Findings
+from ...core.geometry.vectors import apply
 from ...core.model import Model
 from ...core.rig import NO_PARENT, Animation, Rig
 from ..actions import new_action
@@ -114,7 +115,7 @@ def _report_shear(
     local = [offset @ compose(basis) for offset, basis in zip(offsets, bases, strict=True)]
     shown = replace(bones, poses=nested(local, bones.parents))
     errors = np.abs(shown.poses - bones.poses).max(axis=(1, 2, 3))
-    positions = model.positions / armature.scale[:]
+    positions = apply(np.array(armature.matrix_basis.inverted())[:3], model.positions)
     frame = int(errors.argmax())
     moves = (each.poses[frame] @ undoing(bones.rest) for each in (bones, shown))
     wanted, found = (skinned(positions, model._skin, each) for each in moves)

@@ -13,6 +13,7 @@ from ...core.animation.transforms import compose, decompose, invertible
 from ...core.arrays import Floats, group_by
 from ...core.geometry.coordinate_spaces import to_blender, to_file
 from ...core.geometry.unique_rows import merge_rows
+from ...core.geometry.vectors import apply
 from ...core.model import Model
 from ...core.options import Space
 from ...core.rig import NO_PARENT, Rig, Skin
@@ -31,18 +32,18 @@ def add_armature(
     A bone has no size and no shear at rest, so each stores what turns it back into its joint.
     """
     assert model._rig and model._skin
-    stretch = _stretch_of(space)
+    stretch = _stretch_of(space, model._rig)
     rig = model._rig.multiplied(np.linalg.inv(stretch), np.identity(4))
     names = shorten_apart([printable(name) or "Joint" for name in rig.names], _MAX_NAME_BYTES)
     made.append(data := bpy.data.armatures.new(body.name))
     made.append(armature := bpy.data.objects.new(f"{body.name} rig", data))
     into.objects.link(armature)
     armature.show_in_front = True
-    armature.scale = stretch.diagonal()[:3].tolist()
+    armature.matrix_basis = Matrix(stretch.tolist())
 
     placed = decompose(rig.rest @ BONE_AXES)
     rest = compose(placed._replace(scale=np.ones_like(placed.scale)))
-    in_armature = replace(model, positions=model.positions / stretch.diagonal()[:3])
+    in_armature = replace(model, positions=apply(np.linalg.inv(stretch)[:3], model.positions))
     _add_bones(context, armature, names, replace(rig, rest=rest), in_armature)
     rest = np.array([data.bones[name].matrix_local for name in names])
     axes = invertible(undoing(rest) @ rig.rest)
@@ -58,11 +59,19 @@ def add_armature(
     return armature, bones
 
 
-def _stretch_of(space: Space) -> Floats:
-    """Return an uneven `visual_size` as an object's scale, since bones cannot hold it."""
-    uneven = to_blender(space)[:3, :3] @ np.diag(space.stretch) @ to_file(space)[:3, :3]
-    scale = uneven.diagonal()
-    return np.diag([*(scale / np.cbrt(np.abs(scale.prod()))), 1])
+def _stretch_of(space: Space, rig: Rig) -> Floats:
+    """Return what stretches the whole rig, for its object to take, since bones cannot.
+
+    That is an uneven `visual_size`, or else the scale of the joint that holds all the others.
+    """
+    stretch = to_blender(space)[:3, :3] @ np.diag(space.stretch) @ to_file(space)[:3, :3]
+    top = decompose(invertible(rig.rest[:1]))
+    is_even = np.allclose(np.abs(top.scale), np.abs(top.scale[0, 0]), rtol=1e-3)
+    if space.stretch == (1, 1, 1) and rig.parents.count(NO_PARENT) == 1 and not is_even:
+        stretch = compose(top)[0, :3, :3]
+    matrix = np.identity(4)
+    matrix[:3, :3] = stretch / np.cbrt(np.abs(np.linalg.det(stretch)))
+    return matrix
 
 
 def _add_bones(

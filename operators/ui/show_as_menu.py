@@ -100,7 +100,7 @@ def _resize(meshes: list[Object], before: Space, after: Space) -> None:
     for member in meshes:
         member.data.transform(Matrix(change.tolist()))  # type: ignore[union-attr]
         if (armature := member.parent) and armature.pose:
-            armature.matrix_basis = armature.matrix_basis @ Matrix(change.tolist())
+            armature.matrix_basis @= Matrix(change.tolist())
             member.matrix_parent_inverse = (
                 Matrix(change.tolist()).inverted() @ member.matrix_parent_inverse
             )

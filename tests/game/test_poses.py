@@ -1,5 +1,9 @@
 """Models that move, in the real game."""
 
+import shutil
+from itertools import product
+from pathlib import Path
+
 import numpy as np
 import pytest
 from luanti_obj.core.lua.serializer import to_lua
@@ -7,6 +11,7 @@ from PIL import Image
 
 import game
 import poses
+from support import DEBIAN_DATA, write
 from working import enter_collection
 
 PLACES = [(x, y, 6) for y in (1.2, -0.5, -2.2) for x in (-2, 0, 2)]
@@ -110,3 +115,51 @@ def test_what_is_attached_to_a_bone_or_an_empty_goes_with_it(bpy, rigs, scenes, 
         gem.matrix_world = place.normalized()
         poses.draw(player.show("wave", 5), (x, -0.5, 4), wanted, depths)
     assert poses.likeness(shown, wanted) > 0.98
+
+
+DEBIANS = sorted(DEBIAN_DATA.glob("games/minetest_game/mods/*/models/*.b3d"))
+
+
+@pytest.mark.parametrize(
+    "source", [*DEBIANS, "sword_in_hand", "windmill"], ids=lambda each: Path(each).stem
+)
+def test_an_import_poses_as_in_the_client_before_and_after_it_is_written_back(
+    bpy, rigs, load, export, tmp_path, source
+):
+    path = write(tmp_path / "zoo/models/after.b3d", b"")
+    if source in DEBIANS:
+        shutil.copy(source, path)
+    else:
+        rigs.RIGS[source]()
+        export(path)
+        bpy.ops.wm.read_homefile(use_empty=True)
+    shutil.copy(path, path.with_stem("before"))
+    write(tmp_path / "zoo/init.lua", 'core.register_entity("zoo:any", {})')
+    model = poses.read(path)
+    size = float(np.ptp(model.positions, axis=0).max())
+    scale = 10 / size * (0.7 if np.abs(model.positions).max() > 0.6 * size else 1)
+    body = load(path, target="ENTITY")
+    body.data.uv_layers[0].data[0].uv.x += 0.125
+    bpy.ops.luanti_obj.export_again()
+    assert path.read_bytes() != path.with_stem("before").read_bytes()
+
+    frames = np.linspace(0, len(model._rig.poses) - 1 if model._rig else 0, 3).astype(int).tolist()
+    colors = [poses.SLOTS[slot % 3] for slot in range(len(model.slots))]
+    textures = to_lua([f"[combine:1x1^[noalpha^[invert:{each[0].lower()}" for each in colors], 1)
+    places = [(x, y, 5) for y in (0.71, -1.23) for x in (-1.73, 0.02, 1.67)]
+    stage = "".join(
+        f"""local object = core.add_entity(vector.new{place}, "zoo:any")
+        object:set_properties({{visual = "mesh", mesh = "{name}.b3d", textures = {textures},
+            visual_size = vector.new({scale}, {scale}, {scale})}})
+        object:set_animation({{x = {frame}, y = {frame}}}, 0, 0, false)\n"""
+        for (name, frame), place in zip(product(("before", "after"), frames), places, strict=True)
+    )
+    shown = poses.slots_in(game.look(tmp_path / "run", [tmp_path / "zoo"], stage))
+    wanted, depths = np.zeros(shown.shape, int), np.zeros(shown.shape)
+    color_of = dict(zip(body.material_slots.keys(), colors, strict=True))
+    for frame, place in zip(frames * 2, places, strict=True):
+        bpy.context.scene.frame_set(frame)
+        for material, own in poses.evaluated_triangles(bpy).items():
+            poses.draw({color_of[material]: own * scale}, place, wanted, depths)
+    for half in (slice(game.HEIGHT // 2), slice(game.HEIGHT // 2, None)):
+        assert poses.likeness(shown[half], wanted[half]) >= 0.99
