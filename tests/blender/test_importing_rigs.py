@@ -202,7 +202,8 @@ def test_an_edit_wins_the_frames_that_ranges_share(bpy, mob, load, reports):
     rig.keyframe_insert('pose.bones["b1"].rotation_quaternion', frame=5)
     bpy.ops.luanti_obj.export_again()
     assert '"walk" shares frames with "stand"' in reports()
-    assert pose_distance(before, 5, after := poses.read(path), 5) > 1
+    after = poses.read(path)
+    assert pose_distance(before, 5, after, 5) > 1
     assert_same_rig(before, after, range(6, 10))
 
 
