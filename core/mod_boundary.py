@@ -9,11 +9,37 @@ from pathlib import Path
 
 from .files import is_file, lies_within
 
-_MOD_FILES = ("init.lua", "mod.conf")
+_PACK_FILES = ("modpack.conf", "modpack.txt")
+
+
+def is_game(folder: Path) -> bool:
+    return is_file(folder / "game.conf")
+
+
+def is_pack(folder: Path | str) -> bool:
+    return any(is_file(f"{folder}/{name}") for name in _PACK_FILES)
+
+
+def holds_mods(folder: Path) -> bool:
+    return folder.name in ("mods", "worldmods") or is_pack(folder)
 
 
 def is_mod(folder: Path | str) -> bool:
-    return any(is_file(f"{folder}/{name}") for name in _MOD_FILES)
+    """Return whether a folder is a mod.
+
+    To the engine a modpack is never one, whatever else it holds. Mods often split their code into
+    folders that each have an `init.lua`, so that file makes a mod only outside other mods.
+    """
+    if is_file(f"{folder}/mod.conf"):
+        return not is_pack(folder)
+    if not is_file(f"{folder}/init.lua") or is_pack(folder):
+        return False
+    for parent in absolute(Path(folder)).parents:
+        if holds_mods(parent) or is_game(parent):
+            break
+        if is_file(parent / "mod.conf") or is_file(parent / "init.lua"):
+            return False
+    return True
 
 
 def absolute(path: Path) -> Path:

@@ -12,28 +12,21 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from .files import is_file, lies_within, read_limited
+from .files import lies_within, read_limited
 from .limits import MAX_LUA_BYTES
 from .mod_boundary import absolute as absolute
-from .mod_boundary import enclosing_mod
+from .mod_boundary import enclosing_mod, holds_mods
+from .mod_boundary import is_game as is_game
 from .mod_boundary import is_mod as is_mod
+from .mod_boundary import is_pack as is_pack
 from .text import decode
 
 MEDIA_FOLDERS = ("textures", "models", "media")
-_PACK_FILES = ("modpack.conf", "modpack.txt")
 _SETTING = re.compile(
     r'^\ufeff?[ \t]*+([^\s#=]++)[ \t]*+=[ \t]*+(?:"""(.*?)"""|([^\n]*+))', re.MULTILINE | re.DOTALL
 )
 # Making a hundred mods' paths anew, with their texts and hashes, is a tenth of an import.
 _kept_path = lru_cache(maxsize=4096)(Path)
-
-
-def is_game(folder: Path) -> bool:
-    return is_file(folder / "game.conf")
-
-
-def is_pack(folder: Path | str) -> bool:
-    return any(is_file(f"{folder}/{name}") for name in _PACK_FILES)
 
 
 def owner_of_media(path: Path) -> Path | None:
@@ -60,7 +53,7 @@ def is_own_texture(image: Path, model: Path) -> bool:
 
 def top_of(folder: Path) -> Path:
     """Return the outermost modpack or folder of mods around a folder, or else the folder."""
-    while folder.parent != folder and _holds_mods(folder.parent):
+    while folder.parent != folder and holds_mods(folder.parent):
         folder = folder.parent
     return folder
 
@@ -184,10 +177,6 @@ def _text(file: Path) -> str:
         return decode(read_limited(file, MAX_LUA_BYTES))
     except OSError:
         return ""
-
-
-def _holds_mods(folder: Path) -> bool:
-    return folder.name in ("mods", "worldmods") or is_pack(folder)
 
 
 def _stays_in(link: Path, folder: Path) -> bool:

@@ -151,4 +151,4 @@ def _find(folder: Path, name: str, lookup: Lookup, findings: Findings) -> tuple[
             hint = f"; it has {listed(alike)}"
         raise OptionError(f"{folder.name} registers no node or entity named {quoted(name)}{hint}")
     chosen = max(named, key=can_import)
-    return chosen, next(filter(mod_folders.is_mod, chosen.file.parents), mod)
+    return chosen, chosen.mod or mod

@@ -91,7 +91,7 @@ def prepare_import(
     read = read_source(path, options, dialect, findings, progress)
     model, dialect, document, middle = read.model, read.dialect, read.document, read.middle
     rules = RULES[dialect]
-    definitions = lookup.definitions_of(path, findings)
+    definitions = lookup.definitions_of(path, findings, with_skins=True)
     definition = definition or choose_definition(definitions, options.definition, path, findings)
     space = _space(options, definition, findings)
 
@@ -225,7 +225,7 @@ def choose_definition(
     if not definitions:
         return None
     chosen = min(definitions, key=lambda d: (not any(d.tiles), not all(d.tiles), not d.target))
-    if others := [other.label for other in definitions if other is not chosen]:
+    if others := [other.label for other in definitions if other is not chosen and other.skin == 1]:
         followed = chosen.name or "This definition"
         message = f"{followed} is followed; the model is also named at {listed(others)}."
         findings.add(Code.OTHER_DEFINITIONS, message, chosen.line, file=str(chosen.file))

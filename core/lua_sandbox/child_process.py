@@ -12,7 +12,7 @@ import stat
 import sys
 from importlib.machinery import PathFinder
 
-_PARTS = ("helpers", "objects", "engine", "host")
+_PARTS = ("helpers", "directions", "packing", "objects", "engine", "creatures", "spawning", "host")
 _OUTSIDE = b"outside"
 
 
@@ -105,6 +105,7 @@ def main() -> None:
         b"settings": lua.table_from({k.encode(): v.encode() for k, v in request["settings"]}),
         b"game": request["game"].encode(errors="replace"),
         b"only_meshes": request["only_meshes"],
+        b"spawns": request["spawns"],
         b"patience": request["patience"],
     }
     host(lua.table_from(given))

@@ -25,6 +25,8 @@ UNKNOWN = "\x1a"
 _SILENT_SECONDS = 2 * MAX_MOD_SECONDS
 _CHILD = Path(__file__).with_name("child_process.py")
 _MAX_KEPT = 8
+# What `lua/host.lua` gives as the running mod while it spawns entities.
+_SPAWNING = "(spawning)"
 
 
 class Problem(NamedTuple):
@@ -77,6 +79,7 @@ def run_mods(
 
 def _run_afresh(request: dict[str, Any]) -> Run:
     stopped: list[Problem] = []
+    request = request | {"spawns": True}
     deadline = time.monotonic() + MAX_RUN_SECONDS
     while time.monotonic() < deadline:
         try:
@@ -93,6 +96,10 @@ def _run_afresh(request: dict[str, Any]) -> Run:
             definitions = [line for line in lines if line.startswith(b'{"name"')]
             return Run(definitions, [*stopped, *problems], stamps)
         culprit = next((each["running"] for each in reversed(events) if "running" in each), "")
+        if culprit == _SPAWNING:
+            # What the mods register is still worth having.
+            request["spawns"] = False
+            continue
         is_out_of_memory = any(problem.kind == "memory" for problem in problems)
         if is_out_of_memory:
             kind = "memory"

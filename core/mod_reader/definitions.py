@@ -4,11 +4,13 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from ..lua.table_parser import COMPUTED, Table, Value
 from ..options import Space, Target
 from ..slot_appearance import Alpha, Tile
+from .animation_tables import FrameRange as FrameRange
+from .animation_tables import frame_ranges
 from .tile_definitions import color_literal, tile_of
 
 Box: TypeAlias = tuple[float, ...]
@@ -20,22 +22,14 @@ _ON_THE_FLOOR = (-0.5, -0.5, -0.5, 0.5, -0.4375, 0.5)
 _SIDES = ("top", "bottom", "front", "left", "back", "right", "sides")
 
 
-class FrameRange(NamedTuple):
-    """A stretch of a model's timeline that a mod plays, in the units of `set_animation`."""
-
-    name: str
-    first: float
-    last: float
-    speed: float | None = None
-    loops: bool = True
-
-
 @dataclass(frozen=True, kw_only=True)
 class Definition:
     name: str = ""
     """This is the registered name. It is empty for a table that was only read, and not run."""
     file: Path
     line: int
+    mod: Path | None = None
+    """This is the folder of the mod whose code registered it."""
     target: Target | None
     """It is None if the table does not say whether it is a node or an entity."""
     drawtype: str
@@ -66,6 +60,10 @@ class Definition:
     is_partial: bool = False
     """If true, it leaves an entity's look to another table, as a `set_properties` call does."""
     animations: tuple[FrameRange, ...] = ()
+    skin: int = 1
+    """An entity has a definition for each of its skins. The later ones have this in their name."""
+    is_assumed: bool = False
+    """If true, it was passed to a library that is absent, and is taken by its shape."""
     fields: Fields = field(default_factory=dict, compare=False, repr=False)
     """All that is known of its table, for what only some drawtypes have."""
 
@@ -86,12 +84,28 @@ class Definition:
         return self.backface_culling or any(tile and tile.backface_culling for tile in self.tiles)
 
     @property
+    def registered_name(self) -> str:
+        return self.name.removesuffix(f" (skin {self.skin})")
+
+    def as_skin(self, number: int) -> "Definition":
+        """Return it numbered and named as one of its entity's skins."""
+        name = self.registered_name
+        if name and number > 1:
+            name += f" (skin {number})"
+        return replace(self, name=name, skin=number)
+
+    @property
     def label(self) -> str:
         return self.name or f"{self.file.name}:{self.line}"
 
 
 def definition_of(
-    fields: Fields, target: Target | None, file: Path, line: int, name: str = ""
+    fields: Fields,
+    target: Target | None,
+    file: Path,
+    line: int,
+    name: str = "",
+    mod: Path | None = None,
 ) -> Definition:
     """Return the definition that a table's fields describe.
 
@@ -125,6 +139,7 @@ def definition_of(
         name=name,
         file=file,
         line=line,
+        mod=mod,
         target=target,
         drawtype=drawtype,
         mesh=mesh,
@@ -153,6 +168,8 @@ def _as_entity(common: Definition, fields: Fields) -> Definition:
         backface_culling=fields.get("backface_culling") is not False,
         collision_boxes=collision,
         selection_boxes=selection or collision,
+        animations=frame_ranges(fields),
+        is_assumed="is_assumed" in fields,
         acts_on_spawning="on_activate" in fields,
         is_partial=not common.name and not {"visual", "visual_size"} & fields.keys(),
     )

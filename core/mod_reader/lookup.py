@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import chain
@@ -11,6 +12,7 @@ from .. import mod_folders
 from ..files import is_file, read_limited
 from ..finding_codes import Code
 from ..findings import Findings
+from ..formats.mesh_formats import SUFFIXES, format_of
 from ..limits import MAX_LUA_BYTES
 from ..lua.table_parser import LuaError
 from ..lua_sandbox.runner import can_run
@@ -18,11 +20,13 @@ from ..mod_boundary import enclosing_mod, leaves
 from ..options import OptionError, Target
 from .definitions import Definition
 from .dependencies import DependencyResolver, ModSet
+from .entity_skins import MAX_SKINS
 from .registry import Registry
 from .static_definitions import read_definitions
 from .tile_renderer import Images, TileRenderer
 
-_MODEL_NAME = re.compile(rb"""["'\[]([\w.-]+\.obj)""")
+_SUFFIX = re.compile("|".join(map(re.escape, SUFFIXES)).encode())
+_MODEL_NAME = re.compile(rb"""["'\[]([\w.-]+(?:%b))""" % _SUFFIX.pattern)
 _NOT_FOUND_BY_THE_GAME = ".jpeg"
 
 
@@ -66,8 +70,13 @@ class Lookup:
             self._registries[key] = Registry(*key)
         return self._registries[key]
 
-    def definitions_of(self, model: Path, findings: Findings) -> list[Definition]:
-        """Return the definitions registered with a model, or else the tables that name it."""
+    def definitions_of(
+        self, model: Path, findings: Findings, *, with_skins: bool = False
+    ) -> list[Definition]:
+        """Return the definitions registered with a model, or else the tables that name it.
+
+        An entity comes once, in its first skin for this model, unless `with_skins` is set.
+        """
         mod = self.mod_around(model)
         if not mod:
             return []
@@ -77,6 +86,9 @@ class Lookup:
             # Another mod with a file of this name means its own.
             found = [each for each in found if self._owner(model.name, each, mod) == mod]
             if found:
+                found = _with_lists_split(found, model)
+                if not with_skins:
+                    found = _first_skins(found)
                 return sorted(found, key=lambda each: not each.file.is_relative_to(mod))
         return self._tables_naming(model.name, mod, findings)
 
@@ -144,7 +156,7 @@ class Lookup:
     def _owner(self, name: str, definition: Definition, usual: Path) -> Path:
         if definition.file.is_relative_to(usual):
             return usual
-        mod = next(filter(mod_folders.is_mod, definition.file.parents), usual)
+        mod = definition.mod or usual
         if name in self.media(mod):
             return mod
         return usual
@@ -182,12 +194,45 @@ class Lookup:
         return [replace(d, size=whole.size) if whole and d.is_partial else d for d in found]
 
 
+def _first_skins(definitions: list[Definition]) -> list[Definition]:
+    firsts: dict[tuple[Target | None, str], Definition] = {}
+    for each in definitions:
+        firsts.setdefault((each.target, each.registered_name), each)
+    return list(firsts.values())
+
+
+def _with_lists_split(definitions: list[Definition], model: Path) -> list[Definition]:
+    """Return the definitions, with a skin for each texture where a list of them must be of skins.
+
+    To one library a plain list is one skin's slots, and to another it is skins. Where the library
+    is absent, a model with one slot tells which.
+    """
+    if not any(each.is_assumed and len(each.tiles) > 1 for each in definitions):
+        return definitions
+    slot_count = 0
+    with suppress(ValueError, OSError):
+        slot_count = len(format_of(model).read(model, Findings()).slots)
+    if slot_count != 1:
+        return definitions
+    result = []
+    numbers: dict[str, int] = {}
+    for each in definitions:
+        if not (each.is_assumed and each.tiles):
+            result.append(each)
+            continue
+        for tile in each.tiles[:MAX_SKINS]:
+            number = numbers.get(each.registered_name, each.skin - 1) + 1
+            numbers[each.registered_name] = number
+            result.append(replace(each, tiles=(tile,)).as_skin(number))
+    return result
+
+
 def _sources_with_meshes(mod: Path) -> list[tuple[Path, bytes | str]]:
     """Return each file's content, or why it cannot be read."""
     sources: list[tuple[Path, bytes | str]] = []
     for file in mod_folders.files_under(mod, ".lua"):
         try:
-            if b"mesh" in (source := read_limited(file, MAX_LUA_BYTES)) or b".obj" in source:
+            if b"mesh" in (source := read_limited(file, MAX_LUA_BYTES)) or _SUFFIX.search(source):
                 sources.append((file, source))
         except OSError as error:
             sources.append((file, str(error.strerror)))

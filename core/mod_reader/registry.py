@@ -14,10 +14,12 @@ from ..lua.table_parser import COMPUTED, Table, Value
 from ..lua_sandbox.runner import UNKNOWN, Problem, run_mods
 from ..options import Target
 from ..text import quoted
-from .definitions import Definition, definition_of
+from .definitions import Definition, Fields, definition_of
 from .dependencies import ModSet
+from .entity_skins import skins_of
 
 _MESH_KEY = b'"mesh":"'
+_KIND_KEY = b'"kind":"'
 _FILE_KEY = b'"file":"/mods/'
 _STOPS = {
     "time": f"ran for over {MAX_MOD_SECONDS} seconds",
@@ -42,16 +44,22 @@ class Registry:
         self._failed = {problem.mod for problem in self._run.problems if problem.kind != "outside"}
 
     def using(self, mesh: str) -> list[Definition]:
-        """Return the definitions that are drawn with a mesh."""
-        lines = self._index(_MESH_KEY, b'"').get(mesh.encode(errors="replace"), [])
-        return [each for each in self._definitions(lines) if each.mesh == mesh]
+        """Return the definitions that are drawn with a mesh, with one for each skin."""
+        name = mesh.encode(errors="replace")
+        nodes = self._index(_MESH_KEY, b'"').get(name, [])
+        # An entity may name several meshes.
+        entities = self._index(_KIND_KEY, b'"').get(b"entity", [])
+        lines = dict.fromkeys([*nodes, *(line for line in entities if name in line)])
+        found = [each for line in lines for each in self._parsed(line) if each.mesh == mesh]
+        # A table that only names the model, as for a player, must at least say how it moves.
+        found = [each for each in found if each.name or each.animations]
+        # What moves is the creature itself, and not something that is attached to it.
+        return sorted(found, key=lambda each: (not each.animations, bool(each.name)))
 
     def of_mod(self, name: str, *, with_mesh: bool = False) -> list[Definition]:
         """Return the definitions that a mod's code registers, in that order."""
         lines = self._index(_FILE_KEY, b"/").get(name.encode(errors="replace"), [])
-        return list(
-            self._definitions([each for each in lines if not with_mesh or _MESH_KEY in each])
-        )
+        return list(self._definitions([each for each in lines if not with_mesh or b"mesh" in each]))
 
     def named(self, name: str) -> list[Definition]:
         return list(
@@ -102,17 +110,30 @@ class Registry:
         return index
 
     def _definitions(self, lines: list[bytes]) -> Iterator[Definition]:
-        return filter(None, map(self._parsed, lines))
+        """Yield what is registered under a name, in its usual skin."""
+        return (each for line in lines for each in self._parsed(line)[:1] if each.name)
 
-    def _parse(self, line: bytes) -> Definition | None:
+    def _parse(self, line: bytes) -> list[Definition]:
+        """Return a node's definition, or an entity's for each of its skins."""
         with suppress(ValueError, LookupError):  # a mod can give its code any name
             fields = json.loads(line.decode(errors="replace"), parse_int=float)
             _, _, mod, *inner = fields["file"].replace("\\", "/").split("/")
             place = Path(self._mods[mod], *inner), int(fields["line"])
-            values: dict[str | float, Value] = {key: _value(item) for key, item in fields.items()}
+            looks = [_fields(look) for look in fields.pop("looks", ())]
+            target = Target(fields["kind"])
+            if "is_assumed" in fields:
+                fields.setdefault("visual", "mesh")
+            skins = [_fields(fields)]
+            if target is Target.ENTITY:
+                skins = skins_of(skins[0], looks)
             name = fields["name"].replace(UNKNOWN, "?")
-            return definition_of(values, Target(fields["kind"]), *place, name)
-        return None
+            found = [definition_of(skin, target, *place, name, self._mods[mod]) for skin in skins]
+            return [found[0], *(each.as_skin(n) for n, each in enumerate(found[1:], 2))]
+        return []
+
+
+def _fields(parsed: dict[str, Any]) -> Fields:
+    return {key: _value(item) for key, item in parsed.items()}
 
 
 def _value(parsed: Any) -> Value:

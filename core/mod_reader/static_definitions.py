@@ -11,6 +11,8 @@ from .definitions import Definition, Fields, definition_of
 # How many uses of a table's variable to look through for one that changes it.
 _USES_TO_FOLLOW = 200
 _VARIABLE = re.compile(rb"""(?<![\w.:"'])[A-Za-z_]\w*+(?!["'])""")
+# As in `register_model("hero.b3d", {`. Such a table is read as if it named the model itself.
+_PASSED_WITH_MODEL = re.compile(rb"""\(\s*+["']([\w.-]+\.(?:b3d|glb|gltf|x))["']\s*+,\s*+\{""")
 _CHANGE = re.compile(
     rb"""(?:\.initial_properties)?(?:\.|\[["'])(\w++)(?:["']\])?"""
     rb"(?:\s*+\[[^\]]*+\]|\.\w++)*+\s*+(?:=(?!=)|(?P<argument>,))"
@@ -22,6 +24,9 @@ def read_definitions(source: bytes, file: Path) -> list[Definition]:
 
     It raises `LuaError`.
     """
+    source = _PASSED_WITH_MODEL.sub(
+        rb'\g<0> mesh = "\1", visual = "mesh", is_passed = true,', source
+    )
     tables = [table for table in read_tables(source) if isinstance(table.fields.get("mesh"), str)]
     uses = _uses_of({table.variable for table in tables}, source)
     definitions = []
@@ -34,7 +39,8 @@ def read_definitions(source: bytes, file: Path) -> list[Definition]:
         fields = table.fields | dict.fromkeys(
             _changed_later(table, uses[table.variable], source), COMPUTED
         )
-        if (definition := definition_of(fields, _target(fields), file, line)).mesh:
+        definition = definition_of(fields, _target(fields), file, line)
+        if definition.mesh and (definition.animations or "is_passed" not in fields):
             definitions.append(definition)
     return definitions
 

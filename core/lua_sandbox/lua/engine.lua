@@ -2,6 +2,7 @@
 local host = ...
 local core, json, UNKNOWN = core, host.json, host.UNKNOWN
 local format, next, rawget, rawset, type = string.format, next, rawget, rawset, type
+local find = string.find
 local function nothing() end
 local function constant(value) return function() return value end end
 local function words(text) return text:gmatch("%S+") end
@@ -22,6 +23,7 @@ local described, order = {}, {}
 
 -- The engine reads a node's table at once, and mods often change and reuse it afterwards.
 local function describe(key, heading, fields, source, fallback)
+	if host.is_spawning then return end
 	local parts = {heading}
 	for index = 1, #fields do
 		local field = fields[index]
@@ -129,6 +131,19 @@ function core.register_alias_force(name, target)
 	aliases[name] = target
 end
 
+local function describe_entity(key, heading, definition)
+	-- These words have another meaning in a description.
+	local fields, is_listed = {}, {name = true, kind = true, file = true, line = true, looks = true}
+	for _, list in next, {ENTITY_FIELDS, host.fields_about_looks(definition)} do
+		for _, field in next, list do
+			if not (is_listed[field] or find(field, "[^%w_]")) then fields[#fields + 1], is_listed[field] = field, true end
+		end
+	end
+	local initial = definition.initial_properties
+	describe(key, heading, fields, type(initial) == "table" and initial or definition, definition)
+	return described[key]
+end
+
 -- An entity's table is read when one is spawned, so it is described once all mods have run.
 host.entities = {}
 local described_as = {}
@@ -139,11 +154,30 @@ function core.register_entity(name, definition)
 	described_as[definition] = name
 	definition.name, definition.mod_origin, definition.__index = name, host.loading or "??", definition
 	core.registered_entities[name] = definition
-	local heading = heading_for(name, "entity")
-	host.entities[#host.entities + 1] = {mod = host.blamed(), describe = function()
+	local heading, entity = heading_for(name, "entity"), {mod = host.blamed()}
+	host.entities[#host.entities + 1] = entity
+	function entity.describe()
 		local final = core.registered_entities[name]
-		if final then describe("entity " .. name, heading, ENTITY_FIELDS, final.initial_properties or final, final) end
-	end}
+		if not final then return end
+		local parts = describe_entity("entity " .. name, heading, final)
+		function entity.spawn()
+			if described["entity " .. name] == parts then
+				parts[#parts + 1] = '"nearby":' .. json(host.animations_near(final))
+				parts[#parts + 1] = '"looks":' .. host.looks_of(final)
+			end
+		end
+	end
+end
+
+function host.add_absent_entity(name, definition)
+	if core.registered_entities[name] then return end
+	local parts = describe_entity("entity " .. name, heading_for(name, "entity"), definition)
+	parts[#parts + 1] = '"is_assumed":true,"nearby":' .. json(host.animations_near(definition))
+end
+
+function host.add_model(mesh, definition, file, line)
+	local heading = format('"name":"","kind":"entity","file":%s,"line":%d', json(file), line)
+	describe_entity("model " .. mesh, heading, setmetatable({mesh = mesh, visual = "mesh"}, {__index = definition}))
 end
 
 for name, kind in next, {air = "node", ignore = "node", unknown = "none", [""] = "none"} do
@@ -199,17 +233,28 @@ function core.register_on_mods_loaded(action)
 	host.when_loaded[#host.when_loaded + 1] = {mod = host.blamed(), action = action}
 end
 
--- Other callbacks never run. Any other name is absent, so that `if core.name then` still works.
-setmetatable(core, {__index = function(_, name)
-	if type(name) ~= "string" then return nil end
-	if name:find("^registered_") then core[name] = {} elseif name:find("^register_") then core[name] = nothing end
-	return rawget(core, name)
-end})
+-- Other callbacks never run. A name that the engine lacks is absent, so that `if core.name then` works.
+for name in words([[allow_player_inventory_action craft_predict globalstep playerevent on_authplayer
+	on_chat_message on_chatcommand on_cheat on_craft on_dieplayer on_dignode on_generated on_item_eat
+	on_item_pickup on_joinplayer on_leaveplayer on_newplayer on_placenode on_player_hpchange
+	on_player_inventory_action on_prejoinplayer on_punchnode on_punchplayer on_respawnplayer
+	on_rightclickplayer]]) do
+	core["register_" .. name], core["registered_" .. name .. "s"] = nothing, {}
+end
+for name in words([[can_bypass_userlimit on_liquid_transformed on_mapblocks_changed on_modchannel_message
+	on_player_receive_fields on_priv_grant on_priv_revoke on_protection_violation on_shutdown]]) do
+	core["register_" .. name], core["registered_" .. name] = nothing, {}
+end
+for name in words([[async_dofile async_metatable authentication_handler craft mapgen_script on_auth_fail
+	on_mapgen_init portable_metatable]]) do
+	core["register_" .. name] = nothing
+end
+core.registered_on_mods_loaded, core.registered_on_player_hpchanges = {}, {modifiers = {}, loggers = {}}
 
 for name in words([[add_entity add_item add_node add_particle add_particlespawner bulk_set_node
 	bulk_swap_node calculate_knockback chat_send_all chat_send_player check_for_falling
 	check_player_privs check_single_for_falling clear_craft close_formspec debug dig_node
-	do_item_eat dynamic_add_media emerge_area forceload_block generate_ores get_all_craft_recipes
+	do_item_eat dynamic_add_media emerge_area find_node_near forceload_block generate_ores get_all_craft_recipes
 	get_mapgen_object get_natural_light get_node_boxes get_node_drops get_node_light
 	get_node_or_nil get_node_raw get_player_by_name get_player_information
 	get_player_window_information handle_async handle_node_drops hud_replace_builtin ipc_get ipc_set
@@ -226,11 +271,11 @@ for name in words([[colorspec_to_bytes colorspec_to_table compress decompress de
 	strip_colors strip_escapes wrap_text write_json hypertext_escape]]) do
 	core[name] = constant(UNKNOWN)
 end
-for name in words("get_connected_players get_objects_inside_radius find_nodes_in_area get_gen_notify") do
+for name in words("get_connected_players get_objects_inside_radius find_nodes_in_area find_nodes_in_area_under_air get_gen_notify") do
 	core[name] = function() return {} end
 end
 
-function core.after() return {cancel = nothing} end
+function core.get_node() return {name = "air", param1 = 15, param2 = 0} end
 function core.get_craft_recipe() return {width = 0} end
 function core.get_craft_result() return {item = ItemStack(), time = 0, replacements = {}}, {items = {}} end
 function core.read_schematic() return {size = vector.zero(), data = {}, yslice_prob = {}} end
@@ -241,6 +286,7 @@ function core.get_mapgen_setting_noiseparams()
 	return {offset = 0, scale = 1, spread = vector.new(250, 250, 250), seed = 0, octaves = 3, persistence = 0.6}
 end
 core.get_noiseparams, core.item_eat = core.get_mapgen_setting_noiseparams, constant(nothing)
+core.get_timeofday = constant(0.5)
 core.get_us_time, core.get_gametime, core.is_singleplayer = constant(0), nothing, constant(false)
 
 ---- Mods, and the engine itself

@@ -53,7 +53,16 @@ function table.key_value_swap(items)
 	for key, item in pairs(items) do swapped[item] = key end
 	return swapped
 end
-table.shuffle = nothing
+table.shuffle, table.unpack = nothing, unpack
+function table.pack(...) return {n = select("#", ...), ...} end
+
+function table.move(source, first, last, to, target)
+	local moved = {}
+	for index = first, last do moved[index] = source[index] end
+	target = target or source
+	for index = first, last do target[to + index - first] = moved[index] end
+	return target
+end
 
 function string.trim(text) return text:match("^%s*(.*%S)") or "" end
 
@@ -196,14 +205,16 @@ end
 
 function core.global_exists(name) return rawget(_G, name) ~= nil end
 function core.is_nan(x) return x ~= x end
-function core.pos_to_string(v) return "(" .. v.x .. "," .. v.y .. "," .. v.z .. ")" end
-function core.hash_node_position(v) return ((v.z + 32768) * 65536 + v.y + 32768) * 65536 + v.x + 32768 end
 function core.rgba(r, g, b, a) return (a and "#%02X%02X%02X%02X" or "#%02X%02X%02X"):format(r, g, b, a) end
 function core.colorize(_, text) return tostring(text) end
 function core.get_color_escape_sequence() return "" end
-function core.yaw_to_dir(yaw) return new(-math.sin(yaw), 0, math.cos(yaw)) end
-function core.dir_to_yaw(direction) return -math.atan2(direction.x, direction.z) end
 function core.formspec_escape(text) return text and (tostring(text):gsub("[\\%[%];,$]", "\\%0")) end
+
+function core.string_to_privs(text, separator)
+	local privileges = {}
+	for _, name in ipairs(text:split(separator)) do privileges[name:trim()] = true end
+	return privileges
+end
 
 function core.translate(_, text, ...)
 	local values = {...}

@@ -10,13 +10,16 @@ local assert, error, next, pcall, rawequal, rawget, select, setmetatable, tonumb
 	assert, error, next, pcall, rawequal, rawget, select, setmetatable, tonumber, tostring, type
 local loadstring, unpack, xpcall = loadstring, unpack, xpcall
 local getinfo, sethook, set_any_metatable = debug.getinfo, debug.sethook, debug.setmetatable
+local find = string.find
 local byte, format, gsub, match, sub = string.byte, string.format, string.gsub, string.match, string.sub
 local concat, clock, create, resume = table.concat, os.clock, coroutine.create, coroutine.resume
 
 local host = {UNKNOWN = "\26", mods = given.mods, settings = given.settings, game = given.game}
-host.only_meshes = given.only_meshes
+host.only_meshes, host.get_upvalue = given.only_meshes, debug.getupvalue
 local UNKNOWN, NO_MEMORY = host.UNKNOWN, "not enough memory"
 local MAX_DEPTH, MAX_PROBLEMS = 5, 20
+-- A tick is so many of Lua's instructions. Spawning is limited by ticks, which every machine counts alike.
+local TICK, MAX_TICKS_TO_SPAWN, MAX_TICKS_TO_SPAWN_ALL = 100000, 30, 1500
 
 local function escape(letter) return format("\\u%04x", byte(letter)) end
 
@@ -51,6 +54,7 @@ function host.json(value) return json(value, 0) end
 
 local blamed, told = "", {}
 local function tell(problem, text)
+	if host.is_spawning then return end
 	told[blamed] = (told[blamed] or 0) + 1
 	if told[blamed] <= MAX_PROBLEMS or problem == "memory" then
 		text = type(text) == "string" and sub(text, 1, 300) or "an error"
@@ -63,19 +67,21 @@ end
 collectgarbage("setpause", 600)
 
 local deadline, is_over, guarded, last_sign = 0, false, 0, 0
+local ticks, last_tick = 0, math.huge
 local function watch()
 	-- On a busy machine, silence would be taken for a hang before the mod's own time is up.
 	if clock() > last_sign + 0.25 then
 		last_sign = clock()
 		say("{}")
 	end
-	is_over = is_over or clock() > deadline
+	ticks = ticks + 1
+	is_over = is_over or ticks > last_tick or clock() > deadline
 	if is_over then error("it ran too long", 0) end
 end
 
 local function watched(action)
 	local thread = create(action)
-	sethook(thread, watch, "", 100000)
+	sethook(thread, watch, "", TICK)
 	return thread
 end
 
@@ -90,6 +96,21 @@ local function unguard(...)
 	return unless_stopped(...)
 end
 
+-- Calls a mod's function, and drops its error.
+function host.quietly(action, ...)
+	guarded = 0
+	unless_stopped(pcall(action, ...))
+end
+
+-- Calls a function for as long as one entity may take to spawn.
+function host.briefly(action, ...)
+	guarded, is_over, deadline, last_tick = 0, false, clock() + given.patience, ticks + MAX_TICKS_TO_SPAWN
+	sethook(watch, "", TICK)
+	local _, reason = pcall(action, ...)
+	sethook()
+	if rawequal(reason, NO_MEMORY) then error(reason) end
+end
+
 ---- Forgiveness: where real Lua would stop over something absent, the result is unknown
 
 local function forgive()
@@ -101,12 +122,17 @@ local function text_of(value)
 	return (type(value) == "string" or type(value) == "number") and value or UNKNOWN
 end
 
-local absent = {__index = forgive, __newindex = forgive, __call = forgive, __len = function() return 0 end}
+local function forgive_call(_, ...)
+	if guarded == 0 and not host.is_spawning then host.on_absent_call(...) end
+	return forgive()
+end
+
+local absent = {__index = forgive, __newindex = forgive, __call = forgive_call, __len = function() return 0 end}
 function absent.__concat(left, right) return forgive() and text_of(left) .. text_of(right) end
 
 local strings, string_functions = getmetatable(""), string
 function strings.__index(text, key) return text == UNKNOWN and UNKNOWN or string_functions[key] end
-strings.__newindex, strings.__call = forgive, forgive
+strings.__newindex, strings.__call = forgive, forgive_call
 for _, operation in next, {"__add", "__sub", "__mul", "__div", "__mod", "__pow", "__unm"} do
 	absent[operation] = function() return forgive() and 0 / 0 end
 	strings[operation] = absent[operation]
@@ -142,9 +168,11 @@ local function load_text(code, name)
 	return loadstring(code, name)
 end
 
+local sources = {}
 local function load_file(path)
 	local code, reason = host.read(path)
 	if not code then return nil, text_of(path) .. ": " .. reason end
+	sources[#sources + 1] = {path = path, code = code}
 	return load_text(gsub(code, "^#", "--"), "@" .. path)
 end
 
@@ -168,6 +196,23 @@ function host.place()
 		end
 	end
 	return file or sub(own, 2) .. "init.lua", line or 1
+end
+
+-- The place where a text is passed on with a table; failing that, where it first stands.
+function host.place_of_text(text)
+	local file, line
+	for _, source in next, sources do
+		local _, last = find(source.code, text, 1, true)
+		while last do
+			local is_passed = find(source.code, "^[\"']%s*,%s*{", last + 1)
+			if is_passed or not file then
+				file, line = source.path, select(2, gsub(sub(source.code, 1, last), "\n", "")) + 1
+			end
+			if is_passed then return file, line end
+			_, last = find(source.code, text, last + 1, true)
+		end
+	end
+	return file, line
 end
 
 function host.blamed() return blamed end
@@ -242,7 +287,7 @@ set_any_metatable(nil, absent)
 local function run(mod, action, ...)
 	if mod ~= blamed then say(host.json({running = mod})) end
 	blamed, guarded, is_over, deadline = mod, 0, false, clock() + patience
-	sethook(watch, "", 100000)
+	sethook(watch, "", TICK)
 	local ok, reason = pcall(action, ...)
 	sethook()
 	if ok then return true end
@@ -265,6 +310,14 @@ for _, callback in next, host.when_loaded do
 end
 for _, entity in next, host.entities do
 	if not skipped[entity.mod] then run(entity.mod, entity.describe) end
+end
+if given.spawns then
+	say(host.json({running = "(spawning)"}))
+	host.briefly(host.find_models)
+	host.is_spawning, ticks = true, 0
+	for _, entity in next, host.entities do
+		if entity.spawn and ticks < MAX_TICKS_TO_SPAWN_ALL then entity.spawn() end
+	end
 end
 say(host.json({running = ""}))
 say(concat(host.descriptions(), "\n"))
