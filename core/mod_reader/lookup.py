@@ -86,7 +86,7 @@ class Lookup:
             # Another mod with a file of this name means its own.
             found = [each for each in found if self._owner(model.name, each, mod) == mod]
             if found:
-                found = _with_lists_split(found, model)
+                found = _with_lists_split(found, model, bool(self.absent_dependencies(mod)))
                 if not with_skins:
                     found = _first_skins(found)
                 return sorted(found, key=lambda each: not each.file.is_relative_to(mod))
@@ -201,13 +201,19 @@ def _first_skins(definitions: list[Definition]) -> list[Definition]:
     return list(firsts.values())
 
 
-def _with_lists_split(definitions: list[Definition], model: Path) -> list[Definition]:
+def _with_lists_split(
+    definitions: list[Definition], model: Path, lacks_a_mod: bool
+) -> list[Definition]:
     """Return the definitions, with a skin for each texture where a list of them must be of skins.
 
     To one library a plain list is one skin's slots, and to another it is skins. Where the library
     is absent, a model with one slot tells which.
     """
-    if not any(each.is_assumed and len(each.tiles) > 1 for each in definitions):
+
+    def is_in_doubt(each: Definition) -> bool:
+        return each.is_assumed or (lacks_a_mod and each.acts_on_spawning)
+
+    if not any(is_in_doubt(each) and len(each.tiles) > 1 for each in definitions):
         return definitions
     slot_count = 0
     with suppress(ValueError, OSError):
@@ -217,7 +223,7 @@ def _with_lists_split(definitions: list[Definition], model: Path) -> list[Defini
     result = []
     numbers: dict[str, int] = {}
     for each in definitions:
-        if not (each.is_assumed and each.tiles):
+        if not (is_in_doubt(each) and each.tiles):
             result.append(each)
             continue
         for tile in each.tiles[:MAX_SKINS]:

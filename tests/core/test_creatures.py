@@ -73,6 +73,13 @@ def test_without_its_library_the_slots_tell_skins_from_tiles(tmp_path):
     assert skins(two_slots) == {"m:e": ["a.png", "b.png"]}
 
 
+def test_a_list_is_of_skins_only_if_an_absent_library_would_choose_from_it(tmp_path):
+    model = model_in(tmp_path, entity('textures = {"a.png", "b.png"}, on_activate = herd.start'))
+    assert skins(model) == {"m:e": ["a.png", "b.png"]}
+    write(tmp_path / "m/mod.conf", "depends = herd\n")
+    assert skins(model) == {"m:e": ["a.png"], "m:e (skin 2)": ["b.png"]}
+
+
 def test_a_node_that_is_passed_to_an_absent_library_is_no_entity(tmp_path):
     model_in(tmp_path, 'decor.register("m:n", {mesh = "m.obj", tiles = {"a.png"}, textures = {}})')
     assert registered_in(tmp_path / "m", Lookup(), Findings()) == []
