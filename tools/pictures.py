@@ -136,7 +136,7 @@ def blender_window(program: str, chroot: Path | None) -> Iterator[tuple[Window, 
 # Places in Blender 4.3's default layout, at this size.
 SIDEBAR_TAB, VIEWPORT = (1043, 248), (300, 700)
 EXPORT_MOD, CHECK = (900, 182), (848, 275)
-DIALOG, WORKSPACE = (539, 135, 945, 269), (200, 82, 1058, 810)
+DIALOG, WORKSPACE = (539, 135, 995, 383), (200, 82, 1058, 810)
 
 
 # One viewpoint for both, in Blender's axes: the eye, and how far it is turned right and raised.

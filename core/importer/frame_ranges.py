@@ -41,7 +41,7 @@ def with_named_ranges(rig: Rig, path: Path, definition: Definition | None) -> Ri
     for first, last in named:
         is_free[first + 1 : last + 2] = 0
     gaps = np.flatnonzero(np.diff(is_free)).reshape(-1, 2).tolist()
-    rest = [Animation(f"frames {first}-{after - 1}", first, after - 1) for first, after in gaps]
+    rest = [_unnamed(first, after - 1) for first, after in gaps]
     if not named:
         rest = [Animation(printable(path.stem), 0, end)]
     animations = [*named.values(), *rest]
@@ -52,3 +52,9 @@ def with_named_ranges(rig: Rig, path: Path, definition: Definition | None) -> Ri
     if speeds and scale == 1:
         frame_rate = mode(speeds)
     return replace(rig, animations=tuple(animations), opening=opening, frame_rate=frame_rate)
+
+
+def _unnamed(first: int, last: int) -> Animation:
+    if first == last:
+        return Animation(f"frame {first}", first, last)
+    return Animation(f"frames {first}-{last}", first, last)

@@ -112,8 +112,7 @@ def _entry(
     is_stored = path == own and (own in exporters or own == source_of(model))
     scope = scope_of(tree, Choice(model, path, is_stored=is_stored, is_one_of_many=True))
     members = scope.members
-    cutters = [each for each in members.helpers if each not in tree.bone_shapes]
-    if not (present or members.taken or members.unrendered or cutters):
+    if not (present or members.taken or members.unrendered or members.helpers):
         return None
     if own in exporters:
         options = options_for(exporters[own], scope)

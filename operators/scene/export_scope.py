@@ -60,7 +60,7 @@ class Members:
     hidden: list[Object] = field(default_factory=list)
     unrendered: list[Object] = field(default_factory=list)
     helpers: list[Object] = field(default_factory=list)
-    """The cutters and the shapes of bones."""
+    """The cutters of Boolean modifiers."""
     included_models: list[Collection] = field(default_factory=list)
     other_models: list[Collection] = field(default_factory=list)
 
@@ -222,6 +222,8 @@ def _sort_members(
         is_in_view = part in tree.in_view or (part in shown and not choice.selected_only)
         if choice.selected_only and not (is_in_view and part.select_get()):
             continue
+        if choice.is_a_model and part in tree.bone_shapes:
+            continue  # nobody takes it for a part, so it goes unmentioned
         if choice.is_a_model and (part.hide_render or part not in rendered):
             members.unrendered.append(part)
         elif choice.is_a_model and tree.is_helper(part):

@@ -177,7 +177,7 @@ class LUANTI_OBJ_PG_model(HowImported, PropertyGroup):
     turn_round: bool = _props.BoolProperty(
         name="Turn Round",
         description="Make its -Y side its front, as most downloaded characters need. In the game "
-        "a model's front is its +Y side",
+        "an entity's front is its +Y side",
     )
     animations: Any = _props.CollectionProperty(type=LUANTI_OBJ_PG_animation)
     """It has a row only for those that were imported, or whose ticks the user has changed."""

@@ -570,7 +570,7 @@ def test_a_random_rig_poses_as_in_blender_or_is_warned_of(bpy, rigs, model, pres
 
 
 def test_a_download_is_exported_without_a_word_on_what_its_importer_adds(
-    bpy, rigs, model, press, reports, tmp_path
+    bpy, rigs, reports, tmp_path
 ):
     rigs.arm()
     bpy.ops.export_scene.gltf(filepath=str(tmp_path / "download.glb"))
@@ -578,6 +578,7 @@ def test_a_download_is_exported_without_a_word_on_what_its_importer_adds(
     enter_collection(bpy, "Bot")
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "download.glb"))
     reports()
-    path = press()
+    bpy.ops.luanti_obj.export_mod(directory=str(tmp_path / "zoo"))
+    [path] = (tmp_path / "zoo/models").iterdir()
     assert reports("Info") == "Info: Exported 1 model as the mod zoo"
     assert len(fields(path)["animations"]) == 2 and worst_distance(bpy, path) < 1e-3
