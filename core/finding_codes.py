@@ -213,6 +213,7 @@ class Code(Enum):
     )
     LUA_UNREADABLE = NOTE, "Give the textures in Tiles, and set Target yourself."
     COMPUTED_IN_LUA = NOTE, "Give the textures in Tiles, or the size in Scale."
+    AS_PLACED = NOTE, "To see it placed in other ways, look at it in the game."
     OTHER_DEFINITIONS = NOTE, "To see another, choose it in the Luanti sidebar."
     TILE_COUNT = (
         WARNING,

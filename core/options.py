@@ -70,7 +70,7 @@ class Bake(_Choice):
     OFF = "OFF"
 
 
-FROM_LUA = ("visual_scale", "stretch_x", "stretch_y", "stretch_z")
+FROM_LUA = ("visual_scale", "stretch_x", "stretch_y", "stretch_z", "wallmounted")
 """The parts of a `Space` that a mod's Lua decides, and not the user."""
 
 
@@ -96,6 +96,8 @@ class Space:
     stretch_y: float = 1.0
     stretch_z: float = 1.0
     """What it does to each of the file's axes besides, where `visual_size` is uneven."""
+    wallmounted: int = 1
+    """The `param2` by which the game turns a `wallmounted` node. At 1, the floor, it does not."""
 
     @property
     def stretch(self) -> tuple[float, float, float]:

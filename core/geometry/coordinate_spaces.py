@@ -10,6 +10,7 @@ from ..arrays import Floats
 from ..model import Model
 from ..options import Axis, Origin, Space, Target
 from ..splines import Spline
+from .node_turns import FLOOR, mounted_turn
 from .vectors import apply, unit
 from .winding import turned_over
 
@@ -38,6 +39,9 @@ def to_file(space: Space) -> Floats:
         matrix[:3, 3] = up * (-0.5 * units)
     if space.flip_x:
         matrix[0] *= -1
+    if space.wallmounted != FLOOR:
+        mirror = np.diag([-1, 1, 1])  # the loader negates X
+        matrix[:3] = mirror @ mounted_turn(space.wallmounted).T @ mirror @ matrix[:3]
     matrix.flags.writeable = False
     return matrix
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..model import Model, Slot, model_of_faces
 
 # For each tile, in the game's space: the way that its faces look, and its texture's right and up.
-_SIDES = {
+SIDES = {
     "Top": ((0, 1, 0), (1, 0, 0), (0, 0, 1)),
     "Bottom": ((0, -1, 0), (1, 0, 0), (0, 0, -1)),
     "Right": ((1, 0, 0), (0, 0, 1), (0, 1, 0)),
@@ -16,7 +16,7 @@ _SIDES = {
     "Back": ((0, 0, 1), (-1, 0, 0), (0, 1, 0)),
     "Front": ((0, 0, -1), (1, 0, 0), (0, 1, 0)),
 }
-_TO_FILE = np.array([-1, 1, 1], np.float32)
+TO_FILE = np.array([-1, 1, 1], np.float32)
 
 
 def cuboids(boxes: Sequence[Sequence[float]]) -> Model:
@@ -24,7 +24,7 @@ def cuboids(boxes: Sequence[Sequence[float]]) -> Model:
 
     Each box has eight vertices, and lacks the faces that have no area.
     """
-    normals, right, up = np.array(list(_SIDES.values())).transpose(1, 0, 2)
+    normals, right, up = np.array(list(SIDES.values())).transpose(1, 0, 2)
     steps = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
     is_high = normals[:, None] + steps[:, :1] * right[:, None] + steps[:, 1:] * up[:, None] > 0
     ends = np.array(boxes, np.float32).reshape(-1, 2, 3)
@@ -40,9 +40,9 @@ def cuboids(boxes: Sequence[Sequence[float]]) -> Model:
     numbers = np.arange(4 * len(sides), dtype=np.int32)
     model = model_of_faces(
         tables=(
-            points.reshape(-1, 3) * _TO_FILE,
+            points.reshape(-1, 3) * TO_FILE,
             uvs.reshape(-1, 2).astype(np.float32),
-            (normals * _TO_FILE).astype(np.float32),
+            (normals * TO_FILE).astype(np.float32),
         ),
         corners=(
             (8 * owners[:, None] + vertices[sides]).ravel().astype(np.int32),
@@ -51,4 +51,4 @@ def cuboids(boxes: Sequence[Sequence[float]]) -> Model:
         ),
         offsets=np.arange(len(sides) + 1, dtype=np.int32) * 4,
     )
-    return replace(model, slots=tuple(map(Slot, _SIDES)), face_slots=sides.astype(np.int32))
+    return replace(model, slots=tuple(map(Slot, SIDES)), face_slots=sides.astype(np.int32))

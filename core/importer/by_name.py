@@ -4,29 +4,28 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
+import numpy as np
+
 from .. import mod_folders
 from ..finding_codes import Code
 from ..findings import Findings
 from ..formats.mesh_formats import SUFFIXES
 from ..geometry.coordinate_spaces import from_file
-from ..geometry.join_and_split import drop_unused
-from ..geometry.node_box_mesh import cuboids
 from ..link_findings import report_links_under
-from ..mod_reader.definitions import WHOLE_NODE, Definition
+from ..mod_reader.definitions import Definition
 from ..mod_reader.lookup import Lookup
-from ..mod_reader.tile_definitions import repeated
 from ..options import Dialect, OptionError, Target
 from ..progress import Progress, no_progress
 from ..text import listed, quoted
+from .drawtypes import node_parts, report_mounting, turns_as_a_whole
+from .entity_visuals import VISUALS, entity_parts
 from .from_file import Imported, boxes_of, prepare_import
+from .placement import mounted, mounting_of
+from .shape_parts import model_of_parts
 from .source_file import ImportOptions
-from .tile_images import tiles_for, with_tile_images
+from .tile_images import with_tile_images
 
-_CUBES = ("normal", "allfaces", "allfaces_optional", "liquid")
-_SCALED = ("nodebox", "allfaces", "allfaces_optional")
-"""The game enlarges these drawtypes by `visual_scale`."""
-_GLASS = ("glasslike", "glasslike_framed_optional")
-"""These cubes show their first tile on every side."""
+_ITEM_VISUALS = ("item", "wielditem", "node")
 
 
 def mods_at(path: Path) -> list[Path]:
@@ -57,9 +56,27 @@ def registered_in(path: Path, lookup: Lookup, findings: Findings) -> list[Defini
 
 
 def can_import(definition: Definition) -> bool:
-    if definition.drawtype == "mesh":
-        return definition.mesh.lower().endswith(SUFFIXES)
-    return definition.target is Target.NODE and definition.drawtype in (*_CUBES, *_GLASS, "nodebox")
+    return not _obstacle(definition)
+
+
+def _obstacle(definition: Definition) -> str:
+    """Return why a definition cannot be imported, or nothing if it can."""
+    kind = definition.drawtype
+    if definition.mesh.lower().endswith(SUFFIXES):
+        return ""
+    if definition.mesh.lower().endswith(".x"):
+        return f"is drawn with {quoted(definition.mesh)}, and DirectX (.x) files cannot be imported"
+    if definition.mesh:
+        return f"is drawn with {quoted(definition.mesh)}, which is not an OBJ, B3D or glTF file"
+    if kind in ("mesh", ""):
+        return "has no shape that is known before the game is played"
+    if kind == "airlike":
+        return "has no shape: it is airlike, and the game draws nothing for it"
+    if definition.target is Target.NODE or kind in VISUALS:
+        return ""
+    if kind in _ITEM_VISUALS:
+        return "has no shape of its own: it shows whichever item or node the game gives it"
+    return f"has no shape: the game has no visual named {quoted(kind)}"
 
 
 def importable_names(folder: Path, lookup: Lookup, findings: Findings) -> list[str]:
@@ -68,7 +85,7 @@ def importable_names(folder: Path, lookup: Lookup, findings: Findings) -> list[s
         {each.name for each in registered_in(folder, lookup, findings) if can_import(each)}
     )
     if not names:
-        raise OptionError(f"{folder.name} registers nothing that is an OBJ, a node box or a cube")
+        raise OptionError(f"{folder.name} registers nothing with a shape that can be imported")
     return names
 
 
@@ -85,29 +102,28 @@ def prepare_node(
     """
     findings = Findings()
     definition, mod = _find(folder, name.strip().strip("\"'").lstrip(":"), lookup, findings)
-    if not can_import(definition):
-        if definition.mesh:
-            what = quoted(definition.mesh)
-        else:
-            what = f"the kind {quoted(definition.drawtype)}"
-        raise OptionError(
-            f"{definition.name} is drawn with {what}, not an OBJ, a node box or a cube"
-        )
+    if obstacle := _obstacle(definition):
+        raise OptionError(f"{definition.name} {obstacle}")
     if definition.mesh:
         if not (file := lookup.media_file(definition.mesh, mod)):
             report_links_under(mod, findings)
             findings.refuse(Code.MISSING_MESH, f"No mod here has {quoted(definition.mesh)}.")
         return prepare_import(file, options, lookup, progress, definition=definition)
 
-    is_node_box = definition.drawtype == "nodebox"
-    boxes = definition.drawn_boxes if is_node_box else (WHOLE_NODE,)
-    if not boxes or not (model := drop_unused(cuboids(boxes))).face_count:
+    space = options.space
+    if definition.target is Target.ENTITY:
+        parts = entity_parts(definition, findings)
+    else:
+        if turns_as_a_whole(definition):
+            corners = np.reshape(definition.drawn_boxes or (), (-1, 3))
+            space = replace(space, wallmounted=mounting_of(definition, corners))
+        else:
+            report_mounting(definition, findings)
+        definition = mounted(definition, space.wallmounted, findings)
+        parts = node_parts(definition, findings)
+    if not any(part.model.face_count for part in parts):
         findings.refuse(Code.NO_GEOMETRY, f"{definition.name} has no boxes, or they are not known.")
-    if definition.size and definition.drawtype in _SCALED:
-        model = replace(model, positions=model.positions * definition.size[0])
-    tiles = tiles_for(6, definition, findings)
-    if definition.drawtype in _GLASS:
-        tiles = repeated(tiles[:1], 6)
+    model, tiles = model_of_parts(parts), [tile for part in parts for tile in part.tiles]
     if any(tile and tile.extras.get("scale", 1) not in (0, 1) for tile in tiles):
         message = "A tile is spread over several nodes in the game, and is shown whole here."
         findings.add(Code.COMPUTED_IN_LUA, message, topic="spread")
@@ -115,7 +131,6 @@ def prepare_node(
     model = replace(
         model, slots=with_tile_images(model.slots, tiles, definition, near, lookup, findings)
     )
-    space = options.space
     return Imported(
         near,
         Dialect.LUANTI,

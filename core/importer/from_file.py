@@ -16,7 +16,7 @@ from ..formats.obj.model_builder import label_by_name
 from ..formats.obj.parser import Document
 from ..formats.obj.wavefront.mtl_lookup import describe_materials, find_libraries
 from ..formats.obj.wavefront.principled_bsdf import report_unshown
-from ..geometry.coordinate_spaces import from_file, inverse, to_blender, to_game
+from ..geometry.coordinate_spaces import file_to_game, from_file, inverse, to_blender, to_game
 from ..geometry.vectors import apply
 from ..link_findings import report_links_under
 from ..mod_reader.definitions import Definition
@@ -24,11 +24,13 @@ from ..mod_reader.lookup import Lookup
 from ..mod_reader.tile_definitions import parse_tiles, repeated
 from ..mod_writer.hitboxes import MarkedBoxes
 from ..model import Model
-from ..options import FROM_LUA, Dialect, OptionError, Space
+from ..options import FROM_LUA, Dialect, OptionError, Space, Target
 from ..progress import Progress, no_progress
 from ..slot_appearance import Tile
-from ..text import listed, plural, quoted, unique_names
+from ..text import listed, plural, quoted
 from .frame_ranges import with_named_ranges
+from .placement import mounted, mounting_of
+from .slot_names import with_slot_names
 from .source_file import ImportOptions, read_source
 from .tile_images import tiles_for, with_tile_images
 
@@ -105,7 +107,10 @@ def prepare_import(
         if definition:
             uses = [definition]
         check_as_read(model, read.size, path, stated, uses, lookup, findings)
-        model = _name_slots(model, path.stem)
+        if definition and definition.target is Target.NODE and options.follow_lua:
+            direction = mounting_of(definition, apply(file_to_game(space)[:3], model.positions))
+            definition = mounted(definition, direction, findings)
+            space = replace(space, wallmounted=direction)
         tile_source = definition
         if tile_source and not given_tiles:
             tiles = tiles_for(len(model.slots), tile_source, findings)
@@ -122,6 +127,9 @@ def prepare_import(
     model = replace(
         model, slots=with_tile_images(model.slots, tiles, tile_source, path, lookup, findings)
     )
+
+    if rules.is_luanti:
+        model = with_slot_names(model, path.stem)
 
     for slot in model.slots:
         if slot._entry:
@@ -255,16 +263,3 @@ def _space(options: ImportOptions, definition: Definition | None, findings: Find
     return replace(
         options.space, target=used.target, **{key: getattr(used, key) for key in FROM_LUA}
     )
-
-
-def _name_slots(model: Model, fallback: str) -> Model:
-    """Return the model with a unique name for each slot.
-
-    Slots are named by group, as `info` names them, or by material where groups alone do not tell
-    them apart.
-    """
-    names = [slot.name or slot.material or fallback for slot in model.slots]
-    if len(set(names)) < len(names):
-        names = [slot.material or name for slot, name in zip(model.slots, names, strict=True)]
-    named = zip(model.slots, unique_names(names), strict=True)
-    return replace(model, slots=tuple(replace(slot, name=name) for slot, name in named))

@@ -18,6 +18,9 @@ from ..slot_appearance import Alpha, Appearance, Picture, Tile, alpha_of
 from ..text import listed, quoted
 from ..textures.png import may_have_alpha
 from ..textures.texture_modifiers import TextureError
+from .placement import place_param2
+
+_PALETTE_SIZE = 256
 
 
 def tiles_for(count: int, definition: Definition, findings: Findings) -> list[Tile | None]:
@@ -66,7 +69,7 @@ def with_tile_images(
         tile_renderer = lookup.tile_renderer(near)
         try:
             if definition:
-                tile = tile_renderer.colored(tile, definition)
+                tile = tile_renderer.colored(tile, _dyed(definition, tile_renderer, findings))
             if tile.expression:
                 return _shown(tile, alpha, tile_renderer, lookup)
             return (None, Appearance(tile=tile))
@@ -93,6 +96,24 @@ def with_tile_images(
     if findings.has(Code.MISSING_IMAGE) and (mod := lookup.mod_around(near)):
         report_links_under(mod, findings)
     return tuple(result)
+
+
+def _dyed(definition: Definition, tile_renderer: TileRenderer, findings: Findings) -> Definition:
+    """Return the definition with the one colour of its palette that a placed node has."""
+    if not definition.palette:
+        return definition
+    colors = tile_renderer.pixels(Tile(definition.palette), Alpha.OPAQUE).reshape(-1, 4)
+    # The game stretches a palette over the values of `param2`, and fills up with white.
+    index = (place_param2(definition) or 0) // max(_PALETTE_SIZE // len(colors), 1)
+    color = "#ffffff"
+    if index < len(colors):
+        color = "#{:02x}{:02x}{:02x}".format(*colors[index])
+    message = (
+        f"Of the palette {quoted(definition.palette)}, the colour {color} is shown. "
+        "Exported to another mod, the model keeps that one colour."
+    )
+    findings.add(Code.AS_PLACED, message, topic="palette")
+    return replace(definition, palette="", color=color)
 
 
 def _shown(

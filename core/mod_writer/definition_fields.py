@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..formats.mesh_formats import MeshFormat, format_of
 from ..geometry.coordinate_spaces import units_per_node
+from ..geometry.node_turns import FLOOR
 from ..lua.serializer import Literal, to_lua
 from ..mod_reader.tile_definitions import as_literal
 from ..model_settings import ModelSettings, Placement
@@ -41,7 +42,9 @@ class DefinitionFields:
             fields["overlay_tiles"] = [as_literal(each) for each in overlays]
         fields["use_texture_alpha"] = self.textures.alpha.name.lower()
         fields["paramtype"] = "light"
-        if self.settings.placement is not Placement.FIXED:
+        if self.space.wallmounted != FLOOR:  # the file is as its mod had it, for the game to turn
+            fields["paramtype2"] = "wallmounted"
+        elif self.settings.placement is not Placement.FIXED:
             fields["paramtype2"] = "facedir"
         if not self.settings.is_solid:
             fields["walkable"] = False

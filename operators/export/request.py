@@ -31,6 +31,7 @@ from ..settings.blend_paths import model_path_of
 from ..settings.collection_exporters import exporters, file_of, game_exporters
 from ..settings.option_properties import options_from
 from .file_format import after_change_of_format, in_chosen_format, start_if_moving
+from .mounting import with_mounting
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,9 @@ class Request:
     """Whether its textures are needed though no mod is written, as they are for Copy Lua."""
     is_reformatted: bool = False
     """Whether its path is a stored one with the suffix of a newly chosen format."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "options", with_mounting(self.options, self.scope, self.path))
 
     @property
     def holds_rig(self) -> bool:

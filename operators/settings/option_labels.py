@@ -45,6 +45,7 @@ OPTIONS = {
     ),
     "visual_scale": _option("Visual Scale", "How much the mod's Lua enlarges the model", min=1e-6),
     **{f"stretch_{axis}": _option("Stretch", "How its Lua stretches it besides") for axis in "xyz"},
+    "wallmounted": _option("Mounting", "The param2 by which the game turns it", min=0, max=7),
     "definition": _option(
         "Definition",
         "The node or entity whose look to take, such as default:chest. Leave it empty for the "
