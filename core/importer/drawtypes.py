@@ -17,7 +17,7 @@ from ..mod_reader.definitions import WHOLE_NODE, Box, Definition
 from ..mod_reader.tile_definitions import repeated, tile_of
 from ..model import Model
 from ..slot_appearance import Tile
-from .placement import is_wallmounted, place_param2
+from .placement import place_param2, stated_mounting
 from .plants import plant_panels
 from .shape_parts import Part, size_of, with_culling
 from .tile_images import tiles_for
@@ -42,8 +42,7 @@ def turns_as_a_whole(definition: Definition) -> bool:
 
 def report_mounting(definition: Definition, findings: Findings) -> None:
     """Note a node that is shown on the ground, though it is never placed there."""
-    param2 = place_param2(definition)
-    if is_wallmounted(definition) and param2 is not None and param2 % 8 != FLOOR:
+    if stated_mounting(definition) not in (None, FLOOR):
         message = "It is shown on the ground, though its place_param2 mounts it otherwise."
         findings.add(Code.AS_PLACED, message, topic="turn")
 
@@ -96,7 +95,7 @@ def _fence(definition: Definition, findings: Findings) -> list[Part]:
     sides = [end.showing(0.375, 0.375, 0.625, 0.625) for end in (top, bottom)]
     sides += [wall.showing(n / 4, 0, (n + 1) / 4, 1) for n, wall in enumerate(walls)]
     # The texture has a quarter turn, so that the grain of planks runs up the post.
-    post = [replace(side, uvs=side.uvs[:, ::-1] * (1, -1) + (0, 1)) for side in sides]
+    post = [replace(side, uvs=np.c_[side.uvs[:, 1], 1 - side.uvs[:, 0]]) for side in sides]
     return [Part.of("Post", welded(model_of_panels(post)), tiles_for(1, definition, findings)[0])]
 
 

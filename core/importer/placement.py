@@ -14,7 +14,11 @@ from ..mod_reader.definitions import Box, Definition
 
 _WALLMOUNTED = ("wallmounted", "colorwallmounted")
 _DIRECTIONS = 8
+_FACINGS = {"facedir": 32, "4dir": 4}
+"""The part of `param2` below these numbers is a turn, and the rest is a colour."""
+_BOX_FIELDS = ("node_box", "collision_box", "selection_box")
 _BOX_KEYS = {CEILING: "wall_top", FLOOR: "wall_bottom", WALL_AT_BACK: "wall_side"}
+_PLACES = {"wall_top": "on a ceiling", "wall_bottom": "on the floor", "wall_side": "on a wall"}
 _USUAL_BOXES = {
     "wall_top": (-0.5, 0.4375, -0.5, 0.5, 0.5, 0.5),
     "wall_bottom": (-0.5, -0.5, -0.5, 0.5, -0.4375, 0.5),
@@ -38,8 +42,19 @@ def place_param2(definition: Definition) -> int | None:
     return None
 
 
-def is_wallmounted(definition: Definition) -> bool:
+def _is_wallmounted(definition: Definition) -> bool:
     return definition.fields.get("paramtype2") in _WALLMOUNTED
+
+
+def stated_mounting(definition: Definition) -> int | None:
+    """Return the `wallmounted` direction that a node's `place_param2` asks for, if any."""
+    param2 = place_param2(definition)
+    if param2 is None or not _is_wallmounted(definition):
+        return None
+    # With a palette, mods use it to choose a colour, and leave the direction at 0 to set it later.
+    if definition.palette and param2 % _DIRECTIONS == CEILING:
+        return None
+    return param2 % _DIRECTIONS
 
 
 def mounting_of(definition: Definition, points: Floats) -> int:
@@ -49,16 +64,19 @@ def mounting_of(definition: Definition, points: Floats) -> int:
     more of `param2` for colours, and its mod always gives it a wall's direction. So a wall is
     taken, unless the definition or the shape speaks for another place.
     """
-    if not is_wallmounted(definition):
+    if not _is_wallmounted(definition):
         return FLOOR
-    if (param2 := place_param2(definition)) is not None:
-        return param2 % _DIRECTIONS
-    if definition.drawtype not in ("mesh", "nodebox") or _mounted_box(definition, "node_box"):
+    if (stated := stated_mounting(definition)) is not None:
+        return stated
+    if definition.drawtype not in ("mesh", "nodebox"):
         return FLOOR
-    if boxes := _mounted_box(definition, "selection_box"):
-        given = [direction for direction, key in _BOX_KEYS.items() if key in boxes.fields]
-        if len(given) == 1:  # a torch has a node of its own for each place
-            return given[0]
+    tables = filter(None, (_mounted_box(definition, field) for field in _BOX_FIELDS))
+    keys = {key for table in tables for key in table.fields}
+    given = [direction for direction, key in _BOX_KEYS.items() if key in keys]
+    if len(given) == 1:  # a box for only one place says where the node is used
+        return given[0]
+    if definition.drawtype == "nodebox" and _mounted_box(definition, "node_box"):
+        return FLOOR
     if _is_a_post(points):
         return FLOOR
     return WALL_AT_BACK
@@ -69,26 +87,32 @@ def mounted(definition: Definition, direction: int, findings: Findings) -> Defin
 
     Its boxes stay in the model's own space, and so turn with the model.
     """
-    if not is_wallmounted(definition):
+    if not _is_wallmounted(definition):
+        _report_facing(definition, findings)
         return definition
-    if place_param2(definition) is None:
-        fields = {**definition.fields, "place_param2": float(direction)}
-        definition = replace(definition, fields=fields)
+    param2 = (place_param2(definition) or 0) // _DIRECTIONS * _DIRECTIONS + direction
+    definition = replace(definition, fields={**definition.fields, "place_param2": float(param2)})
     if direction == FLOOR:
         return definition
-    place = "on a wall"
-    if _MOUNTED_BOXES[direction][0] != "wall_side":
-        place = "on the ceiling or the floor"
+    place = _PLACES[_MOUNTED_BOXES[direction][0]]
     message = f"{definition.label} is wallmounted, and is turned as the game turns it {place}."
     findings.add(Code.AS_PLACED, message, topic="turn")
     if boxes := _mounted_box(definition, "node_box"):
         own = _box_for(boxes, direction)
-        if definition.collision_boxes == definition.drawn_boxes:
+        if definition.collision_boxes == (definition.drawn_boxes or ()):
             definition = replace(definition, collision_boxes=own)
         definition = replace(definition, drawn_boxes=own)
     if boxes := _mounted_box(definition, "selection_box"):
         definition = replace(definition, selection_boxes=_box_for(boxes, direction))
     return definition
+
+
+def _report_facing(definition: Definition, findings: Findings) -> None:
+    """Note a node that is shown unturned, though it is always placed with a `facedir`."""
+    kind = str(definition.fields.get("paramtype2")).removeprefix("color")
+    if (place_param2(definition) or 0) % _FACINGS.get(kind, 1):
+        message = f"{definition.label} is shown unturned, though its place_param2 turns it."
+        findings.add(Code.AS_PLACED, message, topic="turn")
 
 
 def _mounted_box(definition: Definition, key: str) -> Table | None:

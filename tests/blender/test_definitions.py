@@ -188,7 +188,7 @@ def test_a_node_box_becomes_a_mesh_with_six_tiles(bpy, mod, export, addon, tmp_p
     folder = mod().parents[1]
     boxes = "{{-0.5, -0.5, -0.5, 0.5, 0, 0.5}, {-0.5, 0, 0, 0.5, 0.5, 0.5}}"
     lua = f'core.register_node("m:stair", {{drawtype = "nodebox", tiles = {{"m_white.png", "m_red.png"}}, node_box = {{type = "fixed", fixed = {boxes}}}}})'
-    write(folder / "init.lua", lua + ' core.register_node("m:weed", {drawtype = "plantlike"})')
+    write(folder / "init.lua", lua + ' core.register_node("m:gas", {drawtype = "airlike"})')
     before = contents(folder)
     bpy.ops.import_scene.luanti_node(directory=str(folder), name="m:stair")
     model = export("n/models/n_stair.obj", write_mod=True)
@@ -200,7 +200,7 @@ def test_a_node_box_becomes_a_mesh_with_six_tiles(bpy, mod, export, addon, tmp_p
         bpy.context, collection, findings, node_box=True
     )
     assert 'drawtype = "nodebox"' in copied and f"fixed = {boxes}" in copied
-    for name, reason in (("m:weed", "plantlike"), ("m:stairs", "it has m:stair")):
+    for name, reason in (("m:gas", "airlike"), ("m:stairs", "it has m:stair")):
         with pytest.raises(RuntimeError, match=reason):
             bpy.ops.import_scene.luanti_node(directory=str(folder), name=name)
 
