@@ -6,30 +6,23 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, rows_or
-from ..engine.slot_vertices import faces_in_slot, merge_corners
+from ..engine.computed_normals import with_computed_normals
 from ..finding_codes import Code
-from ..formats.obj.luanti.loaded_mesh import flat_normals
 from ..geometry.normals import face_area_vectors, fill_normals
 from ..geometry.polygon_triangulation import triangulate
 from ..geometry.triangles import cut, folded_faces
 from ..geometry.vectors import dot, unit
 from ..geometry.winding import reversed_faces, turned_over
-from ..model import Model, corners_of
+from ..model import Model
 from .model_checks import inside_out_faces
 
 
 def with_the_games_normals(model: Model) -> Model:
-    """Return the model with the normals that the game computes.
+    """Return the model with the normals that the game computes, so that it looks as it does today.
 
-    A slot that lacks any gets those that the loader computes, and so looks as it does today.
+    A corner that is still without one gets its face's.
     """
-    lacking = model.face_slots.repeat(model.face_sizes)[model.corner_normals < 0]
-    for slot in np.unique(lacking).tolist():
-        faces = faces_in_slot(model, slot)
-        merged = merge_corners(model, faces)
-        normals = flat_normals(merged.vertices[:, :3], merged.vertices[:, 3:6], merged.triangles())
-        model = _with_normals(model, corners_of(model, faces), normals[merged.numbers] * (-1, 1, 1))
-    return fill_normals(model)
+    return fill_normals(with_computed_normals(model))
 
 
 def with_unit_normals(model: Model) -> Model:
@@ -64,10 +57,7 @@ MENDS: dict[Code, tuple[Callable[[Model], Model], str]] = {
     Code.REVERSED_FACE: (_turning(reversed_faces), "turned reversed faces over"),
     Code.INSIDE_OUT: (_turning(inside_out_faces), "turned it right side out"),
     Code.MISSING_NORMALS: (with_the_games_normals, "wrote the normals that the game computes"),
-    Code.ZERO_NORMALS: (
-        lambda model: fill_normals(with_the_games_normals(model)),
-        "replaced normals of length zero",
-    ),
+    Code.ZERO_NORMALS: (with_the_games_normals, "replaced normals of length zero"),
     Code.ODD_NORMALS: (with_unit_normals, "brought normals to length one"),
     Code.FOLDED_FACE: (unfolded, "cut the faces that fold over"),
 }

@@ -104,6 +104,10 @@ def cut_outside_blender(model: Model, output: Output) -> Model:
     return cut_for(model, triangulate(rounded), output, judged=rounded)
 
 
+def is_only_a_node(targets: set[Target]) -> bool:
+    return bool(targets) and not any(kind_of(each).has_entity for each in targets)
+
+
 def encode_mesh(
     model: Model,
     path: Path,
@@ -117,10 +121,9 @@ def encode_mesh(
     Errors are left in `findings`.
     """
     mesh_format, units = format_of(path), 1
-    is_only_a_node = bool(targets) and not any(kind_of(each).has_entity for each in targets)
-    if is_only_a_node or not mesh_format.holds_rig:
+    if is_only_a_node(targets) or not mesh_format.holds_rig:
         model = posed(model)
-    if is_only_a_node:
+    if is_only_a_node(targets):
         units = mesh_format.node_units
     encoded = mesh_format.write(stretched(model, [units] * 3), path, output, extras, findings)
     if not output.is_luanti:

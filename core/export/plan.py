@@ -29,6 +29,7 @@ from .mod_contents import ModContents, Version
 from .slot_fitting import fit_slots
 from .snapshot import Converted, Snapshot
 from .structure_parts import cut_into_parts
+from .unedited_source import content_if_unedited
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,15 @@ class Plan:
     in_mod: ModelInMod | None = None
     """Its place in the mod that is written around it."""
     mod_files: ModelFiles = field(default_factory=ModelFiles)
+    is_unchanged: bool = False
+    """Whether the file that it was imported from holds this very model, and so stays as it is."""
     _digests: dict[Path, str] = field(default_factory=dict)
+
+    @property
+    def files_to_write(self) -> Mapping[Path, Iterable[bytes]]:
+        if self.is_unchanged:
+            return {path: content for path, content in self.files.items() if path != self.path}
+        return self.files
 
     def digest(self, path: Path) -> str:
         """Return a file's digest. It is empty for a large file that is written as it is made."""
@@ -88,27 +97,30 @@ def _plan_for_luanti(
     is_fixed = snapshot.is_pinned or bool(definitions)
 
     main = _fitted(model, options, is_fixed, findings)
+    kept = None
     if main.parts:
         check_uvs(main.model, findings)
         check_winding(main.model, findings)
     else:
         extras = Extras(comments=snapshot.comments)
         encoded = encode_mesh(main.model, path, options.output, extras, {space.target}, findings)
-        main = Version(encoded.model, content=encoded.files[path])
+        if path == snapshot.source:
+            kept = content_if_unedited(encoded.model, path, options, findings)
+        main = Version(encoded.model, content=kept or encoded.files[path])
         check_appearance(main.model, space, uses_as(space, definitions), findings)
         check_against_authors_lua(main.model, space, definitions, findings)
     check_footing(posed(main.model), space, snapshot.model_settings, findings)
     repainted = repainted_files(main.model.slots, snapshot.images.own)
     files = {path: main.content or (), **{file: [each] for file, each in repainted.items()}}
     if not in_mod:
-        return Plan(path, options, main.model, files, repainted)
+        return Plan(path, options, main.model, files, repainted, is_unchanged=bool(kept))
 
     versions = [main]
     for variant in snapshot.variants:
         fitted = _fitted(into_file(variant.model, space), options, is_fixed, findings)
         versions.append(replace(fitted, variant=variant.name, material=variant.material))
     mod_files = ModContents(snapshot, versions, options, in_mod, mods, findings).plan()
-    return Plan(path, options, main.model, files, repainted, in_mod, mod_files)
+    return Plan(path, options, main.model, files, repainted, in_mod, mod_files, bool(kept))
 
 
 def _plan_for_other_programs(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from ..mod_reader.definitions import Definition
@@ -43,3 +44,5 @@ class Snapshot:
     model_settings: ModelSettings = field(default_factory=ModelSettings)
     variants: Sequence[Variant] = ()
     converted: Converted | None = None
+    source: Path | None = None
+    """The file that it was imported from."""

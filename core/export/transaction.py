@@ -36,7 +36,7 @@ class Transaction:
             self.update_of(plan.in_mod.mod).add(plan.path, plan.mod_files, model_id)
             plan.in_mod.mod.pending.update(plan.repainted)
         elif not self._dry_run:
-            self._loose.write(plan.files, findings)
+            self._loose.write(plan.files_to_write, findings)
 
     def commit(
         self, findings: Findings, is_in_use: Callable[[Path], bool] = lambda _: False

@@ -12,6 +12,7 @@ from ..checks.file_checks import check_as_read
 from ..finding_codes import Code
 from ..findings import Finding, Findings
 from ..formats.obj.dialects import RULES
+from ..formats.obj.luanti.game_look import as_in_the_game
 from ..formats.obj.model_builder import label_by_name
 from ..formats.obj.parser import Document
 from ..formats.obj.wavefront.mtl_lookup import describe_materials, find_libraries
@@ -105,7 +106,7 @@ def prepare_import(
         if definition:
             uses = [definition]
         check_as_read(model, read.size, path, stated, uses, lookup, findings)
-        model = _name_slots(model, path.stem)
+        model = _name_slots(as_in_the_game(model, path), path.stem)
         tile_source = definition
         if tile_source and not given_tiles:
             tiles = tiles_for(len(model.slots), tile_source, findings)

@@ -29,6 +29,7 @@ from ...core.model_settings import ModelSettings, Placement
 from ...core.progress import Progress, stage
 from ...core.splines import Spline
 from ...core.text import quoted
+from ..ownership.file_claims import source_of
 from ..ownership.part_positions import unevaluated_matrix
 from ..scene.export_scope import Scope
 from ..scene.mesh_instances import Instance
@@ -116,6 +117,7 @@ class SceneModel:
             bool(expected_order(scope)),
             _model_settings(scope),
             [Variant(each.name, each.material, self._model_of(each)) for each in others],
+            source=source_of(scope.model),
         )
 
     def _slot_builder(self, contents: Contents) -> SlotBuilder:

@@ -9,6 +9,11 @@ from ...core.text import listed, plural
 
 def summary_of(plan: Plan) -> str:
     """Return the file's name and size, and its slots in order."""
+    if plan.is_unchanged:
+        summary = f"{plan.path.name} is unchanged"
+        if others := [file.name for file in (*plan.repainted, *plan.mod_files.changed)]:
+            return f"{summary}. Exported {listed(list(dict.fromkeys(others)))}"
+        return summary
     triangles = plural(sum(triangles_per_slot(plan.model)), "triangle")
     also = "".join(f", and {file.name}" for file in plan.repainted)
     summary = f"Exported {plan.path.name}, {triangles}{also}"

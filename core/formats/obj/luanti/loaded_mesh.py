@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....arrays import Floats, Ints, group_by, offsets_of
+from ....engine.computed_normals import flat_normals
 from ....engine.slot_vertices import merge_corners
-from ....geometry.vectors import bounds, cross, lengths, unit
+from ....geometry.vectors import bounds, cross, lengths
 from ....model import Model, corners_of, model_of_faces
 from ....text import decode
 from ..parser import LineIndex
@@ -115,16 +116,3 @@ def _load_slot(name: str, model: Model, faces: Ints) -> LoadedSlot:
     if (model.corner_normals[corners_of(model, faces)] < 0).any():
         normals = flat_normals(positions, normals, indices)
     return LoadedSlot(name, positions, normals, uvs, indices)
-
-
-def flat_normals(positions: Floats, normals: Floats, indices: Ints) -> Floats:
-    """Return the normals that the loader computes for a whole slot if one is missing.
-
-    At a vertex, the last triangle wins.
-    """
-    a, b, c = positions[indices.T]
-    last = np.full(len(positions), -1)
-    np.maximum.at(last, indices.ravel(), np.arange(indices.size) // 3)
-    normals = normals.copy()
-    normals[last >= 0] = unit(cross(b - a, c - a))[last[last >= 0]]
-    return normals
