@@ -12,7 +12,8 @@ class Severity(StrEnum):
 
 
 ERROR, WARNING, NOTE = Severity
-FIX = "Import and export it with Luanti OBJ.", "Or run `luanti-obj fix` on it."
+_OR_FIX = "Or run `luanti-obj fix` on it."
+FIX = "Import and export it with Luanti OBJ.", _OR_FIX
 GAME_FLAG = "The flag for the game is --game."
 _SKIP = "The flag for that is --skip-invalid."
 _TO_CORONA = "Export it with Dialect set to Corona.", "Or run `luanti-obj convert --to corona`."
@@ -128,10 +129,14 @@ class Code(Enum):
         ERROR,
         "Use only a-z, A-Z, 0-9, _, - and dots, and end the name with .obj, .b3d or .glb.",
     )
-    FOLDED_FACE = WARNING, *FIX
-    MISSING_NORMALS = WARNING, *FIX
-    ZERO_NORMALS = WARNING, *FIX
-    ODD_NORMALS = WARNING, *FIX
+    FOLDED_FACE = WARNING, "Import it, and export it with Triangulate on.", _OR_FIX
+    MISSING_NORMALS = (
+        WARNING,
+        "Import it, clear its custom normals, and export it under a new name.",
+        _OR_FIX,
+    )
+    ZERO_NORMALS = WARNING, "Import it, and export it under a new name.", _OR_FIX
+    ODD_NORMALS = WARNING, "Import it, and export it under a new name.", _OR_FIX
     REVERSED_FACE = WARNING, "Unless that is meant, use Mesh > Normals > Flip on it in Edit Mode."
     MISSING_UVS = WARNING, "Unwrap the faces, unless one plain colour is intended."
     INSIDE_OUT = (
@@ -199,6 +204,7 @@ class Code(Enum):
     ADD_TO_INIT = NOTE, "Press Copy Lua in the sidebar, and paste that into init.lua."
     DEPENDS_ON_MOD = NOTE, 'List that mod under "depends" in mod.conf.'
     NEEDS_LATER_GAME = NOTE, "To run on older releases too, set its Format to B3D."
+    BOXES_FITTED = WARNING, "To keep its exact shape, export it as a mesh and use Copy Lua."
     BOX_TOO_LARGE = WARNING, "Mark smaller objects as its boxes in the Luanti sidebar."
     MOD_FAILED = (
         NOTE,

@@ -17,7 +17,8 @@ def drawn_triangles(source):
         if is_recomputed:  # as the client does when a slot starts with a zero normal
             normals = np.zeros(normals.shape)
             np.add.at(normals, slot.indices, (areas / np.maximum(sizes, 1e-30))[:, None])
-            normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+        # Writing brings normals to length one, and `check` reports those that are not.
+        normals = normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
         values = np.hstack([slot.positions, slot.uvs, normals])
         drawn.append(values[slot.indices[sizes[:, 0] > 1e-5 * np.abs(slot.bbox).max() ** 2]])
     return drawn

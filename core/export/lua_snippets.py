@@ -3,10 +3,13 @@
 from dataclasses import replace
 
 from .. import mod_folders
+from ..animation.skinning import posed
+from ..arrays import Floats
 from ..files import is_file
 from ..finding_codes import Code
 from ..findings import Findings
-from ..geometry.coordinate_spaces import file_to_game, stretched, transform
+from ..geometry.coordinate_spaces import file_to_game, stretched, to_game, transform
+from ..geometry.exact_boxes import exact_boxes
 from ..lua.serializer import Literal, to_lua
 from ..mod_writer.hitboxes import plan_boxes
 from ..mod_writer.index_lua import CALL, loading, stand_alone_lua
@@ -19,15 +22,30 @@ from .snapshot import Snapshot
 
 
 def node_box_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:
-    """Return the two fields that draw the model's marked or fitted boxes, with no mesh."""
+    """Return the two fields that draw the model with no mesh.
+
+    They hold its marked boxes, or else the cuboids that it consists of, or else fitted boxes.
+    """
+    boxes = None
+    if not snapshot.boxes.collision:
+        # The planned model is welded, which joins boxes that touch.
+        boxes = exact_boxes(transform(posed(snapshot.model), to_game(plan.options.space)))
+    if boxes is None or not len(boxes):
+        boxes = _marked_or_fitted(snapshot, plan, findings)
+    node_box: Literal = {"type": "fixed", "fixed": boxes.tolist()}
+    return f'drawtype = "nodebox",\nnode_box = {to_lua(node_box)},\n'
+
+
+def _marked_or_fitted(snapshot: Snapshot, plan: Plan, findings: Findings) -> Floats:
     space = plan.options.space
     in_game = transform(stretched(plan.model, space.stretch), file_to_game(space))
     if space.target is Target.ENTITY:  # which would get only one box
         space = replace(space, target=Target.BOTH)
     fitting = replace(plan.options, boxes=Boxes.FIT, space=space)
-    boxes, _ = plan_boxes(in_game, snapshot.boxes, fitting, findings)
-    node_box: Literal = {"type": "fixed", "fixed": boxes.tolist()}
-    return f'drawtype = "nodebox",\nnode_box = {to_lua(node_box)},\n'
+    if not snapshot.boxes.collision:
+        message = "The model is not made of separate cuboids, so boxes were fitted around it."
+        findings.add(Code.BOXES_FITTED, message)
+    return plan_boxes(in_game, snapshot.boxes, fitting, findings)[0]
 
 
 def registration_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:

@@ -29,7 +29,7 @@ from .mod_contents import ModContents, Version
 from .slot_fitting import fit_slots
 from .snapshot import Converted, Snapshot
 from .structure_parts import cut_into_parts
-from .unedited_source import content_if_unedited
+from .writing_back import content_if_unedited, read_present, shaded_as_before
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,10 +102,13 @@ def _plan_for_luanti(
         check_uvs(main.model, findings)
         check_winding(main.model, findings)
     else:
+        present = None
+        if path == snapshot.source and (present := read_present(path)):
+            main = Version(shaded_as_before(main.model, present))
         extras = Extras(comments=snapshot.comments)
         encoded = encode_mesh(main.model, path, options.output, extras, {space.target}, findings)
-        if path == snapshot.source:
-            kept = content_if_unedited(encoded.model, path, options, findings)
+        if present:
+            kept = content_if_unedited(encoded.model, present, options, findings)
         main = Version(encoded.model, content=kept or encoded.files[path])
         check_appearance(main.model, space, uses_as(space, definitions), findings)
         check_against_authors_lua(main.model, space, definitions, findings)

@@ -16,6 +16,7 @@ from ...core.options import OptionError, Origin
 from ...core.progress import Progress
 from ...core.text import identifier, listed, plural, quoted
 from ..export.pipeline import EXPORT, PREVIEW, Job, pipeline
+from ..ownership.file_claims import source_of
 from ..ownership.load_save_undo import protect_from_undo
 from ..ownership.model_ids import key_of
 from ..ownership.overwrite_rules import objection
@@ -65,7 +66,7 @@ class ModExport:
             selection = select_models(context, read_tree(context), mod, self.origin, {})
             before = {name: each.registrations for name, each in mod.ledger.models.items()}
             self._rename(preview.files, mod, selection)
-            known = [each for each in selection.written if each.file_in_mod]
+            known = [each for each in selection.written if each.file_in_mod or _is_imported(each)]
             jobs = {key_of(each.model): Job(each.request, Findings()) for each in known}
             preview.run(list(jobs.values()))
         self._baked = {key: job for key, job in jobs.items() if job.snapshot}
@@ -177,6 +178,10 @@ def _check(selection: ModelSelection, mod: Mod, findings: Findings) -> None:
         findings.refuse(Code.NOTHING_TO_EXPORT, f"There is nothing to export: {why}.")
 
 
+def _is_imported(entry: Entry) -> bool:
+    return entry.request.path == source_of(entry.model)
+
+
 def _row(entry: Entry, job: Job | None, mod: Mod, *, is_registered_as_before: bool) -> Row:
     item = item_name_of(entry.file_in_mod, mod.name) if entry.file_in_mod else ""
     if entry.model.is_embedded_data:
@@ -198,6 +203,8 @@ def _row(entry: Entry, job: Job | None, mod: Mod, *, is_registered_as_before: bo
     if entry.request.former:
         return row._replace(status=Status.CHANGED, remark=f"It was {item}. Placed ones follow.")
     plan = job.planned()[1]
+    if plan.is_unchanged and not (item or plan.repainted or plan.mod_files.registrations):
+        return row._replace(status=Status.UNCHANGED)
     files = (*plan.mod_files.uses, *plan.repainted)
     is_the_same = is_registered_as_before and mod.pending.keys().isdisjoint(files)
     return row._replace(status=Status.UNCHANGED if is_the_same else Status.CHANGED)

@@ -46,3 +46,8 @@ def import_records(owners: Iterable[Object | Collection]) -> list[ImportRecord]:
             # By name, since one path may be stored both as relative and as absolute.
             records.setdefault((PureWindowsPath(stored.source.lstrip("/")).name, space), record)
     return list(records.values())
+
+
+def has_no_mesh_file(model: Collection) -> bool:
+    """Return whether a model was imported by name from a shape that the game builds itself."""
+    return bool(settings(model).definition and not settings(model).source)

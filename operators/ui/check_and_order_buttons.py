@@ -17,6 +17,8 @@ from ..export.request import request_for
 from ..export.scene_evaluation import Evaluation
 from ..export.slot_order import expected_order, order_materials, with_replacements
 from ..scene.export_scope import read_tree
+from ..settings.blend_data import settings
+from ..settings.import_records import has_no_mesh_file
 from ..settings.pinned_order import order_holder, pin
 from .check_results import analyse, last_analysis
 from .reports import report_success
@@ -119,6 +121,9 @@ def lua_for(
 ) -> str:
     """Return the Lua that Copy Lua copies. Raises `ObjError`."""
     request = replace(request_for(read_tree(context), model), reads_images=True)
+    if node_box and has_no_mesh_file(model):  # its definition's boxes do not follow an edit
+        marked = [box for box in request.scope.boxes if not settings(box).is_from_definition]
+        request = replace(request, scope=replace(request.scope, boxes=marked))
     job = run_one(context, request, CHECK, overwrite=True)
     findings.extend(job.findings)
     snippet = registration_of

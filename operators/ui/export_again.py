@@ -16,7 +16,8 @@ from ..ownership.model_ids import is_copy
 from ..ownership.overwrite_rules import lack_of_right
 from ..scene.collection_tree import CollectionTree, model_at_hand
 from ..scene.export_scope import read_tree
-from ..settings.blend_data import is_editable
+from ..settings.blend_data import is_editable, settings
+from ..settings.import_records import has_no_mesh_file
 from .check_results import analyse, last_analysis
 from .reports import draw_wrapped, progress_indicator, report_failure, report_success
 from .sidebar_base import ModelAction
@@ -73,6 +74,12 @@ class LUANTI_OBJ_OT_export_again(ModelAction):
         else:
             jobs = _own(tree, model, skipped)
         if not jobs and not list(skipped):
+            if has_no_mesh_file(model) and not self.all_models:
+                raise OptionError(
+                    f"{settings(model).definition} has no mesh file to write back to. Use Copy Lua "
+                    "as Node Box, or export it into the mod's models folder and use Copy Lua. "
+                    "Then paste that into its definition"
+                )
             why = ""
             if is_model(model) and is_copy(model):
                 why = f"{quoted(model.name)} is a copy. "

@@ -1,10 +1,12 @@
 """Writing a model back to the file that it came from changes only what was edited."""
 
+import re
 import shutil
 
 import numpy as np
 import pytest
 from luanti_obj.core import load_as_luanti, read_obj
+from luanti_obj.core.geometry.triangles import folded_faces
 
 from looks import differing_triangles
 from support import codes, corpus, cube, expected, fault, mod, names_in, write
@@ -34,10 +36,9 @@ def open_copy(load, name, folder):
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_a_published_model_changes_only_where_it_is_edited(bpy, load, tmp_path, name):
     path, member = open_copy(load, name, tmp_path)
-    original, warnings = path.read_bytes(), codes(read_obj(path).findings, "warning")
+    original = path.read_bytes()
     bpy.ops.luanti_obj.export_again()
-    if not warnings & {"game-misreads", "slot-vanishes"}:
-        assert path.read_bytes() == original
+    assert path.read_bytes() == original
     add_a_triangle(member)
     bpy.ops.luanti_obj.export_again()
     assert path.read_bytes() != original
@@ -46,8 +47,6 @@ def test_a_published_model_changes_only_where_it_is_edited(bpy, load, tmp_path, 
 
 
 def has_a_fold(content):
-    from luanti_obj.core.geometry.triangles import folded_faces
-
     return folded_faces(read_obj(content)).any()
 
 
@@ -78,11 +77,14 @@ def test_an_unedited_model_is_not_rewritten(bpy, load, export, reports, tmp_path
 
 def test_export_mod_leaves_an_unedited_model(bpy, load, addon, tmp_path):
     path = mod(tmp_path, cube())
-    load(path)
+    member = load(path)
     job = addon("operators.export_mod.job").ModExport(tmp_path / "m")
-    bpy.ops.luanti_obj.export_mod(directory=str(tmp_path / "m"))
-    assert [row.status for row in job.preview(bpy.context, lambda _: None)] == ["Unchanged"]
-    assert path.read_text() == cube()
+    for _ in ("before the mod has a ledger", "after"):
+        assert [row.status for row in job.preview(bpy.context, lambda _: None)] == ["Unchanged"]
+        bpy.ops.luanti_obj.export_mod(directory=str(tmp_path / "m"))
+        assert path.read_text() == cube()
+    member.location.x += 0.1
+    assert [row.status for row in job.preview(bpy.context, lambda _: None)] == ["Changed"]
 
 
 @pytest.mark.parametrize(
@@ -110,9 +112,8 @@ def test_an_edit_that_moves_no_vertex_is_a_change(bpy, load, tmp_path, edit):
     assert path.read_text() != cube()
 
 
-@pytest.mark.parametrize("text", [cube().rstrip() + " # last\n", cube(normal_length=3)])
-def test_a_file_that_the_game_gets_wrong_is_mended(bpy, load, tmp_path, text):
-    path = mod(tmp_path, text)
+def test_a_file_that_the_game_refuses_is_mended(bpy, load, tmp_path):
+    path = mod(tmp_path, cube().rstrip() + " # last\n")
     load(path)
     bpy.ops.luanti_obj.export_again()
     assert differing_triangles(cube().encode(), path) == 0
@@ -137,3 +138,31 @@ def test_a_fold_is_reported_and_stays_until_it_is_cut(bpy, load, reports, tmp_pa
     bpy.ops.object.mode_set(mode="OBJECT")
     bpy.ops.luanti_obj.export_again()
     assert load_as_luanti(path).slots[0].area == pytest.approx(0.05)
+
+
+def test_an_edited_node_box_gives_exactly_its_boxes(bpy, addon, tmp_path):
+    boxes = [[x / 16 - 0.5, -0.5, -0.3, x / 16 - 0.4, x / 50, 0.13] for x in range(10)]
+    boxes.append([-0.5, -0.5, 0.4, 0.5, 0.5, 0.4])
+    fixed = str(boxes).replace("[", "{").replace("]", "}")
+    fields = f'drawtype = "nodebox", node_box = {{type = "fixed", fixed = {fixed}}}'
+    write(tmp_path / "m/init.lua", f'core.register_node("m:a", {{{fields}}})')
+    bpy.ops.import_scene.luanti_node(directory=str(tmp_path / "m"), name="m:a")
+    vertices = bpy.context.active_object.data.vertices
+    for vertex in vertices[:8]:
+        vertex.co.z += 0.01
+
+    def copied():
+        findings = addon("core.findings").Findings()
+        lua = addon("operators.ui.check_and_order_buttons").lua_for(
+            bpy.context, bpy.data.collections["m_a"], findings, node_box=True
+        )
+        return np.array(re.findall(r"-?[\d.]+", lua), float).reshape(-1, 6), codes(findings)
+
+    boxes[0][1], boxes[0][4] = -0.49, 0.01
+    numbers, found = copied()
+    np.testing.assert_allclose(sorted(numbers.tolist()), sorted(boxes), atol=1e-6)
+    assert "boxes-fitted" not in found
+    vertices[0].co.z += 0.1
+    assert "boxes-fitted" in copied()[1]
+    with pytest.raises(RuntimeError, match="Copy Lua as Node Box"):
+        bpy.ops.luanti_obj.export_again()

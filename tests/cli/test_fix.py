@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from support import FACE, TRIANGLE, cube, mod, write
+from looks import differing_triangles
+from support import FACE, TRIANGLE, corpus, cube, mod, names_in, write
 
 CULLED = 'tiles = {{name = "m_a.png", backface_culling = true}}'
 ODD = cube(normal_length=3)
@@ -124,3 +125,12 @@ def test_a_copy_of_a_mod_inside_a_mod_is_passed_over(cli, tmp_path):
     backup = mod(tmp_path / "m/backup", ODD)
     assert "passed over, since the game loads no mod" in cli("fix", "m")[1]
     assert backup.read_text() == ODD
+
+
+@pytest.mark.parametrize("name", names_in("luanti", lambda truth: truth["loads"]))
+def test_a_published_model_keeps_its_triangles_and_its_shading(cli, tmp_path, name):
+    original = corpus(f"luanti/{name}").read_bytes()
+    model = write(tmp_path / "a.obj", original)
+    report = cli("fix", "a.obj", "--shrink")[1]
+    if "fold over" not in report and "turned" not in report:
+        assert differing_triangles(original, model) == 0

@@ -16,12 +16,14 @@ from ....geometry.triangles import cut, evenly_mapped, fan, folded_faces
 from ....model import Model, faces_of, only_triangles, take_faces
 
 
-def as_in_the_game(model: Model, path: Path) -> Model:
-    """Return a file's model with the game's normals, and its triangles wherever the cut shows.
+def is_for_the_game(model: Model, path: Path) -> bool:
+    """Return false for a file outside any mod that has no UVs, such as a scan or a CAD part."""
+    return bool(len(model.uvs) or mod_folders.mod_around(path))
 
-    A file outside any mod that has no UVs, such as a scan, was not made for the game, and is left.
-    """
-    if not (len(model.uvs) or mod_folders.mod_around(path)):
+
+def as_in_the_game(model: Model, path: Path) -> Model:
+    """Return a file's model with the game's normals, and its triangles wherever the cut shows."""
+    if not is_for_the_game(model, path):
         return model
     model = with_computed_normals(model)
     if only_triangles(model) or not (fanned := _needs_the_fan(model)).any():
