@@ -1,5 +1,6 @@
 """Writing a model back to the file that it was imported from, which stays if nobody edited it."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,13 +16,14 @@ from ..finding_codes import Code
 from ..findings import Findings, ObjError
 from ..formats.mesh_formats import OBJ, format_of
 from ..formats.obj.luanti.game_look import as_in_the_game, is_for_the_game
+from ..formats.obj.luanti.writer import one_word
 from ..formats.rounding import round_to
 from ..geometry.coordinate_spaces import stretched
 from ..geometry.normals import face_area_vectors, fill_normals
 from ..geometry.triangles import folded_faces
 from ..geometry.vectors import dot, is_zero, unit
 from ..limits import MAX_FILE_BYTES
-from ..model import Model, locate, only_triangles
+from ..model import Model, Slot, locate, only_triangles
 from ..options import ExportOptions, Groups, Output
 from .mesh_file import is_only_a_node
 from .model_comparison import is_same_model
@@ -29,6 +31,8 @@ from .model_comparison import is_same_model
 # The game gets such a file wrong, and writing it anew mends that.
 _MENDED_BY_WRITING = (Code.GAME_REFUSES, Code.GAME_MISREADS, Code.SLOT_VANISHES)
 _FLAT_COSINE = 0.9999
+# An import may shorten a longer name, to fit it into Blender.
+_UNSHORTENED_BYTES = 50
 
 
 class PresentFile(NamedTuple):
@@ -70,6 +74,8 @@ def content_if_unedited(
     if mesh_format is OBJ:
         if file.is_misread or _asks_for_other_text(options.output, present):
             return None
+        if any(map(_is_renamed, planned.slots, present.slots)):
+            return None
         if is_for_the_game(present, file.path):
             present = as_in_the_game(present, file.path)
         elif not len(present.normals):
@@ -93,6 +99,19 @@ def _report_kept_faults(present: Model, findings: Findings) -> None:
     if len(folded := np.flatnonzero(folded_faces(present))):
         message = "The file is left as it is, so a face still folds over in the game."
         findings.add(Code.FOLDED_FACE, message, locate(present, folded), count=len(folded))
+
+
+def _is_renamed(planned: Slot, present: Slot) -> bool:
+    """Return whether a slot has another name than an import gives it."""
+    names = [name for name in (present.name, present.material) if name]
+    if not names or any(len(name.encode(errors="replace")) > _UNSHORTENED_BYTES for name in names):
+        return False
+    return _stem(planned.name) not in map(_stem, names)
+
+
+def _stem(name: str) -> str:
+    """Return a name as it is written, without the number that makes it unique."""
+    return re.sub(r"[._\d]+$", "", one_word(name))
 
 
 def _asks_for_other_text(output: Output, present: Model) -> bool:
