@@ -76,10 +76,10 @@ def content_if_unedited(
             return None
         if any(map(_is_renamed, planned.slots, present.slots)):
             return None
-        if is_for_the_game(present, file.path):
-            present = as_in_the_game(present, file.path)
-        elif not len(present.normals):
-            present = with_computed_normals(present)
+    if is_for_the_game(present, file.path):
+        present = as_in_the_game(present, file.path)
+    elif not len(present.normals):
+        present = with_computed_normals(present)
     if is_only_a_node({options.space.target}):
         present = stretched(posed(present), [1 / mesh_format.node_units] * 3)
     if not is_same_model(planned, fill_normals(present), by_seconds=mesh_format.counts_seconds):

@@ -9,12 +9,11 @@ import numpy as np
 from ..animation.keyframes import Keys, nested, sample
 from ..animation.skinning import posed
 from ..animation.transforms import Transform
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..engine.empty_slots import with_empty_slots
 from ..engine.mesh_buffers import MeshBuffer, model_from
 from ..finding_codes import Code
 from ..findings import Findings
-from ..geometry.vectors import cross, sum_by, unit
 from ..limits import MAX_MATERIALS
 from ..model import Model, Slot, keep_slots
 from ..rig import Rig, check_rig_size
@@ -81,13 +80,6 @@ def _model_of(scene: StoredScene, findings: Findings) -> Model:
     empty = [(number, slot.name) for number, slot in enumerate(slots) if number not in used]
     model = with_empty_slots(keep_slots(model, sorted(used)), empty)
     return replace(model, face_sources=np.zeros(model.face_count, np.int32))
-
-
-def smooth_normals(positions: Floats, triangles: Ints) -> Floats:
-    """Return the normals that the game gives a buffer that has none."""
-    first, second, third = positions[triangles.T]
-    of_faces = unit(cross(second - first, third - first))
-    return unit(sum_by(triangles.ravel(), of_faces.repeat(3, axis=0), len(positions)))
 
 
 def _rig_of(scene: StoredScene, findings: Findings) -> Rig:

@@ -10,12 +10,13 @@ from ...animation.keyframes import Keys
 from ...animation.skinning import skin_from
 from ...animation.transforms import Transform, compose
 from ...arrays import Array, Floats, Ints
+from ...engine.computed_normals import smooth_normals
 from ...engine.mesh_buffers import MeshBuffer
 from ...findings import Findings
 from ...geometry.vectors import apply, unit
 from ...rig import NO_PARENT, check_rig_size
 from ...text import decode
-from ..stored_scene import DamagedError, StoredJoint, StoredScene, smooth_normals
+from ..stored_scene import DamagedError, StoredJoint, StoredScene
 from .layout import CHANNELS, CONJUGATE, HAS_COLORS, HAS_NORMALS, WEIGHT, key_layout
 
 _USUAL_FRAME_RATE = 30

@@ -8,13 +8,14 @@ from ...animation.keyframes import Keys
 from ...animation.skinning import skin_from, undoing
 from ...animation.transforms import Transform, compose, invertible
 from ...arrays import Floats, Ints
+from ...engine.computed_normals import smooth_normals
 from ...engine.mesh_buffers import MeshBuffer
 from ...finding_codes import Code, Severity
 from ...findings import Findings, ObjError
 from ...geometry.vectors import apply, unit
 from ...rig import NO_PARENT, Skin, check_rig_size
 from ...text import listed, plural
-from ..stored_scene import DamagedError, StoredJoint, StoredScene, smooth_normals
+from ..stored_scene import DamagedError, StoredJoint, StoredScene
 from .accessors import Document
 from .layout import MAX_VERTICES, MIRROR, MIRROR_MATRIX
 
