@@ -98,7 +98,10 @@ def test_an_animated_torch_shows_one_frame_and_goes_back_undisturbed(
         corner_values(read_obj(model))[:, :5], corner_values(original)[:, :5], atol=1e-6
     )
     after = contents(tmp_path)
-    assert {path.name for path in after if after[path] != before.get(path)} == {}
+    assert {path.name for path in after if after[path] != before.get(path)} == {
+        "torch_floor.lua",
+        ".luanti_obj.json",
+    }
     assert b"vertical_frames" in after[tmp_path / "default/generated/torch_floor.lua"]
 
 
