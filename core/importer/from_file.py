@@ -12,6 +12,7 @@ from ..checks.file_checks import check_as_read
 from ..finding_codes import Code
 from ..findings import Finding, Findings
 from ..formats.obj.dialects import RULES
+from ..formats.obj.luanti.game_look import as_in_the_game
 from ..formats.obj.model_builder import label_by_name
 from ..formats.obj.parser import Document
 from ..formats.obj.wavefront.mtl_lookup import describe_materials, find_libraries
@@ -28,8 +29,8 @@ from ..options import FROM_LUA, Dialect, OptionError, Space, Target
 from ..progress import Progress, no_progress
 from ..slot_appearance import Tile
 from ..text import listed, plural, quoted
-from .rigs import as_used
 from .placement import mounted, mounting_of
+from .rigs import as_used
 from .slot_names import with_slot_names
 from .source_file import ImportOptions, read_source
 from .tile_images import tiles_for, with_tile_images
@@ -112,6 +113,7 @@ def prepare_import(
         if definition:
             uses = [definition]
         check_as_read(model, read.size, path, stated, uses, lookup, findings)
+        model = as_in_the_game(model, path)
         if definition and definition.target is Target.NODE and options.follow_lua:
             direction = mounting_of(definition, apply(file_to_game(space)[:3], model.positions))
             definition = mounted(definition, direction, findings)
