@@ -62,6 +62,8 @@ class Player:
                 for bone in member.pose.bones:
                     bone.matrix_basis.identity()
                 member.animation_data.action = action or own
+                if action and len(getattr(action, "slots", ())) == 1:
+                    member.animation_data.action_slot = action.slots[0]
             elif action and own != action:
                 member.animation_data.action = None
         bpy.context.scene.frame_set(frame)

@@ -16,6 +16,7 @@ from ..mesh_attributes import read_field
 from ..settings.blend_data import LUANTI_OBJ_PG_bone, settings
 from .influences import constraints_of, driver_variables
 
+TOO_FAR = 1e9
 BONE_AXES = np.diag([-1.0, 1, -1, 1])
 """From a joint's axes to its bone's. An upright bone is then a joint that is not turned."""
 
@@ -94,8 +95,9 @@ class Skeleton:
                 by_joint[joint] = stored.file_name
         return "", *(by_joint[joint] for joint in self.joints)
 
+    @np.errstate(all="ignore")
     def read(self, depsgraph: Depsgraph) -> Floats:
-        """Return each joint's matrix in the scene."""
+        """Return each joint's matrix in the scene. No number in it is past `TOO_FAR`."""
         matrices = np.tile(np.identity(4), (len(self.numbers), 1, 1))
         for joint, (numbers, places) in self._bones.items():
             evaluated = joint.member.evaluated_get(depsgraph)
@@ -107,7 +109,7 @@ class Skeleton:
             if numbers:
                 bones = read_field(evaluated.pose.bones, "matrix", np.float32, 16)[places]
                 matrices[numbers] = np.array(world) @ bones.reshape(-1, 4, 4).transpose(0, 2, 1)
-        return np.nan_to_num(matrices, posinf=0, neginf=0)
+        return np.nan_to_num(matrices, nan=TOO_FAR).clip(-TOO_FAR, TOO_FAR)
 
     def axes(self, rest: Floats) -> Floats:
         """Return what turns each joint's own axes into those that it has in the game.

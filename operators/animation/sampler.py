@@ -12,13 +12,15 @@ from ...core.animation.shear import without_shear
 from ...core.animation.skinning import renumbered
 from ...core.animation.transforms import invertible
 from ...core.arrays import Floats
+from ...core.finding_codes import Code
 from ...core.findings import Findings
 from ...core.rig import Rig, Skin, check_rig_size
+from ...core.text import quoted
 from ..scene.mesh_instances import Instance
 from ..settings.blend_data import settings
 from .clips import TIMELINE, Clip, clips_of
 from .influences import armatures_among, influences_on, meshes_among
-from .joints import Joint, Skeleton, attachment_points
+from .joints import TOO_FAR, Joint, Skeleton, attachment_points
 from .pose_check import Part, PoseCheck
 from .stage import Stage, staged
 from .takes import Ranges, with_timeline
@@ -60,7 +62,7 @@ def sample(
             instances = collect(depsgraph)
             bindings = [binding_of(instance, depsgraph) for instance in instances]
             skeleton = _skeleton_of(bindings, [*objects, *empties], influences)
-            if not (instances and skeleton.joints):
+            if not instances:
                 return None
             rest = skeleton.read(depsgraph)
         frame_count = sum(len(clip.frames) for clip in played)
@@ -72,6 +74,11 @@ def sample(
         for clip in played:
             for frame, depsgraph in zip(clip.frames, stage.play(clip), strict=True):
                 poses.append(skeleton.read(depsgraph))
+                if np.abs(poses[-1]).max() >= TOO_FAR:
+                    message = (
+                        f"At frame {frame} of {quoted(clip.name)}, a joint is out of all range."
+                    )
+                    findings.refuse(Code.NOT_FINITE, message, remedy="Correct its keys.")
                 check.compare(depsgraph, poses[-1], clip.name, frame)
 
     render = context.scene.render

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ...core.finding_codes import Code
+from ...core.finding_codes import Code, Severity
 from ...core.findings import Findings
 from ...core.formats.mesh_formats import format_of
 from ...core.options import Axis, Space
@@ -20,9 +20,12 @@ def report_still_pose(request: Request, findings: Findings) -> None:
     moving = [quoted(member.name) for member in request.scope.objects if _moves(member)]
     if not moving:
         return
-    remedy = None
+    remedy = severity = None
     if not request.options.output.is_luanti:
         cause, remedy = "OBJ holds a still pose", "Tick Animation to get a file for each frame."
+    elif not any(map(_moves_by_joints, request.scope.objects)):
+        cause = "The game has no shape keys or simulations"
+        remedy, severity = "Move it with bones, or as a whole.", Severity.WARNING
     elif not format_of(request.path).holds_rig:
         cause = "OBJ holds a still pose"
     elif not request.holds_rig:
@@ -30,7 +33,7 @@ def report_still_pose(request: Request, findings: Findings) -> None:
     else:
         cause, remedy = "No ticked action moves a bone or an object", "Animate it with bones."
     message = f"{cause}, so {listed(moving)} is written as it is in this frame."
-    findings.add(Code.STILL_POSE, message, remedy=remedy)
+    findings.add(Code.STILL_POSE, message, remedy=remedy, severity=severity)
 
 
 def report_facing(scope: Scope, space: Space, findings: Findings) -> None:
@@ -47,11 +50,19 @@ def report_facing(scope: Scope, space: Space, findings: Findings) -> None:
 
 
 def _moves(member: Any) -> bool:
-    modifiers = member.modifiers[:]
-    owners = [member.data, getattr(member.data, "shape_keys", None)]
-    owners += [getattr(modifier, "object", None) for modifier in modifiers]
+    is_simulated = any(modifier.type in _SIMULATIONS for modifier in member.modifiers)
+    shapes = [member.data, getattr(member.data, "shape_keys", None)]
+    return is_simulated or _moves_by_joints(member) or any(map(_is_keyed, shapes))
+
+
+def _moves_by_joints(member: Any) -> bool:
+    owners = [getattr(modifier, "object", None) for modifier in member.modifiers]
     while member:
-        owners, member = [*owners, member], member.parent
-    animations = (getattr(owner, "animation_data", None) for owner in owners)
-    is_keyed = any(each and (each.action or each.nla_tracks) for each in animations)
-    return is_keyed or any(modifier.type in _SIMULATIONS for modifier in modifiers)
+        owners.append(member)
+        member = member.parent
+    return any(map(_is_keyed, owners))
+
+
+def _is_keyed(block: Any) -> bool:
+    data = getattr(block, "animation_data", None)
+    return bool(data and (data.action or data.nla_tracks))

@@ -582,3 +582,35 @@ def test_a_download_is_exported_without_a_word_on_what_its_importer_adds(
     [path] = (tmp_path / "zoo/models").iterdir()
     assert reports("Info") == "Info: Exported 1 model as the mod zoo"
     assert len(fields(path)["animations"]) == 2 and worst_distance(bpy, path) < 1e-3
+
+
+def test_a_model_that_only_shape_keys_move_is_warned_of(bpy, rigs, model, press, reports):
+    shape_key(bpy, rigs, rigs.tube("Body"))
+    assert press().suffix == ".obj" and "no shape keys" in reports()
+    model.luanti_obj.file_format, model.exporters[0].export_properties.target = "B3D", "ENTITY"
+    press()
+    assert 'At frame 4 of "wave nose"' in reports()
+
+
+def test_a_key_past_all_range_is_refused(bpy, rigs, press):
+    rig = rigs.arm()
+    rigs.act(rig, "burst", {f'pose.bones["b{n}"].scale': {3: (1e30,) * 3} for n in range(3)})
+    with pytest.raises(RuntimeError, match=r'Error: zoo_bot\.b3d: At frame 3 of "burst"'):
+        press()
+
+
+def test_a_download_in_fbx_moves_as_in_blender(bpy, rigs, tmp_path):
+    rigs.arm()
+    bpy.ops.export_scene.fbx(filepath=str(tmp_path / "download.fbx"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "download.fbx"))
+    bpy.ops.luanti_obj.export_mod(directory=str(tmp_path / "zoo"))
+    [path] = (tmp_path / "zoo/models").iterdir()
+    assert len(fields(path)["animations"]) == 2 and worst_distance(bpy, path) < 1e-3
+
+
+def test_a_door_has_both_its_actions(rigs, scenes, press):
+    door = scenes.box("Door", (0, 0, 0), (1, 0.1, 2), rigs.paint("Red"))
+    rigs.act(door, "open", {"rotation_euler": {1: (0, 0, 0), 5: (0, 0, 1)}})
+    rigs.act(door, "close", {"rotation_euler": {1: (0, 0, 1), 5: (0, 0, 0)}})
+    assert set(fields(press())["animations"]) == {"open", "close"}
