@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..rig import NO_PARENT, Rig
-from .transforms import Transform, compose, decompose, invertible, slerp
+from .transforms import Transform, compose, decompose, inverted, invertible, slerp
 
 TOLERANCES = {"translation": 1e-4, "rotation": 1e-5, "scale": 2e-5}
 _NUDGE = 1e-4
@@ -37,7 +37,7 @@ def tracks_of(rig: Rig) -> Iterator[Track]:
     for joint, parent in enumerate(rig.parents):
         local = matrices[:, joint]
         if parent != NO_PARENT:
-            local = np.linalg.inv(matrices[:, parent]) @ local
+            local = inverted(matrices[:, parent]) @ local
         transform = decompose(local)
         keep_to_one_side(transform.rotation)
         if not rig.is_from_file:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..rig import NO_PARENT, Rig
-from .transforms import MAX_SHEAR, compose, decompose, invertible, shear_of
+from .transforms import MAX_SHEAR, compose, decompose, inverted, invertible, shear_of
 
 
 class Nested(NamedTuple):
@@ -32,7 +32,7 @@ def without_shear(rig: Rig, fixed: Collection[int] = ()) -> Nested:
     unstretched: dict[int, int] = {}
 
     def fits(matrix: Floats, parent_matrix: Floats) -> bool:
-        return bool(shear_of(np.linalg.inv(parent_matrix) @ matrix).max() < MAX_SHEAR)
+        return bool(shear_of(inverted(parent_matrix) @ matrix).max() < MAX_SHEAR)
 
     def add(name: str, parent: int, matrix: Floats) -> int:
         matrices[len(names)] = matrix
@@ -52,7 +52,7 @@ def without_shear(rig: Rig, fixed: Collection[int] = ()) -> Nested:
             elif may_move and fits(matrix, matrices[NO_PARENT]):
                 parent = NO_PARENT
             else:
-                local = compose(decompose(np.linalg.inv(matrices[parent]) @ matrix))
+                local = compose(decompose(inverted(matrices[parent]) @ matrix))
                 matrix = invertible(matrices[parent] @ local)
         numbers[joint] = add(name, parent, matrix)
 

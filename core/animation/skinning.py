@@ -8,7 +8,9 @@ from ..arrays import Floats, Ints, offsets_of
 from ..geometry.vectors import unit
 from ..model import Model
 from ..rig import MAX_WEIGHTS, NO_PARENT, Skin
-from .transforms import invertible
+from .transforms import inverted, invertible
+
+_UNMOVED = np.eye(3, 4, dtype=np.float32)
 
 
 def skin_from(positions: Ints, joints: Ints, weights: Floats, count: int) -> tuple[Skin, float]:
@@ -49,14 +51,14 @@ def renumbered(skin: Skin, numbers: Ints) -> Skin:
 
 def undoing(rest: Floats) -> Floats:
     """Return the matrices that take each joint from its rest to the origin."""
-    return np.linalg.inv(invertible(rest))
+    return inverted(invertible(rest))
 
 
 def blended(skin: Skin, moves: Floats) -> Floats:
     """Return a 3x4 matrix for each position, given each joint's 4x4 move away from its rest."""
-    shifts = (moves - np.identity(4))[:, :3].reshape(-1, 12).astype(np.float32)
+    shifts = (moves[:, :3] - _UNMOVED).reshape(-1, 12).astype(np.float32)
     mixed = np.einsum("pw,pwm->pm", skin.weights, shifts.take(skin.joints, axis=0))
-    matrices: Floats = mixed.reshape(-1, 3, 4) + np.eye(3, 4, dtype=np.float32)
+    matrices: Floats = mixed.reshape(-1, 3, 4) + _UNMOVED
     return matrices
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from ..geometry.vectors import cross
 
 MAX_SHEAR = 1e-3
 """Less than this is rounding, and is dropped unseen."""
@@ -46,9 +47,30 @@ def decompose(matrices: Floats) -> Transform:
     if skewed.any():
         left, _, right = np.linalg.svd(linear[skewed])
         turns[skewed] = left @ right
-    turns[np.linalg.det(turns) < 0, :, 0] *= -1
+    turns[determinants(turns) < 0, :, 0] *= -1
     scale = (turns * linear).sum(axis=1)
     return Transform(matrices[:, :3, 3].astype(np.float64), _quaternions(turns), scale)
+
+
+def inverted(matrices: Floats) -> Floats:
+    """Return the inverses of 4x4 matrices whose last row is 0, 0, 0, 1.
+
+    The general routine wakes numpy's BLAS threads, whose spinning would double an export's time.
+    """
+    x, y, z = (matrices[..., :3, axis] for axis in range(3))
+    rows = np.stack([_cross(y, z), _cross(z, x), _cross(x, y)], axis=-2)
+    rows /= determinants(matrices)[..., None, None]
+    result = np.zeros(matrices.shape)
+    result[..., :3, :3], result[..., 3, 3] = rows, 1
+    result[..., :3, 3] = -np.einsum("...ij,...j->...i", rows, matrices[..., :3, 3])
+    return result
+
+
+def determinants(matrices: Floats) -> Floats:
+    """Return by how much each matrix enlarges a volume. It is negative for one that mirrors."""
+    x, y, z = (matrices[..., :3, axis] for axis in range(3))
+    volumes: Floats = np.einsum("...i,...i->...", x, _cross(y, z))
+    return volumes
 
 
 def shear_of(matrices: Floats) -> Floats:
@@ -67,7 +89,7 @@ def invertible(matrices: Floats) -> Floats:
     """
     linear = matrices[..., :3, :3]
     longest = np.maximum(np.linalg.norm(linear, axis=-2).max(axis=-1), 1)
-    doubtful = np.abs(np.linalg.det(linear)) < _SMALLEST_SCALE * longest**2
+    doubtful = np.abs(determinants(linear)) < _SMALLEST_SCALE * longest**2
     if not doubtful.any():
         return matrices
     left, sizes, right = np.linalg.svd(linear[doubtful])
@@ -84,6 +106,10 @@ def slerp(start: Floats, end: Floats, shares: Floats) -> Floats:
     of_end = np.copysign(np.sin(shares * angles) / np.sin(angles), cosines)
     between: Floats = start * of_start[:, None] + end * of_end[:, None]
     return between
+
+
+def _cross(first: Floats, second: Floats) -> Floats:
+    return cross(first.reshape(-1, 3), second.reshape(-1, 3)).reshape(first.shape)
 
 
 def _quaternions(turns: Floats) -> Floats:

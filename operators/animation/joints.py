@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 from mathutils import Matrix
 
+from ...core.animation.transforms import determinants
 from ...core.arrays import Floats
 from ...core.geometry.coordinate_spaces import to_blender
 from ...core.options import Space
@@ -98,7 +99,8 @@ class Skeleton:
     @np.errstate(all="ignore")
     def read(self, depsgraph: Depsgraph) -> Floats:
         """Return each joint's matrix in the scene. No number in it is past `TOO_FAR`."""
-        matrices = np.tile(np.identity(4), (len(self.numbers), 1, 1))
+        matrices = np.empty((len(self.numbers), 4, 4))
+        matrices[0] = np.identity(4)
         for joint, (numbers, places) in self._bones.items():
             evaluated = joint.member.evaluated_get(depsgraph)
             world = evaluated.matrix_world
@@ -109,7 +111,8 @@ class Skeleton:
             if numbers:
                 bones = read_field(evaluated.pose.bones, "matrix", np.float32, 16)[places]
                 matrices[numbers] = np.array(world) @ bones.reshape(-1, 4, 4).transpose(0, 2, 1)
-        return np.nan_to_num(matrices, nan=TOO_FAR).clip(-TOO_FAR, TOO_FAR)
+        matrices[~(np.abs(matrices) < TOO_FAR)] = TOO_FAR
+        return matrices
 
     def axes(self, rest: Floats) -> Floats:
         """Return what turns each joint's own axes into those that it has in the game.
@@ -117,7 +120,7 @@ class Skeleton:
         There a joint has a size of 1 and is not mirrored. A bone's Y runs along it, as in Blender,
         and an object's Y is up. An imported bone gets back what it had in its file.
         """
-        volumes = np.linalg.det(rest[:, :3, :3])
+        volumes = determinants(rest)
         axes = np.tile(BONE_AXES, (len(rest), 1, 1))
         axes[[not (joint and joint.bone) for joint in self.numbers]] = to_blender(Space())
         axes[:, :3, :3] /= np.cbrt(np.abs(volumes))[:, None, None]

@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Depsgraph
 
 from ...core.animation.skinning import skinned, undoing
+from ...core.animation.transforms import determinants
 from ...core.arrays import Floats, Ints
 from ...core.finding_codes import Code
 from ...core.findings import Findings, Place
@@ -96,7 +97,7 @@ class PoseCheck:
         """Add what is lost because a file can hold the sampled poses only as `held`."""
         exact, stored = sampled.poses @ self._undoing, held @ undoing(held_rest)
         is_off = np.abs(exact - stored)[..., :3, :3].max(axis=(2, 3)) > TOLERANCE / 20
-        is_inside_out = np.linalg.det(stored[..., :3, :3]) < -1e-3
+        is_inside_out = determinants(stored) < -1e-3
         for part in self._parts.values():
             own = part.joints()
             for number in np.flatnonzero(is_off[:, own].any(axis=1)):

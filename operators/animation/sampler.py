@@ -10,7 +10,7 @@ from bpy.types import Collection, Context, Depsgraph, Object
 from ...core.animation.pruning import without_idle_joints
 from ...core.animation.shear import without_shear
 from ...core.animation.skinning import renumbered
-from ...core.animation.transforms import invertible
+from ...core.animation.transforms import determinants, invertible
 from ...core.arrays import Floats
 from ...core.finding_codes import Code
 from ...core.findings import Findings
@@ -148,7 +148,7 @@ def _with_some_size(
     for clip in clips:
         for depsgraph in stage.play(clip):
             pose = skeleton.read(depsgraph)
-            own = np.abs(np.linalg.det(pose[:, :3, :3]))
+            own = np.abs(determinants(pose))
             has_grown = is_flat & (own > volumes)
             rest[has_grown], volumes[has_grown] = pose[has_grown], own[has_grown]
             for number, (instance, binding) in enumerate(zip(instances, bindings, strict=True)):

@@ -9,7 +9,13 @@ from bpy.types import Collection, Object
 
 from ...core.animation.keyframes import TOLERANCES, keep_to_one_side, needed_frames, nested
 from ...core.animation.skinning import skinned, undoing
-from ...core.animation.transforms import Transform, compose, decompose, invertible
+from ...core.animation.transforms import (
+    Transform,
+    compose,
+    decompose,
+    inverted,
+    invertible,
+)
 from ...core.arrays import Floats
 from ...core.finding_codes import Code
 from ...core.findings import Findings
@@ -72,9 +78,9 @@ def _bases(bones: Rig) -> tuple[list[Floats], list[Transform]]:
     for joint, parent in enumerate(bones.parents):
         offset, local = bones.rest[joint], poses[:, joint]
         if parent != NO_PARENT:
-            offset = np.linalg.inv(bones.rest[parent]) @ offset
-            local = np.linalg.inv(poses[:, parent]) @ local
-        basis = decompose(np.linalg.inv(offset) @ local)
+            offset = inverted(bones.rest[parent]) @ offset
+            local = inverted(poses[:, parent]) @ local
+        basis = decompose(inverted(offset) @ local)
         if basis.rotation[0, 0] < 0:
             basis.rotation[0] *= -1
         keep_to_one_side(basis.rotation)

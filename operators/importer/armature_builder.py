@@ -9,7 +9,7 @@ from bpy.types import Collection, Context, Object
 from mathutils import Matrix
 
 from ...core.animation.skinning import undoing
-from ...core.animation.transforms import compose, decompose, invertible
+from ...core.animation.transforms import compose, decompose, determinants, inverted, invertible
 from ...core.arrays import Floats, group_by
 from ...core.geometry.coordinate_spaces import to_blender, to_file
 from ...core.geometry.unique_rows import merge_rows
@@ -33,7 +33,7 @@ def add_armature(
     """
     assert model._rig and model._skin
     stretch = _stretch_of(space, model._rig)
-    rig = model._rig.multiplied(np.linalg.inv(stretch), np.identity(4))
+    rig = model._rig.multiplied(inverted(stretch), np.identity(4))
     names = shorten_apart([printable(name) or "Joint" for name in rig.names], _MAX_NAME_BYTES)
     made.append(data := bpy.data.armatures.new(body.name))
     made.append(armature := bpy.data.objects.new(f"{body.name} rig", data))
@@ -43,7 +43,7 @@ def add_armature(
 
     placed = decompose(rig.rest @ BONE_AXES)
     rest = compose(placed._replace(scale=np.ones_like(placed.scale)))
-    in_armature = replace(model, positions=apply(np.linalg.inv(stretch)[:3], model.positions))
+    in_armature = replace(model, positions=apply(inverted(stretch)[:3], model.positions))
     _add_bones(context, armature, names, replace(rig, rest=rest), in_armature)
     rest = np.array([data.bones[name].matrix_local for name in names])
     axes = invertible(undoing(rest) @ rig.rest)
@@ -55,7 +55,7 @@ def add_armature(
     modifier: Any = body.modifiers.new("Armature", "ARMATURE")
     modifier.object = body.parent = armature
     body.matrix_parent_inverse = armature.matrix_basis.inverted()
-    bones = replace(rig, names=tuple(names), rest=rest, poses=rig.poses @ np.linalg.inv(axes))
+    bones = replace(rig, names=tuple(names), rest=rest, poses=rig.poses @ inverted(axes))
     return armature, bones
 
 
@@ -70,7 +70,7 @@ def _stretch_of(space: Space, rig: Rig) -> Floats:
     if space.stretch == (1, 1, 1) and rig.parents.count(NO_PARENT) == 1 and not is_even:
         stretch = compose(top)[0, :3, :3]
     matrix = np.identity(4)
-    matrix[:3, :3] = stretch / np.cbrt(np.abs(np.linalg.det(stretch)))
+    matrix[:3, :3] = stretch / np.cbrt(np.abs(determinants(stretch)))
     return matrix
 
 
