@@ -22,9 +22,10 @@ _EXAMPLES = {
   luanti-obj preview chair.obj mymod/models/mymod_chair.obj -o review.png""",
     "info": """
   luanti-obj info chair.obj
-  luanti-obj info chair.obj --json""",
+  luanti-obj info mob.b3d --json""",
     "convert": """
   luanti-obj convert broken.obj mended.obj
+  luanti-obj convert mob.b3d mob.glb
   luanti-obj convert blockbench.obj mymod/models/mymod_lamp.obj --write-mod
   luanti-obj convert chair.obj chair_entity.obj --from-target node --target entity""",
 }
@@ -33,7 +34,7 @@ _EXAMPLES = {
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="luanti-obj",
-        description="Explain and mend OBJ models for Luanti (Minetest).",
+        description="Explain, convert and mend OBJ, B3D and glTF models for Luanti (Minetest).",
         epilog=f"examples:{''.join(_EXAMPLES.values())}\n\n"
         "exit status: 0; 1 if there is an error; 2 for a wrong call",
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -44,12 +45,12 @@ def make_parser() -> argparse.ArgumentParser:
     for name, summary, add_arguments in (
         ("check", "say what the game will refuse or show wrongly, and why", _check_arguments),
         ("info", "list the slots that the game will load, in tile order", _info_arguments),
-        ("fix", "mend in place what check finds and a program can mend", _fix_arguments),
+        ("fix", "mend in OBJ files what check finds and a program can mend", _fix_arguments),
         ("preview", "draw what the game loads, with its tiles", _preview_arguments),
         ("list", "list the nodes and entities that mods register", _list_arguments),
         (
             "convert",
-            "write a file anew, in another dialect or scale, or as a mod",
+            "write a file anew, in another format, dialect or scale, or as a mod",
             _convert_arguments,
         ),
     ):
@@ -132,7 +133,12 @@ def _info_arguments(parser: argparse.ArgumentParser) -> None:
 def _convert_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("source", type=Path, metavar="IN")
-    add("destination", type=Path, metavar="OUT", help="may be IN; replaced whole or not at all")
+    add(
+        "destination",
+        type=Path,
+        metavar="OUT",
+        help=".obj, .b3d or .glb; may be IN; replaced whole or not at all",
+    )
     add(
         "--from",
         dest="source_dialect",

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..core import Finding, LoadedMesh, ObjError, Severity, load_as_luanti
+from ..core import Finding, LoadedMesh, ObjError, Severity
 from ..core.atomic_write import replace_files
 from ..core.checks.file_checks import check_file
 from ..core.finding_codes import Code
 from ..core.findings import Findings
+from ..core.formats.any_format import load
 from ..core.formats.obj.dialects import RULES
 from ..core.importer.by_name import registered_in
 from ..core.mod_folders import absolute
@@ -18,6 +19,7 @@ from ..core.mod_reader.lookup import Lookup
 from ..core.options import OptionError, Output, Space
 from ..core.text import plural, printable
 from . import convert, preview_layout
+from .conversion import Conversion
 from .fix import Outcome, fix_file
 from .mod_checks import check_media_names, check_mod
 from .output import GithubPrinter, JsonPrinter, TextPrinter
@@ -146,17 +148,17 @@ def run_info(options: Namespace) -> int:
     status = 0
     for file in options.files:
         try:
-            mesh = load_as_luanti(file)
+            mesh, rig = load(file)
         except ObjError as error:
-            mesh = LoadedMesh(error=error.findings[0].message)
-        printer.mesh(file, mesh)
+            mesh, rig = LoadedMesh(error=error.findings[0].message), None
+        printer.mesh(file, mesh, rig)
         status |= not mesh.loads
     return status
 
 
 def run_convert(options: Namespace) -> int:
     printer = _printer(options)
-    conversion = convert.Conversion(
+    conversion = Conversion(
         source_dialect=options.source_dialect,
         source_target=options.from_target,
         target=options.target,

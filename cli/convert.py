@@ -1,8 +1,9 @@
-"""Converting a file: between dialects, between scales, or just into clean text."""
+"""Converting a file: between formats, dialects or scales, or just into clean text."""
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..core.export.transaction import export_snapshot
 from ..core.files import same_file
 from ..core.finding_codes import Code
 from ..core.findings import Finding, Findings
+from ..core.formats.mesh_formats import OBJ, format_of
 from ..core.formats.obj.dialects import RULES
 from ..core.formats.obj.far_from_origin import about, check_move, far_middle
 from ..core.formats.obj.model_builder import label_by_name
@@ -27,8 +29,16 @@ from ..core.mod_folders import absolute
 from ..core.mod_reader.lookup import Lookup
 from ..core.mod_writer.texture_files import ImageFiles
 from ..core.model import Model
-from ..core.options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
+from ..core.options import Dialect, ExportOptions, Groups, OptionError, Output
 from ..core.text import decode, listed, quoted
+from .binary_models import (
+    check_size_of_result,
+    in_obj_units,
+    report_changes,
+    with_what_its_mod_shows,
+    without_wrappers,
+)
+from .conversion import Conversion
 from .mtl_appearance import with_maps_in_the_uvs, with_mtl_appearance
 
 # What exporters call the absence of a material.
@@ -37,62 +47,55 @@ _NO_NAME = (b"", b"none", b"(null)")
 _MENDED = {str(code) for code in Code if code.name.startswith(("GAME_", "CORONA_", "OUTSIDE_"))}
 
 
-@dataclass(frozen=True)
-class Conversion:
-    source_dialect: Dialect | None = None
-    """None if the user did not say, which reads as Luanti."""
-    source_target: Target | None = None
-    target: Target | None = None
-    space: Space = field(default_factory=Space)
-    """Of OUT, against IN in the default space. Its own target is not used."""
-    output: Output = field(default_factory=Output)
-    skip_invalid: bool = False
-    offset: tuple[float, ...] = (0, 0, 0)
-    """By which OUT is moved in the end, in its own units."""
-
-    @property
-    def spaces(self) -> tuple[Space, Space]:
-        """IN's and OUT's."""
-        target = self.target or self.source_target or Target.NODE
-        return Space(self.source_target or target), replace(self.space, target=target)
+class _Read(NamedTuple):
+    model: Model
+    middle: Floats
+    """The place that its positions are counted from."""
+    document: Document | None = None
+    """The statements of an OBJ file."""
+    comments: str = ""
 
 
 @np.errstate(all="ignore")
 def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model, list[Finding]]:
     """Convert a file, and return the written model and the findings. Raises `ObjError`."""
-    reading = Findings(str(source))
-    dialect, output = options.source_dialect or Dialect.LUANTI, options.output
-    document, middle = _opened(source, options, reading)
-    model = build(document, source, dialect, reading, options.skip_invalid)
-    if same_file(source, destination):
+    options = options.for_formats(source, destination)
+    reading, findings, lookup = Findings(str(source)), Findings(str(source)), Lookup()
+    read = _read(source, Dialect.LUANTI, options, reading)
+    model, document, output = read.model, read.document, options.output
+    options = options.with_target(model, source, destination, lookup)
+    if document and same_file(source, destination):
         _refuse_losses(document, output, reading)
     if not RULES[output.dialect].has_library:
         model = with_maps_in_the_uvs(model)
 
-    findings = Findings(str(source))
-    target = options.target or options.source_target
     before, after = options.spaces
+    report_changes(model, source, destination, after.target, findings)
+    model = in_obj_units(model, source, options)
     matrix = to_file(after) @ inverse(to_file(before))
-    matrix[:3, 3] += matrix[:3, :3] @ middle + options.offset
+    matrix[:3, 3] += matrix[:3, :3] @ read.middle + options.offset
     check_move(model, matrix, findings)
     model = transform(model, matrix, flip_v=after.flip_v)
 
-    if not options.source_dialect and same_file(source, destination):
+    if document and not options.source_dialect and same_file(source, destination):
         _refuse_to_drop_names(document, model, output, findings)
     check_writable(model, output, findings)
-    libraries = _libraries_to_keep(document, model, source, destination, output)
-    if RULES[output.dialect].has_library and not (options.source_dialect or libraries):
-        _report_unread_library(document, source, findings)
+    libraries = None
+    if document:
+        libraries = _libraries_to_keep(document, model, source, destination, output)
+        if RULES[output.dialect].has_library and not (options.source_dialect or libraries):
+            _report_unread_library(document, source, findings)
     converted = Converted(
-        is_target_known=bool(target),
-        definitions=Lookup().definitions_of(destination, Findings()),
+        is_target_known=options.is_target_known,
+        definitions=lookup.definitions_of(destination, Findings()),
         libraries=libraries,
     )
-    comments = opening_comments(document.content)
-    snapshot = Snapshot(cut_outside_blender(model, output), comments=comments, converted=converted)
+    model = cut_outside_blender(model, output)
+    snapshot = Snapshot(model, comments=read.comments, converted=converted)
     plan = export_snapshot(snapshot, destination, ExportOptions(after, output), findings)
-    remaining = (found for found in reading if found.code not in _MENDED)
-    return plan.model, [*remaining, *findings]
+    if not converted.definitions:
+        check_size_of_result(plan, options, findings)
+    return plan.model, [*_remaining(reading, read), *findings]
 
 
 @np.errstate(all="ignore")
@@ -102,25 +105,49 @@ def convert_to_mod(
     """Convert a file, and write a mod around OUT that shows IN's materials."""
     if not options.output.is_luanti:
         raise OptionError("--write-mod needs the Luanti dialect for OUT")
-    findings = Findings(str(source))
+    options = options.for_formats(source, destination)
+    findings, lookup = Findings(str(source)), Lookup()
     if same_file(source, destination):
         message = "The mod's model has no materials of its own, so IN's would be lost."
         findings.add(Code.NAMES_DROPPED, message, remedy="Write to another file.")
-    document, middle = _opened(source, options, findings)
-    dialect = options.source_dialect or Dialect.WAVEFRONT
-    model = build(document, source, dialect, findings, options.skip_invalid)
-    check_writable(model, options.output, findings)
-    model = with_mtl_appearance(cut_outside_blender(model, options.output))
+    read = _read(source, Dialect.WAVEFRONT, options, findings)
+    options = options.with_target(read.model, source, destination, lookup)
     before, after = options.spaces
+    check_writable(read.model, options.output, findings)
+    model = with_mtl_appearance(cut_outside_blender(read.model, options.output))
+    if not read.document:
+        report_changes(model, source, destination, after.target, findings)
+        findings.withdraw(Code.SPACE_DIFFERS)  # the Lua is written to match
+        model = with_what_its_mod_shows(
+            in_obj_units(model, source, options), source, lookup, findings
+        )
     images = ImageFiles(read=[slot.image for slot in model.slots if slot.image])
     matrix = inverse(to_file(before))
-    matrix[:3, 3] += inverse(to_file(after))[:3, :3] @ options.offset + matrix[:3, :3] @ middle
+    matrix[:3, 3] += inverse(to_file(after))[:3, :3] @ options.offset + matrix[:3, :3] @ read.middle
     check_move(model, matrix, findings)
     model = transform(model, matrix)
-    snapshot = Snapshot(model, comments=opening_comments(document.content), images=images)
+    snapshot = Snapshot(model, comments=read.comments, images=images)
     wanted = ExportOptions(after, options.output, write_mod=True)
     plan = export_snapshot(snapshot, absolute(destination), wanted, findings)
-    return plan.model, [found for found in findings if found.code not in _MENDED]
+    check_size_of_result(plan, replace(options, target=after.target), findings)
+    return plan.model, _remaining(findings, read)
+
+
+def _read(source: Path, usual: Dialect, options: Conversion, findings: Findings) -> _Read:
+    """Read IN, in the `usual` dialect unless the options name one. Raises `ObjError`."""
+    if (mesh_format := format_of(source)) is not OBJ:
+        return _Read(without_wrappers(mesh_format.read(source, findings)), np.zeros(3))
+    document, middle = _opened(source, options, findings)
+    model = build(document, source, options.source_dialect or usual, findings, options.skip_invalid)
+    return _Read(model, middle, document, opening_comments(document.content))
+
+
+def _remaining(findings: Findings, read: _Read) -> list[Finding]:
+    """Return the findings without those about IN's faults that OUT no longer has."""
+    mended = _MENDED
+    if not read.document:
+        mended = {str(Code.GAME_REFUSES)}
+    return [found for found in findings if found.code not in mended]
 
 
 def _opened(source: Path, options: Conversion, findings: Findings) -> tuple[Document, Floats]:

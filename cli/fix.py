@@ -16,6 +16,7 @@ from ..core.checks.mesh_repairs import MENDS
 from ..core.engine.limits import MISSING_UV
 from ..core.finding_codes import Code, Severity
 from ..core.findings import Finding, Findings, ObjError, offers_fix
+from ..core.formats.mesh_formats import OBJ, format_of
 from ..core.formats.obj.line_parser import BOM
 from ..core.formats.obj.line_writer import FaceWriter, vector_lines
 from ..core.formats.obj.luanti.loaded_mesh import load
@@ -59,6 +60,8 @@ def fix_file(
 
     Raises `ObjError` if its geometry is in doubt.
     """
+    if (mesh_format := format_of(path)) is not OBJ:
+        return Outcome(reasons_to_leave=[f"it is {mesh_format.name}, and only OBJ text is mended"])
     if reason := why_never_loaded(path, lookup):
         return Outcome(reasons_to_leave=[reason])
     found = [each for each in check_file(path, Dialect.LUANTI, None, lookup) if is_wanted(each)]

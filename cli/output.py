@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
@@ -17,9 +18,11 @@ from rich.text import Text
 
 from ..core import Finding, LoadedMesh, Model, Severity
 from ..core.findings import counted_message, place_of
+from ..core.formats.mesh_formats import OBJ, format_of
 from ..core.mod_folders import absolute
 from ..core.mod_reader.definitions import Definition
 from ..core.model import triangles_per_slot
+from ..core.rig import Rig
 from ..core.text import plural, printable
 
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "cyan"}
@@ -111,7 +114,7 @@ class TextPrinter(_Printer):
     def fixed(self, file: Path, changes: Sequence[str]) -> None:
         self._print((printable(self.shown(file)) + ": ", "bold"), ("; ".join(changes), ""))
 
-    def mesh(self, file: Path, mesh: LoadedMesh) -> None:
+    def mesh(self, file: Path, mesh: LoadedMesh, rig: Rig | None) -> None:
         name = printable(str(file))
         if not mesh.loads:
             reason = (
@@ -130,6 +133,16 @@ class TextPrinter(_Printer):
             for slot in mesh.slots
         )
         self._table(["Vertices", "Triangles", "From", "To"], rows)
+        if format_of(file) is not OBJ:
+            corners = np.vstack([slot.bbox for slot in mesh.slots])
+            self._print((f"Size: {_point(np.ptp(corners, axis=0).tolist())}", ""))
+        if rig:
+            names = ", ".join(printable(name) or "(none)" for name in rig.names)
+            self._print((f"{plural(len(rig.names), 'joint')}: {names}", ""))
+            timeline = f"{plural(len(rig.poses), 'frame')}: 0 to {len(rig.poses) - 1:,}"
+            if (seconds := _seconds(file, rig)) is not None:
+                timeline += f", which the game counts as 0 to {seconds:.4g} seconds"
+            self._print((timeline, ""))
 
     def definitions(self, definitions: Iterable[Definition]) -> None:
         for each in map(self._described, definitions):
@@ -217,7 +230,7 @@ class JsonPrinter(_Printer):
     def fixed(self, file: Path, changes: Sequence[str]) -> None:
         self._print(file=self.shown(file), changes=changes)
 
-    def mesh(self, file: Path, mesh: LoadedMesh) -> None:
+    def mesh(self, file: Path, mesh: LoadedMesh, rig: Rig | None) -> None:
         slots = [
             {
                 "name": slot.name,
@@ -228,7 +241,14 @@ class JsonPrinter(_Printer):
             }
             for slot in mesh.slots
         ]
-        self._print(file=str(file), loads=mesh.loads, error=mesh.error, slots=slots)
+        movement: dict[str, Any] = {}
+        if rig:
+            movement = {
+                "joints": rig.names,
+                "frames": len(rig.poses),
+                "seconds": _seconds(file, rig),
+            }
+        self._print(file=str(file), loads=mesh.loads, error=mesh.error, slots=slots, **movement)
 
     def definitions(self, definitions: Iterable[Definition]) -> None:
         for definition in definitions:
@@ -243,6 +263,13 @@ class JsonPrinter(_Printer):
 
     def _print(self, **fields: Any) -> None:
         print(json.dumps(fields, allow_nan=False))
+
+
+def _seconds(file: Path, rig: Rig) -> float | None:
+    """Return the length of a file's timeline, unless the game counts it in frames."""
+    if not format_of(file).counts_seconds:
+        return None
+    return round((len(rig.poses) - 1) / rig.frame_rate, 6)
 
 
 def _number(value: float) -> float | str:

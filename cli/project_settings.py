@@ -15,7 +15,7 @@ from ..core import mod_folders
 from ..core.files import is_file
 from ..core.finding_codes import Code, Severity
 from ..core.findings import Finding, Findings
-from ..core.formats.mesh_formats import OBJ
+from ..core.formats.mesh_formats import OBJ, SUFFIXES
 from ..core.link_findings import report_link, that_matter
 from ..core.mod_boundary import enclosing_mod, leaves
 from ..core.options import OptionError
@@ -62,7 +62,7 @@ class Project:
         ]
         findings = Findings()
         for link in dict.fromkeys([*refused, *met, *self._linked_settings]):
-            if link in refused or link.suffix.lower() == OBJ.suffix:
+            if link in refused or link.suffix.lower() in SUFFIXES:
                 report_link(link, findings, Severity.ERROR)
             else:
                 report_link(link, findings)
@@ -70,14 +70,14 @@ class Project:
 
     def models(self) -> list[Path]:
         listings = (
-            mod_folders.files_under(p, OBJ.suffix) if p.is_dir() else [p] for p in self.followed()
+            mod_folders.files_under(p, SUFFIXES) if p.is_dir() else [p] for p in self.followed()
         )
         return list(
             {mod_folders.absolute(file): file for each in listings for file in each}.values()
         )
 
     def strays(self) -> set[Path]:
-        """Return the models that were only found among mods, and are in none.
+        """Return the OBJ files that were only found among mods, and are in none.
 
         Paths are absolute.
 

@@ -7,8 +7,8 @@ from .checks.file_checks import check_obj
 from .export.mesh_file import write_obj
 from .finding_codes import Severity
 from .findings import Finding, ObjError
+from .formats.any_format import load_as_luanti, read_obj
 from .formats.obj.luanti.loaded_mesh import LoadedMesh, LoadedSlot
-from .formats.obj.reader import load_as_luanti, read_obj
 from .geometry.index_buffers import IndexedBuffer, index_mesh
 from .model import Model, Slot
 from .options import Dialect, Groups, Target

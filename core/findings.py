@@ -123,7 +123,7 @@ class Findings:
                 printable(message),
                 f"{remedy or code.remedy} {command}".rstrip(),
                 file or self.file,
-                None if place.line is None else int(place.line),
+                int(place.line) if place.line else None,  # a binary file has no lines
                 _faces=place.faces,
                 _command=command,
             )

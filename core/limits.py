@@ -31,6 +31,7 @@ MAX_JOINTS = 1000
 MAX_ANIMATION_FRAMES = 20_000
 MAX_POSES = 2_000_000
 MAX_BINARY_BYTES = 64 << 20
+MAX_BINARY_PARTS = 100_000  # B3D's chunks, brushes and textures, or the uses of glTF's accessors
 
 # A world holds at most 32,767 kinds of node, and each part is one.
 MAX_STRUCTURE_PARTS = 2000

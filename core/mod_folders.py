@@ -102,7 +102,7 @@ def mods_under(folder: Path) -> Iterator[Path]:
             pending += sorted(inner, reverse=True)
 
 
-def files_under(folder: Path, suffix: str = "") -> list[Path]:
+def files_under(folder: Path, suffix: str | tuple[str, ...] = "") -> list[Path]:
     """Return a folder's files in order of name, without hidden folders or links that lead out."""
     found = (each.folder / name for each in _walk(folder) for name in each.files)
     return sorted(path for path in found if path.name.lower().endswith(suffix))

@@ -5,9 +5,12 @@ The inputs that reach new code, and any that fail, are kept in build/fuzz/.
 
 import argparse
 import random
+import struct
 import subprocess
 import sys
+import warnings
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +44,46 @@ SEEDS = {
         b'e{mesh = "a.obj", visual = "mesh", textures = {"a.png"}, visual_size = {x = 2, y = -2}}',
     ],
 }
+
+BINARY = {"b3d": ".b3d", "gltf": ".glb"}
+"""The suffixes of the readers whose seeds our own writers make."""
+
+
+def binary_seeds(reader: str, folder: Path) -> list[bytes]:
+    """Return a still model and one that moves. A seed for glTF is JSON, a NUL, and then the data."""
+    from luanti_obj import core
+    from luanti_obj.core.rig import Rig, Skin
+
+    still = core.read_obj(TRIANGLE + b"g a\nf 1/1/1 2/2/1 3/1/1\ng b\nf 2/1/1 4/2/1 3/1/1\n")
+    poses = np.tile(np.identity(4), (3, 2, 1, 1))
+    poses[1, 1] = [[0, -2, 0, 1], [2, 0, 0, 0], [0, 0, 2, 0], [0, 0, 0, 1]]
+    rig = Rig(names=("a", "b"), parents=(-1, 0), rest=poses[0], poses=poses, frame_rate=24)
+    seeds = []
+    for model in (still, replace(still, _rig=rig, _skin=Skin.rigid(len(still.positions), 1))):
+        core.write_obj(model, path := folder / f"seed{BINARY[reader]}")
+        content = path.read_bytes()
+        if reader == "gltf":
+            end = 20 + struct.unpack_from("<I", content, 12)[0]
+            content = content[20:end] + b"\0" + content[end + 8 :]
+        seeds.append(content)
+    return seeds
+
+
+def as_file(reader: str, data: bytes) -> bytes:
+    """Return the file that an input stands for.
+
+    GLB gets its sizes here, since nearly every mutation would otherwise end at the first of them.
+    """
+    if reader == "tile":
+        return WITH_TILE % data
+    if reader != "gltf" or data.startswith(b"glTF"):
+        return data
+    text, _, binary = data.partition(b"\0")
+    body = b""
+    for tag, part in ((b"JSON", text), (b"BIN\0", binary)):
+        padded = part + b" " * (-len(part) % 4)
+        body += struct.pack("<I4s", len(padded), tag) + padded
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
 
 
 def fuzz(reader: str, folder: Path, seconds: int) -> None:
@@ -88,10 +131,20 @@ def fuzz(reader: str, folder: Path, seconds: int) -> None:
             pixels = composer.compose(data.decode(errors="replace"))
             assert pixels.dtype == np.uint8 and pixels.size and pixels.shape[2] == 4
 
+    def binary(data: bytes) -> None:
+        warnings.simplefilter("error")
+        path = folder / f"in{BINARY[reader]}"
+        path.write_bytes(as_file(reader, data))
+        errors = [found for found in core.check_obj(path) if found.severity == "error"]
+        assert errors or core.load_as_luanti(path).loads, "the game refuses it, and we say nothing"
+        with suppress(core.ObjError):
+            suffix = (".obj", ".b3d", ".glb")[len(data) % 3]
+            core.write_obj(core.read_obj(path), folder / f"out{suffix}")
+
     flags = [f"-max_total_time={seconds}", "-timeout=10", f"-artifact_prefix={folder}/"]
     atheris.Setup(
         [sys.argv[0], *flags, str(folder / "inputs")],
-        {"obj": obj, "mtl": library, "lua": lua, "tile": tile}[reader],
+        {"obj": obj, "mtl": library, "lua": lua, "tile": tile}.get(reader, binary),
     )
     atheris.Fuzz()
 
@@ -101,13 +154,14 @@ def import_sample(reader: str, folder: Path) -> None:
     (folder / "mod/models").mkdir(parents=True, exist_ok=True)
     model = folder / "mod/models/a.obj"
     fuzzed = {"obj": model, "mtl": model.with_suffix(".mtl")}.get(reader, folder / "mod/init.lua")
+    if reader in BINARY:
+        model = fuzzed = model.with_suffix(BINARY[reader])
     dialects = {"obj": ["LUANTI", "WAVEFRONT", "CORONA"], "mtl": ["WAVEFRONT"]}
     model.write_bytes(b"mtllib a.mtl\n" + TRIANGLE + b"usemtl a\nf 1/1/1 2/2/1 3/1/1\n")
     inputs = sorted((folder / "inputs").iterdir())
     accepted = 0
     for path in random.Random(0).sample(inputs, min(len(inputs), 1000)):
-        content = path.read_bytes()
-        fuzzed.write_bytes(WITH_TILE % content if reader == "tile" else content)
+        fuzzed.write_bytes(as_file(reader, path.read_bytes()))
         for dialect in dialects.get(reader, ["LUANTI"]):
             bpy.ops.wm.read_homefile(use_empty=True)
             try:
@@ -127,7 +181,7 @@ def import_sample(reader: str, folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("reader", choices=SEEDS)
+    parser.add_argument("reader", choices=[*SEEDS, *BINARY])
     parser.add_argument("--seconds", type=int, default=600)
     parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -136,7 +190,9 @@ def main() -> None:
         fuzz(options.reader, folder, options.seconds)
         return
     (folder / "inputs").mkdir(parents=True, exist_ok=True)
-    for number, seed in enumerate(SEEDS[options.reader]):
+    for number, seed in enumerate(
+        SEEDS.get(options.reader) or binary_seeds(options.reader, folder)
+    ):
         (folder / "inputs" / f"seed{number}").write_bytes(seed)
     # libFuzzer ends its process when it is done.
     subprocess.run([sys.executable, *sys.argv, "--child"], check=True)

@@ -1,12 +1,13 @@
 """The one list of checks that export, import, `check` and `convert` all go through."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from ..finding_codes import Code, Severity
 from ..findings import Findings
+from ..formats.mesh_formats import format_of
 from ..mod_reader.definitions import Definition
 from ..model import Model
 from ..options import Space, Target
@@ -47,10 +48,12 @@ def check_appearance(
     findings: Findings,
     *,
     is_loose: bool = False,
+    has_one_scale: bool = False,
 ) -> None:
     """Report what would look wrong, as the mod's Lua uses the model or else as the user has stated.
 
     `is_loose` says that it is a file in no mod, so that no unknown Lua can be using it.
+    `has_one_scale` says that its file has ten units to a node, even as a node.
     """
     model_checks.check_uvs(model, findings)
     if len(model_checks.inside_out_faces(model)):
@@ -62,10 +65,13 @@ def check_appearance(
         )
     for definition in uses:
         _check_tile_count(model, definition, findings)
+    check_size: Callable[[Model, Space, Findings], None] = model_checks.check_size
+    if has_one_scale:
+        check_size = model_checks.check_size_at_one_scale
     if not uses:
-        model_checks.check_size(model, stated, findings)
+        check_size(model, stated or Space(), findings)
     for space in dict.fromkeys(use.space for use in uses if use.space):
-        model_checks.check_size(model, space, findings)
+        check_size(model, space, findings)
 
 
 def _may_face_inward(model: Model, uses: Sequence[Definition]) -> bool:
@@ -110,6 +116,9 @@ def _check_tile_count(model: Model, definition: Definition, findings: Findings) 
     harmless = (tiles == 1 and definition.target is Target.NODE) or (
         tiles > slots and all(tile in definition.tiles[:slots] for tile in definition.tiles[slots:])
     )
+    # A mob library takes the list as the skins to choose from, and sets one as the mob appears.
+    if definition.target is Target.ENTITY and format_of(definition.mesh).holds_rig:
+        harmless |= definition.acts_on_spawning or not definition.name
     severity = None
     if harmless:
         severity = Severity.NOTE

@@ -1,5 +1,7 @@
 """What will break or look wrong in the game, judged from a model in its file's space."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Floats, Ints, following, group_by, used_rows
@@ -239,6 +241,19 @@ def check_size(model: Model, space: Space | None, findings: Findings) -> None:
             way = "entity --target node"
         command = f"`luanti-obj convert --from-target {way}` scales it."
         findings.add(Code.WRONG_SCALE, message + cause, command=command)
+
+
+def check_size_at_one_scale(model: Model, space: Space, findings: Findings) -> None:
+    """Check the size of a file that has ten units to a node, whatever it is used as."""
+    as_entity = replace(space, target=Target.ENTITY)
+    size = float(np.ptp(used_bounds(model), axis=0).max()) / units_per_node(as_entity)
+    if size <= _SMALLEST_LIKELY_ENTITY + _ROUNDING:
+        message = f"The model is only {size:.3g} nodes across, since 10 of its units are one node."
+        command = "`luanti-obj convert --global-scale 10` does that."
+        remedy = "Unless that is meant, make it ten times as large."
+        findings.add(Code.WRONG_SCALE, message, remedy=remedy, command=command)
+    elif space.target is not Target.ENTITY:
+        check_overhang(model, replace(space, target=Target.BOTH), findings)
 
 
 def _is_in_pixels(size: float) -> bool:

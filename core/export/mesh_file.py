@@ -20,7 +20,7 @@ from ..geometry.polygon_triangulation import triangulate
 from ..geometry.triangles import Triangles, cut
 from ..mod_writer.registrations import kind_of
 from ..model import Model, faces_of, locate, only_triangles
-from ..options import Dialect, Groups, Output, Target
+from ..options import Dialect, ExportOptions, Groups, Output, Target
 
 
 @np.errstate(all="ignore")
@@ -41,12 +41,15 @@ def write_obj(
     """
     findings = Findings(os.fspath(path))
     output = Output(Dialect(dialect), Groups(groups), triangulate, precision)
+    output = format_of(path := Path(path)).fitted(ExportOptions(output=output)).output
     check_writable(model, output, findings)
     model = cut_outside_blender(model, output)
     targets = set()
     if target:
         targets = {Target(target)}
-    encoded = encode_mesh(model, Path(path), output, Extras(), targets, findings)
+        if not kind_of(Target(target)).has_entity:  # `encode_mesh` would scale it for a node
+            model = stretched(model, [1 / format_of(path).node_units] * 3)
+    encoded = encode_mesh(model, path, output, Extras(), targets, findings)
     findings.stop_on_error()
     replace_files(encoded.files, findings)
     return list(findings)

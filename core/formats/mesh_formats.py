@@ -10,7 +10,7 @@ from ..model import Model
 from ..options import Dialect, ExportOptions, Output
 from .b3d.reader import decode_b3d
 from .b3d.writer import write as write_b3d
-from .gltf.reader import decode_gltf
+from .gltf.reader import decode_glb, decode_gltf
 from .gltf.writer import write as write_glb
 from .mesh_output import Encoded, Extras
 from .obj.reader import read_for_luanti
@@ -58,11 +58,11 @@ GLB = MeshFormat(
     counts_seconds=True,
     least_release="5.10",
     least_release_as_node="5.12",
-    read=partial(read_with, decode_gltf),
+    read=partial(read_with, decode_glb),
     write=write_glb,
 )
 
-GLTF = replace(GLB, name="GLTF", suffix=".gltf")
+GLTF = replace(GLB, name="GLTF", suffix=".gltf", read=partial(read_with, decode_gltf))
 
 FORMATS = (OBJ, B3D, GLB, GLTF)
 BY_NAME = {each.name: each for each in FORMATS}

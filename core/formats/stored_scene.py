@@ -15,14 +15,34 @@ from ..engine.mesh_buffers import MeshBuffer, model_from
 from ..finding_codes import Code
 from ..findings import Findings
 from ..geometry.vectors import cross, sum_by, unit
-from ..limits import MAX_MATERIALS
+from ..limits import MAX_BINARY_BYTES, MAX_BINARY_PARTS, MAX_MATERIALS
 from ..model import Model, Slot, keep_slots
 from ..rig import Rig, check_rig_size
 from .model_file import read_binary
 
+_SHORTEST_NORMAL = 1e-10
+
 
 class DamagedError(ValueError):
     """The game cannot load a file. The message is a clause that says why."""
+
+
+class Budget:
+    """Counts what is decoded, since a small file can name one array a million times."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+        self._parts = self._bytes = 0
+
+    def spend(self, size: int = 0) -> None:
+        """Count one more part, of this many bytes. Raises `ObjError` past a limit."""
+        self._parts += 1
+        self._bytes += size
+        if self._parts > MAX_BINARY_PARTS:
+            self._findings.refuse(Code.OVER_LIMIT, f"The file has over {MAX_BINARY_PARTS:,} parts.")
+        if self._bytes > MAX_BINARY_BYTES:
+            message = f"The file's arrays come to over {MAX_BINARY_BYTES >> 20} MiB."
+            self._findings.refuse(Code.OVER_LIMIT, message)
 
 
 @dataclass
@@ -48,6 +68,8 @@ class StoredScene:
     frame_rate: float = 0
     has_bones: bool = False
     """Whether any vertex has weights in the file itself."""
+    first_normals: list[Floats] = field(default_factory=list)
+    """The normal of each buffer's first vertex, by which the game judges all the others."""
 
 
 @np.errstate(all="ignore")
@@ -66,21 +88,43 @@ def _model_of(scene: StoredScene, findings: Findings) -> Model:
     buffers = [each for each in scene.buffers if len(each.triangles)]
     if not buffers:
         findings.refuse(Code.NO_GEOMETRY, "The file has no faces.")
-    if max(scene.slot_names) >= MAX_MATERIALS:
-        findings.refuse(Code.OVER_LIMIT, f"The file has over {MAX_MATERIALS:,} slots.")
+    check_slot_limit(max(scene.slot_names) + 1, findings)
+    buffers = _with_usable_normals(buffers, scene.first_normals)
     slots = [Slot(scene.slot_names.get(slot, "")) for slot in range(max(scene.slot_names) + 1)]
     model = model_from(buffers, slots, _rig_of(scene, findings))
     if not (scene.has_bones or any(joint.channels for joint in scene.joints)):
         model = posed(model)
     numbers = [model.positions, model.uvs, model.normals]
-    if model._rig:
-        numbers += [model._rig.rest, model._rig.poses]
-    if not all((np.abs(each) < np.finfo(np.float32).max).all() for each in numbers):
+    if model._rig and model._skin:
+        numbers += [model._skin.weights, posed(model).positions]
+    if not all(map(_is_finite, numbers)):
         raise DamagedError("it holds a number that is not finite")
     used = {each.slot for each in buffers}
     empty = [(number, slot.name) for number, slot in enumerate(slots) if number not in used]
     model = with_empty_slots(keep_slots(model, sorted(used)), empty)
     return replace(model, face_sources=np.zeros(model.face_count, np.int32))
+
+
+def check_slot_limit(count: int, findings: Findings) -> None:
+    if count > MAX_MATERIALS:
+        findings.refuse(Code.OVER_LIMIT, f"The file has over {MAX_MATERIALS:,} slots.")
+
+
+def _is_finite(numbers: Floats) -> bool:
+    """Return whether all the numbers are finite in the game, which has 32 bits for each."""
+    return bool((np.abs(numbers) < np.finfo(np.float32).max).all())
+
+
+def _with_usable_normals(buffers: list[MeshBuffer], firsts: list[Floats]) -> list[MeshBuffer]:
+    """Return the buffers with the normals that the game shades them by.
+
+    If any buffer's first normal has no length, the game computes those of all the buffers anew.
+    """
+    if all(_SHORTEST_NORMAL <= np.linalg.norm(normal) < np.inf for normal in firsts):
+        normals = [np.nan_to_num(each.normals, posinf=0, neginf=0) for each in buffers]
+    else:
+        normals = [smooth_normals(each.positions, each.triangles) for each in buffers]
+    return [each._replace(normals=own) for each, own in zip(buffers, normals, strict=True)]
 
 
 def smooth_normals(positions: Floats, triangles: Ints) -> Floats:
@@ -94,7 +138,7 @@ def _rig_of(scene: StoredScene, findings: Findings) -> Rig:
     joints = scene.joints
     keys = [each for joint in joints for each in joint.channels.values()]
     stored = [part for each in keys for part in (each.frames, each.values)]
-    if not all(np.isfinite(each).all() for each in (*stored, *(joint.bind for joint in joints))):
+    if not all(map(_is_finite, (*stored, *(joint.bind for joint in joints)))):
         raise DamagedError("a joint or a key holds a number that is not finite")
     last = max((float(each.frames.max()) for each in keys), default=0)
     frame_count = max(int(np.ceil(round(last, 3))), 0) + 1
@@ -107,7 +151,7 @@ def _rig_of(scene: StoredScene, findings: Findings) -> Rig:
             local.append(np.tile(joint.matrix, (frame_count, 1, 1)))
     parents = tuple(joint.parent for joint in joints)
     poses = nested(local, parents)
-    if not np.isfinite(poses).all():
+    if not _is_finite(poses):
         raise DamagedError("a joint holds a number that is not finite")
     return Rig(
         names=tuple(joint.name for joint in joints),

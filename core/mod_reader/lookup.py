@@ -22,7 +22,7 @@ from .registry import Registry
 from .static_definitions import read_definitions
 from .tile_renderer import Images, TileRenderer
 
-_MODEL_NAME = re.compile(rb"""["'\[]([\w.-]+\.obj)""")
+_MODEL_NAME = re.compile(rb"""["'\[]([\w.-]+\.(?:obj|b3d|glb|gltf))""")
 _NOT_FOUND_BY_THE_GAME = ".jpeg"
 
 
@@ -187,7 +187,8 @@ def _sources_with_meshes(mod: Path) -> list[tuple[Path, bytes | str]]:
     sources: list[tuple[Path, bytes | str]] = []
     for file in mod_folders.files_under(mod, ".lua"):
         try:
-            if b"mesh" in (source := read_limited(file, MAX_LUA_BYTES)) or b".obj" in source:
+            source = read_limited(file, MAX_LUA_BYTES)
+            if any(word in source for word in (b"mesh", b".obj", b".b3d", b".gl")):
                 sources.append((file, source))
         except OSError as error:
             sources.append((file, str(error.strerror)))

@@ -14,18 +14,27 @@ from ...engine.mesh_buffers import MeshBuffer
 from ...findings import Findings
 from ...geometry.vectors import apply, unit
 from ...rig import NO_PARENT, check_rig_size
-from ...text import decode
-from ..stored_scene import DamagedError, StoredJoint, StoredScene, smooth_normals
+from ...text import decode, printable
+from ..stored_scene import (
+    Budget,
+    DamagedError,
+    StoredJoint,
+    StoredScene,
+    check_slot_limit,
+    smooth_normals,
+)
 from .layout import CHANNELS, CONJUGATE, HAS_COLORS, HAS_NORMALS, WEIGHT, key_layout
 
 _USUAL_FRAME_RATE = 30
+_MAX_BRUSH_TEXTURES = 4
+_IS_LIGHTMAP = 1 << 16
 
 
 class _Chunk:
     """A stretch of the file, which is read from its start."""
 
-    def __init__(self, tag: bytes, content: bytes, start: int, end: int) -> None:
-        self.tag = tag
+    def __init__(self, tag: bytes, content: bytes, start: int, end: int, budget: Budget) -> None:
+        self.tag, self._budget = tag, budget
         self._content, self._at, self._end = content, start, end
 
     def __bool__(self) -> bool:
@@ -35,9 +44,10 @@ class _Chunk:
         return struct.unpack_from(f"<{layout}", self._content, self._skip(struct.calcsize(layout)))
 
     def text(self) -> str:
+        self._budget.spend()
         end = self._content.find(b"\0", self._at, self._end)
         if end < 0:
-            raise DamagedError(f"a name in its {decode(self.tag)} chunk never ends")
+            raise DamagedError(f"a name in its {self._name} chunk never ends")
         return decode(self._content[self._skip(end + 1 - self._at) : end])
 
     def rows(self, layout: np.dtype[Any]) -> Array:
@@ -46,16 +56,30 @@ class _Chunk:
         return np.frombuffer(self._content, layout, count, self._skip(count * layout.itemsize))
 
     def chunks(self) -> Iterator["_Chunk"]:
+        """Yield the chunks inside it. As in the game, one may reach past its parent's end."""
         while self:
+            self._budget.spend()
             tag, size = self.numbers("4sI")
-            start = self._skip(size)
-            yield _Chunk(tag, self._content, start, start + size)
+            inner = _Chunk(tag, self._content, self._at, self._at + size, self._budget)
+            if inner._end > len(self._content):
+                raise DamagedError(f"its {inner._name} chunk is cut short")
+            yield inner
+            self._at = max(inner._at, inner._end)
+
+    @property
+    def _name(self) -> str:
+        return printable(decode(self.tag))
 
     def _skip(self, size: int) -> int:
         if self._at + size > self._end:
-            raise DamagedError(f"its {decode(self.tag)} chunk is cut short")
+            raise DamagedError(f"its {self._name} chunk is cut short")
         self._at += size
         return self._at - size
+
+
+class _Texture(NamedTuple):
+    flags: int
+    uv_scale: tuple[float, ...]
 
 
 class _Brush(NamedTuple):
@@ -74,7 +98,7 @@ def decode_b3d(content: bytes, findings: Findings) -> StoredScene:
     """Return what a file holds. Raises `DamagedError`, or `ObjError` past a limit."""
     if not content.startswith(b"BB3D"):
         raise DamagedError("it does not start with BB3D, as a B3D file does")
-    whole = next(_Chunk(b"BB3D", content, 0, len(content)).chunks())
+    whole = next(_Chunk(b"BB3D", content, 0, len(content), Budget(findings)).chunks())
     whole.numbers("i")  # the version, which the game ignores
     loader = _Loader(findings)
     for chunk in whole.chunks():
@@ -91,7 +115,7 @@ class _Loader:
     def __init__(self, findings: Findings) -> None:
         self._findings = findings
         self._scene = StoredScene(frame_rate=_USUAL_FRAME_RATE)
-        self._uv_scales: list[tuple[float, ...]] = []
+        self._textures: dict[int, _Texture] = {}
         self._brushes: list[_Brush] = []
         self._vertices: list[Floats] = []
         self._vertex_count = self._mesh_start = 0
@@ -102,15 +126,19 @@ class _Loader:
     def read_textures(self, chunk: _Chunk) -> None:
         while chunk:
             chunk.text()
-            self._uv_scales.append(chunk.numbers("2i5f")[4:6])
+            flags, _, _, _, u_scale, v_scale, _ = chunk.numbers("2i5f")
+            self._textures[len(self._textures)] = _Texture(flags, (u_scale, v_scale))
 
     def read_brushes(self, chunk: _Chunk) -> None:
         (count,) = chunk.numbers("I")
         while chunk:
             brush = _Brush(chunk.text())
-            textures = chunk.numbers(f"5f2i{count}i")[7:]
-            if known := [each for each in textures if 0 <= each < len(self._uv_scales)]:
-                brush = brush._replace(uv_scale=self._uv_scales[known[0]])
+            numbers = chunk.numbers(f"5f2i{count}i")[7:]
+            layers = [self._textures.get(each) for each in numbers[:_MAX_BRUSH_TEXTURES]]
+            if layers and layers[0] and layers[0].flags & _IS_LIGHTMAP:
+                layers[:2] = reversed(layers[:2])
+            if texture := next(filter(None, layers), None):
+                brush = brush._replace(uv_scale=texture.uv_scale)
             self._brushes.append(brush)
 
     def read_tree(self, root: _Chunk) -> None:
@@ -141,7 +169,6 @@ class _Loader:
         columns = zip((np.empty(0, np.int64),) * 3, *self._weights, strict=True)
         weighted, joints, weights = map(np.concatenate, columns)
         skin, _ = skin_from(weighted, joints, weights, len(vertices))
-        scene.has_bones = bool(skin.weights.any())
         last_slots = np.zeros(len(vertices), np.int32)
         for slot, triangles in enumerate(self._slots):
             last_slots[triangles.corners] = slot
@@ -155,6 +182,8 @@ class _Loader:
             own.weights[last_slots[used] != slot] = 0  # a shared vertex moves in one slot only
             buffer = MeshBuffer(slot, positions, normals, uvs * brush.uv_scale, corners, own)
             scene.buffers.append(buffer)
+            scene.first_normals.extend(normals[corners[:1, 0]])
+            scene.has_bones |= bool(own.weights.any())
             scene.slot_names[slot] = brush.name
         return scene
 
@@ -177,6 +206,7 @@ class _Loader:
             if chunk.tag == b"VRTS":
                 has_normals |= self._read_vertices(chunk, self._scene.joints[joint].bind)
             elif chunk.tag == b"TRIS":
+                check_slot_limit(len(self._slots) + 1, self._findings)
                 brush = self._brush(chunk) or _Brush((of_mesh or _Brush()).name)
                 corners = self._checked(chunk.rows(np.dtype(("<u4", 3))), "a triangle")
                 self._slots.append(_Triangles(corners, brush, has_normals))

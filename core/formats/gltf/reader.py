@@ -12,28 +12,40 @@ from ...engine.mesh_buffers import MeshBuffer
 from ...finding_codes import Code, Severity
 from ...findings import Findings, ObjError
 from ...geometry.vectors import apply, unit
+from ...limits import MAX_JOINTS
 from ...rig import NO_PARENT, Skin, check_rig_size
-from ...text import listed, plural
-from ..stored_scene import DamagedError, StoredJoint, StoredScene, smooth_normals
-from .accessors import Document
-from .layout import MAX_VERTICES, MIRROR, MIRROR_MATRIX
+from ...text import listed, plural, quoted
+from ..stored_scene import Budget, DamagedError, StoredJoint, StoredScene, check_slot_limit
+from .accessors import INDICES, SMALL_INTEGERS, Document, split_glb
+from .layout import MAGIC, MAX_VERTICES, MIRROR, MIRROR_MATRIX
 
 _TRIANGLES = 4
 _FRAME_RATES = (24, 30, 25, 20, 50, 60)
-"""A file has only seconds. Its rate is the first of these that its keys fit, or else the last."""
+"""A file has only seconds, so its frame rate is guessed from among these."""
 _DEFAULTS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 
 
+def decode_glb(content: bytes, findings: Findings) -> StoredScene:
+    """Return what a .glb file holds. Raises `DamagedError`, or `ObjError` past a limit."""
+    return _decode(*split_glb(content), findings)
+
+
 def decode_gltf(content: bytes, findings: Findings) -> StoredScene:
-    """Return what a file holds. Raises `DamagedError`, or `ObjError` past a limit."""
-    document = Document(content)
+    """Return what a .gltf file holds. Raises `DamagedError`, or `ObjError` past a limit."""
+    if content.startswith(MAGIC):
+        raise DamagedError("it is a GLB file, and its name does not end in .glb")
+    return _decode(content, b"", findings)
+
+
+def _decode(text: bytes, binary: bytes, findings: Findings) -> StoredScene:
+    document = Document(text, binary, Budget(findings))
     try:
         return _Loader(document, findings).load()
     except (DamagedError, ObjError):
         raise
     except KeyError as error:
-        raise DamagedError(f"its JSON lacks {error}, or holds that where it cannot") from None
-    except (TypeError, AttributeError, IndexError, OverflowError, ValueError):
+        raise DamagedError(f"its JSON lacks {quoted(str(error.args[0]))}, or misuses it") from None
+    except (TypeError, AttributeError, IndexError, OverflowError, RecursionError, ValueError):
         raise DamagedError("its JSON holds a value of the wrong kind or size") from None
 
 
@@ -46,6 +58,8 @@ class _Loader:
 
     def load(self) -> StoredScene:
         document = self._document
+        if not document.fields["asset"]["version"].startswith("2."):
+            raise DamagedError("it is not of version 2, the only one that the game reads")
         if needed := document.fields.get("extensionsRequired"):
             raise DamagedError(f"it needs {listed(needed)}, and the game has no extensions")
         self._read_nodes()
@@ -72,12 +86,16 @@ class _Loader:
             self._joints[number] = len(joints)
             pending += [(child, len(joints)) for child in reversed(node.get("children", []))]
             parts = {name: node.get(name, value) for name, value in _DEFAULTS.items()}
+            if any(np.shape(parts[name]) != np.shape(_DEFAULTS[name]) for name in parts):
+                raise DamagedError("a node's translation, rotation or scale has the wrong size")
             transform = Transform(**{name: _in_game(name, part) for name, part in parts.items()})
             bind, matrix = compose(transform), None
             if "matrix" in node:
                 bind = matrix = _matrices(np.array(node["matrix"], float))[0]
             if parent != NO_PARENT:
                 bind = joints[parent].bind @ bind
+            if not np.isfinite(bind).all():
+                raise DamagedError("a joint holds a number that is not finite")
             name = str(node.get("name", ""))
             joints.append(
                 StoredJoint(name, parent, transform, invertible(bind[None])[0], {}, matrix)
@@ -85,28 +103,53 @@ class _Loader:
 
     def _read_bind_pose(self, skin: dict[str, Any]) -> None:
         if "inverseBindMatrices" in skin:
-            binds = undoing(_matrices(self._document.array(skin["inverseBindMatrices"], 16)))
-            for place, node in enumerate(skin["joints"]):
-                self._scene.joints[self._joints[node]].bind = binds[place]
+            stored = self._document.array(skin["inverseBindMatrices"], 16)
+            if not np.isfinite(stored).all():
+                raise DamagedError("a joint holds a number that is not finite")
+            binds = undoing(_matrices(stored))
+            joints = self._joints_of(skin)
+            if len(binds) < len(joints):
+                raise DamagedError("a skin has fewer bind matrices than joints")
+            for joint, bind in zip(joints, binds, strict=False):
+                self._scene.joints[joint].bind = bind
+
+    def _joints_of(self, skin: dict[str, Any]) -> list[int]:
+        if len(skin["joints"]) > MAX_JOINTS:
+            raise DamagedError("a skin has more joints than the file has nodes")
+        return [self._joint(node) for node in skin["joints"]]
+
+    def _joint(self, node: int) -> int:
+        if node not in self._joints:
+            raise DamagedError("it names one of its nodes that it does not have")
+        return self._joints[node]
 
     def _read_primitive(self, primitive: dict[str, Any], node: dict[str, Any], joint: int) -> None:
         document, attributes = self._document, primitive["attributes"]
-        if "POSITION" not in attributes or primitive.get("mode", _TRIANGLES) != _TRIANGLES:
-            message = "A part that is not a list of triangles is left out, as it is in the game."
-            self._findings.add(Code.NOT_IMPORTED, message)
+        document.budget.spend()
+        if "POSITION" not in attributes:
             return
+        check_slot_limit(len(self._scene.buffers) + 1, self._findings)
+        if primitive.get("mode", _TRIANGLES) != _TRIANGLES:
+            message = "A part holds points, lines or a strip, which the game draws as triangles."
+            remedy = "Export it again with faces only, and without loose edges or points."
+            self._findings.add(Code.GAME_MISREADS, message, remedy=remedy)
         positions = document.array(attributes["POSITION"], 3) * MIRROR
         count = len(positions)
         if count > MAX_VERTICES:
             message = f"A part has {count:,} vertices, and the game takes {MAX_VERTICES:,}."
-            self._findings.add(Code.GAME_REFUSES, message, severity=Severity.WARNING)
+            self._findings.add(
+                Code.GAME_REFUSES,
+                message,
+                severity=Severity.WARNING,
+                remedy=Code.TOO_MANY_VERTICES.remedy,
+            )
         triangles = self._triangles(primitive, count)
-        normals = smooth_normals(positions, triangles)
+        normals, uvs = np.zeros((count, 3), np.float32), np.zeros((count, 2), np.float32)
         if "NORMAL" in attributes:
-            normals[:] = document.array(attributes["NORMAL"], 3) * MIRROR
-        uvs = np.zeros((count, 2), np.float32)
+            _fill(normals, document.array(attributes["NORMAL"], 3) * MIRROR)
         if "TEXCOORD_0" in attributes:
-            uvs[:] = document.array(attributes["TEXCOORD_0"], 2)
+            _fill(uvs, document.fractions(attributes["TEXCOORD_0"], 2))
+        self._scene.first_normals.append(normals[0])
         if "skin" in node:
             skin = self._skin(attributes, document.entry("skins", node["skin"]), count)
         else:
@@ -123,34 +166,37 @@ class _Loader:
         self._scene.buffers.append(MeshBuffer(slot, positions, normals, uvs, triangles, skin))
 
     def _triangles(self, primitive: dict[str, Any], count: int) -> Ints:
-        indices = np.arange(count)
-        if "indices" in primitive:
-            indices = self._document.array(primitive["indices"], 1).astype(np.int64).ravel()
-        if len(indices) % 3:
-            raise DamagedError("a list of triangles ends in the middle of one")
-        if ((indices < 0) | (indices >= count)).any():
+        if "indices" not in primitive:
+            if count % 3:
+                raise DamagedError("a list of triangles ends in the middle of one")
+            return np.arange(count).reshape(-1, 3)[:, ::-1]
+        indices = self._document.array(primitive["indices"], 1, INDICES).ravel()
+        if indices.max() >= count:
             raise DamagedError("a triangle names a vertex that its mesh does not have")
-        return indices[::-1].reshape(-1, 3)
+        if indices.max() == np.iinfo(indices.dtype).max:
+            raise DamagedError("a triangle has the largest index of its type, which glTF forbids")
+        # The game reverses the whole list, and never draws what is then left over at its end.
+        return indices[len(indices) % 3 :][::-1].reshape(-1, 3).astype(np.int64)
 
     def _skin(self, attributes: dict[str, Any], skin: dict[str, Any], count: int) -> Skin:
-        numbers = np.array([self._joints[node] for node in skin["joints"]])
+        numbers = np.array(self._joints_of(skin))
         joints, weights = [np.empty((count, 0), np.int64)], [np.empty((count, 0))]
-        while f"JOINTS_{len(joints) - 1}" in attributes:
-            pair = (attributes[f"{name}_{len(joints) - 1}"] for name in ("JOINTS", "WEIGHTS"))
-            places, shares = (self._document.array(accessor, 4) for accessor in pair)
-            joints.append(numbers[np.where(shares > 0, places, 0)])
+        while f"JOINTS_{(layer := len(joints) - 1)}" in attributes:
+            places = self._document.array(attributes[f"JOINTS_{layer}"], 4, SMALL_INTEGERS)
+            shares = self._document.fractions(attributes[f"WEIGHTS_{layer}"], 4)
+            if not len(places) == len(shares) == count:
+                raise DamagedError("a mesh does not have weights for each of its vertices")
+            places = np.where(shares > 0, places, 0)
+            if places.max() >= len(numbers):
+                raise DamagedError("a weight names a joint that its skin does not have")
+            joints.append(numbers[places])
             weights.append(shares)
-            self._scene.has_bones = True
+            self._scene.has_bones |= bool((shares > 0).any())
         table = np.hstack(joints)
         rows = np.arange(count).repeat(table.shape[1])
         return skin_from(rows, table.ravel(), np.hstack(weights).ravel(), count)[0]
 
     def _read_animations(self, animations: list[dict[str, Any]]) -> None:
-        for animation in animations:
-            if any(each.get("interpolation") == "CUBICSPLINE" for each in animation["samplers"]):
-                raise DamagedError("it has cubic keys, and the game takes only linear ones")
-            if any(each["target"]["path"] == "weights" for each in animation["channels"]):
-                raise DamagedError("it animates shape keys, which the game cannot")
         if len(animations) > 1:
             others = plural(len(animations) - 1, "more animation")
             message = f"The file has {others}, which the game does not play before 5.17."
@@ -160,25 +206,55 @@ class _Loader:
             self._read_keys(animations[0])
 
     def _read_keys(self, animation: dict[str, Any]) -> None:
-        in_seconds: dict[tuple[int, str], Keys] = {}
+        in_seconds: dict[tuple[int, str], list[Keys]] = {}
         for channel in animation["channels"]:
             name, sampler = channel["target"]["path"], animation["samplers"][channel["sampler"]]
-            if name in _DEFAULTS and "node" in channel["target"]:
-                times = self._document.array(sampler["input"], 1)[:, 0].astype(float)
-                values = self._document.array(sampler["output"], len(_DEFAULTS[name]))
-                if not 0 < len(times) <= len(values):
-                    raise DamagedError("an animation has no keys, or fewer values than times")
-                is_stepped = sampler.get("interpolation") == "STEP"
-                keys = Keys(times, _in_game(name, values[: len(times)]), is_stepped)
-                in_seconds.setdefault((self._joints[channel["target"]["node"]], name), keys)
-        times = np.concatenate([[0], *(keys.frames for keys in in_seconds.values())])
-        for rate in _FRAME_RATES:
-            self._scene.frame_rate = rate
-            if np.abs(times * rate - np.rint(times * rate)).max() < 0.02:
-                break
-        for (joint, name), keys in in_seconds.items():
-            frames = (keys.frames * self._scene.frame_rate).round(2)
-            self._scene.joints[joint].channels[name] = keys._replace(frames=frames)
+            if sampler.get("interpolation", "LINEAR") not in ("LINEAR", "STEP"):
+                raise DamagedError("it has cubic keys, and the game takes only linear ones")
+            joint = self._joint(channel["target"]["node"])
+            if self._scene.joints[joint].matrix is None:
+                in_seconds.setdefault((joint, name), []).append(self._keys(name, sampler))
+        times = [keys.frames for parts in in_seconds.values() for keys in parts]
+        rate = self._scene.frame_rate = _frame_rate(animation, np.concatenate([[0], *times]))
+        for (joint, name), parts in in_seconds.items():
+            seconds, values, is_stepped = zip(*parts, strict=True)
+            frames = (np.concatenate(seconds) * rate).round(2)
+            self._scene.joints[joint].channels[name] = Keys(
+                frames, np.vstack(values), is_stepped[-1]
+            )
+
+    def _keys(self, channel: str, sampler: dict[str, Any]) -> Keys:
+        """Return a channel's keys, with seconds in place of frames."""
+        if channel not in _DEFAULTS:
+            raise DamagedError("it animates shape keys or a material, which the game cannot")
+        times = self._document.array(sampler["input"], 1)[:, 0].astype(float)
+        values = self._document.array(sampler["output"], len(_DEFAULTS[channel]))
+        if len(values) < len(times):
+            raise DamagedError("an animation has fewer values than times")
+        is_stepped = sampler.get("interpolation") == "STEP"
+        return Keys(times, _in_game(channel, values[: len(times)]), is_stepped)
+
+
+def _frame_rate(animation: dict[str, Any], times: Floats) -> float:
+    """Return the first frame rate that the keys fit, or else the last.
+
+    The rate that our own writer notes comes first, so that frames keep their numbers.
+    """
+    rates: list[float] = [*_FRAME_RATES]
+    match animation.get("extras"):
+        case {"frame_rate": int(noted) | float(noted)} if 1 <= noted <= 240:
+            rates.insert(0, noted)
+    for rate in rates:
+        if np.abs(times * rate - np.rint(times * rate)).max() < 0.02:
+            return rate
+    return rates[-1]
+
+
+def _fill(table: Floats, rows: Floats) -> None:
+    """Copy an attribute to the first vertices. The game leaves any others at zero."""
+    if len(rows) > len(table):
+        raise DamagedError("a mesh has more normals or UVs than vertices")
+    table[: len(rows)] = rows
 
 
 def _in_game(channel: str, stored: Any) -> Floats:
@@ -188,9 +264,11 @@ def _in_game(channel: str, stored: Any) -> Floats:
         return values * MIRROR
     if channel == "rotation":
         return np.roll(values, 1, axis=-1) * (1, -1, -1, 1)
-    return values * np.ones(3)
+    return values
 
 
 def _matrices(stored: Floats) -> Floats:
+    """Return matrices in the game's space. It never looks at their last rows."""
     matrices: Floats = MIRROR_MATRIX @ stored.reshape(-1, 4, 4).transpose(0, 2, 1) @ MIRROR_MATRIX
+    matrices[:, 3] = (0, 0, 0, 1)
     return matrices

@@ -105,6 +105,7 @@ class _Document:
         skin = {"joints": list(range(first, len(nodes))), "inverseBindMatrices": matrices}
         nodes[0]["skin"] = self._add("skins", skin)
         if animation["channels"]:
+            animation["extras"] = {"frame_rate": float(rig.frame_rate)}
             self._add("animations", animation)
 
     def as_text(self) -> bytes:
