@@ -106,7 +106,7 @@ def check_size_of_result(plan: Plan, options: Conversion, findings: Findings) ->
 def with_what_its_mod_shows(
     model: Model, source: Path, lookup: Lookup, findings: Findings
 ) -> Model:
-    """Return the model with the size, the textures and the named animations that IN's mod gives it."""
+    """Return the model with the size, textures and named animations that IN's mod gives it."""
     definition = choose_definition(lookup.definitions_of(source, findings), "", source, findings)
     blank = []
     for number, skin in enumerate(skins_of(definition, len(model.slots), source, lookup)):

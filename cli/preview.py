@@ -23,7 +23,7 @@ def figure_for(
     path, definitions = next((pair for pair in used if pair[1]), (file, []))
     definition = choose_definition(definitions, name, path, Findings())
     try:
-        mesh, _ = load(file, definition and definition.target)
+        mesh, _ = load(file, definition.target if definition else None)
     except ObjError as error:
         return error.findings[0].message.rstrip(".")
     if mesh.error:

@@ -50,7 +50,7 @@ BINARY = {"b3d": ".b3d", "gltf": ".glb"}
 
 
 def binary_seeds(reader: str, folder: Path) -> list[bytes]:
-    """Return a still model and one that moves. A seed for glTF is JSON, a NUL, and then the data."""
+    """Return a still model and one that moves. A seed for glTF is JSON, a NUL and the data."""
     from luanti_obj import core
     from luanti_obj.core.rig import Rig, Skin
 

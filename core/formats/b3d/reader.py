@@ -26,6 +26,7 @@ from ..stored_scene import (
 from .layout import CHANNELS, CONJUGATE, HAS_COLORS, HAS_NORMALS, WEIGHT, key_layout
 
 _USUAL_FRAME_RATE = 30
+_HEADER_BYTES = 8
 _MAX_BRUSH_TEXTURES = 4
 _IS_LIGHTMAP = 1 << 16
 
@@ -59,6 +60,7 @@ class _Chunk:
         """Yield the chunks inside it. As in the game, one may reach past its parent's end."""
         while self:
             self._budget.spend()
+            self._end = max(self._end, min(self._at + _HEADER_BYTES, len(self._content)))
             tag, size = self.numbers("4sI")
             inner = _Chunk(tag, self._content, self._at, self._at + size, self._budget)
             if inner._end > len(self._content):
