@@ -22,10 +22,10 @@ _EXAMPLES = {
   luanti-obj preview chair.obj mymod/models/mymod_chair.obj -o review.png""",
     "info": """
   luanti-obj info chair.obj
-  luanti-obj info mob.b3d --json""",
+  luanti-obj info chair.obj --json""",
     "convert": """
   luanti-obj convert broken.obj mended.obj
-  luanti-obj convert mob.b3d mob.glb
+  luanti-obj convert chair.obj chair.glb --target node
   luanti-obj convert blockbench.obj mymod/models/mymod_lamp.obj --write-mod
   luanti-obj convert chair.obj chair_entity.obj --from-target node --target entity""",
 }
