@@ -107,7 +107,8 @@ def with_what_its_mod_shows(
     model: Model, source: Path, lookup: Lookup, findings: Findings
 ) -> Model:
     """Return the model with the size, textures and named animations that IN's mod gives it."""
-    definition = choose_definition(lookup.definitions_of(source, findings), "", source, findings)
+    definitions = lookup.definitions_of(source, findings, with_skins=True)
+    definition = choose_definition(definitions, "", source, findings)
     blank = []
     for number, skin in enumerate(skins_of(definition, len(model.slots), source, lookup)):
         if skin:

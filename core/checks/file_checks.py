@@ -100,7 +100,8 @@ def _check_binary(
     with suppress(ObjError):
         model = format_of(path).read(path, findings)
         findings.soften(Code.NOT_IMPORTED)
-        check_as_read(model, path.stat().st_size, path, stated, definitions, lookup, findings)
+        size, units = path.stat().st_size, node_units_of(model, format_of(path))
+        check_as_read(model, size, path, stated, definitions, lookup, findings, node_units=units)
     if any(not each.target and each.size not in (None, (1, 1, 1)) for each in definitions):
         findings.withdraw(Code.WRONG_SCALE)  # a table for a mob library gives it another size
     if was_found and not stated:
@@ -148,17 +149,20 @@ def check_as_read(
     definitions: Sequence[Definition],
     lookup: Lookup,
     findings: Findings,
+    *,
+    node_units: int = 1,
 ) -> None:
-    """Run the whole checklist, for a file that anyone may have written."""
+    """Run the whole checklist, for a file that anyone may have written.
+
+    `node_units` is how many of the model's units make one node when it is a node's mesh.
+    """
     uses = uses_as(stated, definitions)
     if model._rig and not (stated or uses):
         stated = Space(Target.ENTITY)  # nothing else can move
     targets = targets_of(stated, uses)
-    mesh_format = format_of(path or "")
-    node_units = node_units_of(model, mesh_format)
     model = shown_as(model, targets)
     check_limits(model, path, size, targets, findings)
-    if mesh_format in (OBJ, B3D):
+    if format_of(path or "") in (OBJ, B3D):
         check_what_writing_mends(model, findings)
     else:  # a slot of glTF may have several buffers, and the reader has counted their vertices
         check_normals(model, findings)
