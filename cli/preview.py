@@ -19,7 +19,9 @@ def figure_for(
 
     A file in no mod gets the tiles of its other version. One that moves is in its first frame.
     """
-    used = ((path, lookup.definitions_of(path, Findings(), with_skins=True)) for path in (file, *others))
+    used = (
+        (path, lookup.definitions_of(path, Findings(), with_skins=True)) for path in (file, *others)
+    )
     path, definitions = next((pair for pair in used if pair[1]), (file, []))
     definition = choose_definition(definitions, name, path, Findings())
     try:
