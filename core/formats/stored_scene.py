@@ -9,12 +9,12 @@ import numpy as np
 from ..animation.keyframes import Keys, nested, sample
 from ..animation.skinning import posed
 from ..animation.transforms import Transform
-from ..arrays import Floats, Ints
+from ..arrays import Floats
+from ..engine.computed_normals import smooth_normals
 from ..engine.empty_slots import with_empty_slots
 from ..engine.mesh_buffers import MeshBuffer, model_from
 from ..finding_codes import Code
 from ..findings import Findings
-from ..geometry.vectors import cross, sum_by, unit
 from ..limits import MAX_BINARY_BYTES, MAX_BINARY_PARTS, MAX_MATERIALS
 from ..model import Model, Slot, keep_slots
 from ..rig import Rig, check_rig_size
@@ -125,13 +125,6 @@ def _with_usable_normals(buffers: list[MeshBuffer], firsts: list[Floats]) -> lis
     else:
         normals = [smooth_normals(each.positions, each.triangles) for each in buffers]
     return [each._replace(normals=own) for each, own in zip(buffers, normals, strict=True)]
-
-
-def smooth_normals(positions: Floats, triangles: Ints) -> Floats:
-    """Return the normals that the game gives a buffer that has none."""
-    first, second, third = positions[triangles.T]
-    of_faces = unit(cross(second - first, third - first))
-    return unit(sum_by(triangles.ravel(), of_faces.repeat(3, axis=0), len(positions)))
 
 
 def _rig_of(scene: StoredScene, findings: Findings) -> Rig:

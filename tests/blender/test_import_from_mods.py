@@ -99,7 +99,8 @@ def test_an_animated_torch_shows_one_frame_and_goes_back_undisturbed(
     )
     after = contents(tmp_path)
     assert {path.name for path in after if after[path] != before.get(path)} == {
-        *("torch_floor.obj", "torch_floor.lua", ".luanti_obj.json")
+        "torch_floor.lua",
+        ".luanti_obj.json",
     }
     assert b"vertical_frames" in after[tmp_path / "default/generated/torch_floor.lua"]
 
