@@ -30,6 +30,7 @@ MAX_EXPRESSION_PIXELS = 1 << 26
 MAX_JOINTS = 1000
 MAX_ANIMATION_FRAMES = 20_000
 MAX_POSES = 2_000_000
+MAX_JOINT_REACH = 1_000_000  # of its place and its scale; far past this, a bone has no length
 MAX_BINARY_BYTES = 64 << 20
 MAX_BINARY_PARTS = 100_000  # B3D's chunks, brushes and textures, or the uses of glTF's accessors
 

@@ -15,7 +15,7 @@ from ..engine.empty_slots import with_empty_slots
 from ..engine.mesh_buffers import MeshBuffer, model_from
 from ..finding_codes import Code
 from ..findings import Findings
-from ..limits import MAX_BINARY_BYTES, MAX_BINARY_PARTS, MAX_MATERIALS
+from ..limits import MAX_BINARY_BYTES, MAX_BINARY_PARTS, MAX_JOINT_REACH, MAX_MATERIALS
 from ..model import Model, Slot, keep_slots
 from ..rig import Rig, check_rig_size
 from .model_file import read_binary
@@ -146,10 +146,14 @@ def _rig_of(scene: StoredScene, findings: Findings) -> Rig:
     poses = nested(local, parents)
     if not _is_finite(poses):
         raise DamagedError("a joint holds a number that is not finite")
+    rest = np.array([joint.bind for joint in joints])
+    if max(np.abs(rest).max(), np.abs(poses).max()) > MAX_JOINT_REACH:
+        message = f"A joint is moved or scaled by more than the limit of {MAX_JOINT_REACH:,}."
+        findings.refuse(Code.OVER_LIMIT, message, remedy=Code.BAD_MESH.remedy)
     return Rig(
         names=tuple(joint.name for joint in joints),
         parents=parents,
-        rest=np.array([joint.bind for joint in joints]),
+        rest=rest,
         poses=poses,
         frame_rate=scene.frame_rate,
         is_from_file=True,

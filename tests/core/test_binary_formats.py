@@ -304,6 +304,7 @@ PAST_A_LIMIT = {
     "1,001 joints": lambda: b3d(node("", mesh(), node("") * limits.MAX_JOINTS)),
     "20,001 frames": lambda: b3d(node("", mesh(), keys(1, (20_001, 0, 0, 0)))),
     "joints times frames": lambda: b3d(node("", mesh(), keys(1, (9999, 0, 0, 0)), node("") * 500)),
+    "limit of 1,000,000": lambda: b3d(node("", mesh(), keys(1, (1, 0, 1e30, 0)))),
     "10,000 slots": lambda: b3d(node("", mesh(*[(0, 1, 2)] * (limits.MAX_MATERIALS + 1)))),
     "100,000 parts": lambda: b3d(chunk(b"WHAT") * limits.MAX_BINARY_PARTS),
     "limit of 64 MiB": lambda: bytes(limits.MAX_BINARY_BYTES + 1),
