@@ -123,7 +123,7 @@ def test_dropping_carriage_returns_is_no_way_to_shrink(cli, tmp_path):
 def test_a_copy_of_a_mod_inside_a_mod_is_passed_over(cli, tmp_path):
     mod(tmp_path, cube())
     backup = mod(tmp_path / "m/backup", ODD)
-    assert "passed over, since the game loads no mod" in cli("fix", "m")[1]
+    assert "passed over, since the game loads models/m_a.obj" in cli("fix", "m")[1]
     assert backup.read_text() == ODD
 
 
