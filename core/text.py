@@ -87,3 +87,8 @@ def shorten_apart(names: Sequence[str], limit: int) -> list[str]:
         return (raw[:head] + b".." + raw[head + 2 - limit :]).decode(errors="ignore")
 
     return unique_names(names, shorten)
+
+
+def is_meaningless(name: str) -> bool:
+    """Return whether a slot's name says nothing. Exporters number them, or call each a brush."""
+    return bool(re.fullmatch(r"(brush)?[\d._ ]*", name, re.IGNORECASE))

@@ -25,6 +25,7 @@ from ..geometry.vectors import dot, is_zero, unit
 from ..limits import MAX_FILE_BYTES
 from ..model import Model, Slot, locate, only_triangles
 from ..options import ExportOptions, Groups, Output
+from ..text import is_meaningless
 from .mesh_file import is_only_a_node
 from .model_comparison import is_same_model
 
@@ -103,7 +104,7 @@ def _report_kept_faults(present: Model, findings: Findings) -> None:
 
 def _is_renamed(planned: Slot, present: Slot) -> bool:
     """Return whether a slot has another name than an import gives it."""
-    names = [name for name in (present.name, present.material) if name]
+    names = [name for name in (present.name, present.material) if not is_meaningless(name)]
     if not names or any(len(name.encode(errors="replace")) > _UNSHORTENED_BYTES for name in names):
         return False
     return _stem(planned.name) not in map(_stem, names)

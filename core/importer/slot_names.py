@@ -1,14 +1,10 @@
 """Naming the slots of an imported model, whose names become those of its materials."""
 
-import re
 from dataclasses import replace
 from pathlib import PurePath
 
 from ..model import Model, Slot, appearance_of
-from ..text import unique_names
-
-# Exporters number their slots, and call a B3D material a brush.
-_MEANINGLESS = re.compile(r"(brush)?[\d._ ]*", re.IGNORECASE)
+from ..text import is_meaningless, unique_names
 
 
 def with_slot_names(model: Model, fallback: str) -> Model:
@@ -26,7 +22,7 @@ def with_slot_names(model: Model, fallback: str) -> Model:
 
 
 def _best_of(*names: str) -> str:
-    return next((name for name in names if not _MEANINGLESS.fullmatch(name)), "")
+    return next((name for name in names if not is_meaningless(name)), "")
 
 
 def _texture(slot: Slot) -> str:
