@@ -20,7 +20,7 @@ def check_against_authors_lua(
 ) -> None:
     """Warn if the hand-written definitions of a model no longer fit its size or its UVs."""
     uses = uses_as(None, definitions)
-    if uses and not uses_as(space, definitions):
+    if uses and not uses_as(space, definitions) and not model._rig:
         message = (
             f"The mod uses {quoted(uses[0].mesh)} as {str(uses[0].target).lower()} and it is "
             f"exported as {space.target.lower()}, which changes its size in the game."

@@ -97,10 +97,11 @@ def prepare_import(
     definitions = lookup.definitions_of(path, findings, with_skins=True)
     if model._rig:  # only an entity has a use for it
         definitions = sorted(definitions, key=lambda each: each.target is not Target.ENTITY)
-        if options.follow_lua:
-            options = replace(options, space=replace(options.space, target=Target.ENTITY))
     definition = definition or choose_definition(definitions, options.definition, path, findings)
     space = _space(options, definition, findings)
+    if model._rig and options.follow_lua and space.target is Target.NODE:
+        # Such a file has an entity's size as a node too, and writing it back must keep its rig.
+        space = replace(space, target=Target.ENTITY)
     model = as_used(model, path, space, definition, findings)
 
     tiles = repeated(given_tiles, len(model.slots))

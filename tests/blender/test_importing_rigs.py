@@ -256,3 +256,14 @@ def test_the_player_arrives_with_its_skin_and_its_actions(bpy, load):
     assert {"stand", "walk", "mine", "sit", "lay"} <= set(bpy.data.actions.keys())
     assert {"Head", "Arm_Right"} <= set(body.parent.data.bones.keys())
     assert "character.png" in bpy.data.images and body.dimensions.z == pytest.approx(1.75, abs=0.1)
+
+
+def test_a_rig_that_only_a_node_is_known_to_use_goes_back_whole(bpy, mob, load, reports):
+    path = mob()
+    node = 'drawtype = "mesh", paramtype = "light", mesh = "bot.b3d", tiles = {"a.png"}'
+    write(path.parents[1] / "init.lua", f'core.register_node("zoo:bot", {{{node}}})')
+    before = poses.read(path)
+    nudge_a_uv(load(path))
+    bpy.ops.luanti_obj.export_again()
+    assert "changes its size" not in reports()
+    assert_same_rig(before, poses.read(path))
