@@ -32,6 +32,8 @@ class Finding:
     _faces: Mapping[str, Ints] = field(default_factory=dict, compare=False, repr=False)
     _command: str = field(default="", compare=False, repr=False)
     """The end of the remedy, which needs the command line."""
+    _model: str = field(default="", compare=False, repr=False)
+    """The collection that the faces belong to."""
 
     def __str__(self) -> str:
         where = place_of(self)
@@ -56,7 +58,12 @@ def for_blender(finding: Finding) -> Finding:
 def place_of(finding: Finding) -> str:
     if finding._faces:
         first, *others = finding._faces
-        return f'Object "{first}"' + (f" and {len(others):,} more" if others else "")
+        place = f'Object "{first}"'
+        if finding._model:
+            place = f'Model "{finding._model}", object "{first}"'
+        if others:
+            place += f" and {len(others):,} more"
+        return place
     return ":".join(str(part) for part in (finding.file, finding.line) if part)
 
 
@@ -92,6 +99,8 @@ class Findings:
 
     def __init__(self, file: str | None = None) -> None:
         self.file = file
+        self.model = ""
+        """The name of the collection that is being exported."""
         self._first: dict[tuple[Code, Hashable, str | None], Finding] = {}
         self._counts: dict[Hashable, int] = {}
 
@@ -126,6 +135,7 @@ class Findings:
                 None if place.line is None else int(place.line),
                 _faces=place.faces,
                 _command=command,
+                _model=self.model,
             )
 
     def take(self, other: "Findings") -> None:
@@ -152,6 +162,13 @@ class Findings:
         for key, found in self._first.items():
             if code in (None, key[0]) and found.severity is Severity.WARNING:
                 self._first[key] = replace(found, severity=Severity.NOTE)
+
+    def reword(self, code: Code, remedy: str, severity: Severity | None = None) -> None:
+        """Give a code's findings another remedy, where what follows has overtaken theirs."""
+        for key, found in self._first.items():
+            if key[0] is code:
+                gravity = severity or found.severity
+                self._first[key] = replace(found, remedy=remedy, severity=gravity, _command="")
 
     def withdraw(self, code: Code) -> bool:
         """Take back a code's findings, and return whether there were any."""

@@ -19,7 +19,7 @@ from ..geometry.normals import face_area_vectors
 from ..geometry.triangles import corner_points, fan, folded_faces
 from ..geometry.unique_rows import merge_values
 from ..geometry.vectors import bounds, cross, dot, is_zero, lengths, sum_by, unit
-from ..model import Model, faces_of, is_plain_color, locate, take_faces
+from ..model import Model, Slot, appearance_of, faces_of, is_plain_color, locate, take_faces
 from ..options import Space, Target
 from ..text import listed, plural, quoted
 from .inward_faces import contradict_their_normals, is_a_shell
@@ -131,18 +131,23 @@ def check_uvs(model: Model, findings: Findings) -> None:
     if model.corner_uvs.min() >= 0:
         return
     faces = faces_of(model, np.flatnonzero(model.corner_uvs < 0))
-    is_plain = np.array([is_plain_color(slot) for slot in model.slots])[model.face_slots[faces]]
-    harmless = bool(is_plain.all())
-    if not harmless:
-        faces = faces[~is_plain]
+    is_plain = np.array([_shows_one_color(slot) for slot in model.slots])
+    faces = faces[~is_plain[model.face_slots[faces]]]
+    if not len(faces):
+        return
     message = (
         f"UVs are missing on {plural(len(faces), 'face')}, where the game shows only the "
         "texture's top-left pixel."
     )
-    severity = None
-    if harmless:
-        severity = Severity.NOTE
-    findings.add(Code.MISSING_UVS, message, locate(model, faces), severity=severity)
+    findings.add(Code.MISSING_UVS, message, locate(model, faces))
+
+
+def _shows_one_color(slot: Slot) -> bool:
+    """Return whether a slot is a plain colour, or has a picture whose pixels are all alike."""
+    look = appearance_of(slot)
+    if look.tile or not look.picture or look.picture.pixels is None:
+        return is_plain_color(slot)
+    return bool((look.picture.pixels == look.picture.pixels[:1, :1]).all())
 
 
 def check_winding(

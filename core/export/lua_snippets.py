@@ -60,7 +60,7 @@ def registration_of(snapshot: Snapshot, plan: Plan, findings: Findings) -> str:
     registration = contents.registration(version)
     if registration.has_parts:
         return f"{CALL}\n"
-    fields = contents.fields(plan.model, path.name)
+    fields = contents.fields(plan.model, path.name, snapshot.model_settings)
     if registration.has_entity:  # its item needs some picture
         registration = replace(registration, icon=fields.textures.slots[0].still)
     if plan.in_mod:

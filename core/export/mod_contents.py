@@ -9,6 +9,7 @@ import numpy as np
 
 from ..animation.skinning import posed
 from ..arrays import Floats
+from ..finding_codes import Code, Severity
 from ..findings import Findings
 from ..formats.mesh_formats import OBJ, format_of
 from ..formats.mesh_output import Extras
@@ -17,6 +18,7 @@ from ..geometry.coordinate_spaces import file_to_game, stretched, transform
 from ..geometry.triangles import cut, fan
 from ..lua.serializer import Literal
 from ..mod_writer.definition_fields import DefinitionFields, generated_file
+from ..mod_writer.descriptions import default_description
 from ..mod_writer.hitboxes import boxes_within, plan_boxes
 from ..mod_writer.model_files import (
     ModelFiles,
@@ -30,15 +32,12 @@ from ..mod_writer.texture_files import TextureFiles, plan_textures
 from ..model import Model, appearance_of
 from ..model_settings import ModelSettings, Placement
 from ..options import ExportOptions, Space, Target
-from ..render.inventory_icon import icon_of
+from ..render.inventory_icon import fits_its_slot, icon_of
 from ..slot_appearance import Picture
 from ..text import identifier
 from .mesh_file import encode_mesh
 from .snapshot import Snapshot
 from .structure_parts import Part, as_nodes
-
-# In the inventory the game shows a little more than one node.
-_UNCROPPED = 0.55
 
 
 @dataclass(frozen=True)
@@ -60,6 +59,11 @@ class Version:
         if self.variant:
             return f"_{identifier(self.variant)}"
         return ""
+
+    @property
+    def glows(self) -> bool:
+        """Return whether any of its materials emits light."""
+        return any(appearance_of(slot).light > 0 for slot in self.model.slots)
 
 
 class ModContents:
@@ -105,6 +109,7 @@ class ModContents:
             if registration in ours:
                 registrations.append(replace(registration, icon=self._icon(written, version)))
         check_authors_kind(model, wanted[0], self._findings)
+        self._correct_remedies(is_registered=bool(ours) or model.mod.author.mentions(model.lua))
         return plan_model_files(
             model,
             self._files,
@@ -118,7 +123,9 @@ class ModContents:
     def registration(self, version: Version) -> Registration:
         """Return what the index would register for a version, as yet without an icon."""
         model, settings = self._model, self._snapshot.model_settings
-        description = settings.description or model.item.replace("_", " ").title()
+        description = settings.description or default_description(
+            model.item, model.mod.name, self._snapshot.own_names
+        )
         if version.variant:
             description += f" ({version.variant})"
         plain = self._kind(
@@ -131,12 +138,11 @@ class ModContents:
             plain = replace(plain, is_animated=True)
         return plain.configured(settings, [part.suffix for part in version.parts])
 
-    def fields(self, written: Model, mesh: str) -> DefinitionFields:
+    def fields(self, written: Model, mesh: str, settings: ModelSettings) -> DefinitionFields:
         """Return the fields of the definition that shows a mesh."""
         options, findings = self._options, self._findings
         textures = plan_textures(written.slots, self.texture_files, self._kind.has_entity, findings)
         boxes = plan_boxes(self._in_game(written), self._snapshot.boxes, options, findings)
-        settings = self._snapshot.model_settings
         fields = DefinitionFields(mesh, options.space, textures, *boxes, settings, written._rig)
         has_two_sizes = written._rig or format_of(mesh).node_units != 1
         if self._kind.has_node and self._kind.has_entity and has_two_sizes:
@@ -144,8 +150,29 @@ class ModContents:
             path = self._model.mesh.with_name(f"{Path(mesh).stem}_node{OBJ.suffix}")
             still = encode_mesh(written, path, options.output, Extras(), {Target.BOTH}, findings)
             self._files[path] = b"".join(still.files[path])
-            return replace(fields, as_node=self.fields(still.model, path.name))
+            return replace(fields, as_node=self.fields(still.model, path.name, settings))
         return fields
+
+    def _settings_of(self, version: Version) -> ModelSettings:
+        """Return a version's settings. If only some versions glow, Light is only for those."""
+        settings = self._snapshot.model_settings
+        if not version.glows and any(each.glows for each in self._versions):
+            return replace(settings, light=0)
+        return settings
+
+    def _correct_remedies(self, *, is_registered: bool) -> None:
+        """Replace the remedies that recommend Write Mod, since a mod is being written."""
+        findings = self._findings
+        if is_registered:
+            remedy = "Nothing needs doing; the generated Lua has those tiles."
+            findings.reword(Code.SLOT_OVERFLOW, remedy, Severity.NOTE)
+        else:
+            remedy = f"Give the mod's own definition the tiles in {self._model.lua}."
+            findings.reword(Code.SLOT_OVERFLOW, remedy)
+        remedy = "Set Bake to Auto, which merges materials, or use the model as an entity."
+        if self._options.bakes:
+            remedy = "Give it fewer materials or vertices, or use the model as an entity."
+        findings.reword(Code.TOO_MANY_SLOTS, remedy)
 
     def _least_release(self) -> str:
         mesh_format = format_of(self._model.mesh)
@@ -156,16 +183,17 @@ class ModContents:
     def _add(self, version: Version, registration: Registration) -> Model:
         """Add a version's meshes and its Lua, and return its model as written."""
         stem, written = self._model.mesh.stem + version.suffix, version.model
+        settings = self._settings_of(version)
         table: Literal
         if version.parts:
-            table = [self._part_table(part, stem) for part in version.parts]
+            table = [self._part_table(part, stem, settings) for part in version.parts]
         else:
             written, mesh = self._add_mesh(version.model, stem, version.content)
-            table = registration.table(self.fields(written, mesh))
+            table = registration.table(self.fields(written, mesh, settings))
         self._files[self._model.mod.root / registration.file] = generated_file(table).encode()
         return written
 
-    def _part_table(self, part: Part, stem: str) -> Literal:
+    def _part_table(self, part: Part, stem: str, settings: ModelSettings) -> Literal:
         model = part.model
         if self._options.output.triangulate:
             model = cut(model, fan(model.face_offsets))
@@ -178,7 +206,7 @@ class ModContents:
             collision = boxes_within(part.offset, marked.collision, space)
         if marked.selection and len(own := boxes_within(part.offset, marked.selection, space)):
             selection = own
-        settings = replace(self._snapshot.model_settings, placement=Placement.FACING)
+        settings = replace(settings, placement=Placement.FACING)
         if not len(collision):
             collision, settings = selection, replace(settings, is_solid=False)
         textures = plan_textures(written.slots, self.texture_files, False, self._findings)
@@ -211,7 +239,7 @@ class ModContents:
     def _icon(self, written: Model, version: Version) -> str:
         """Return the name of a version's icon, or nothing if the game can draw its own."""
         in_game = self._in_game(written)
-        if self._kind.draws_own_icon and np.abs(in_game.positions).max() <= _UNCROPPED:
+        if self._kind.draws_own_icon and fits_its_slot(in_game):
             return ""
         icon = Picture.of(f"{version.suffix}_icon".lstrip("_"), icon_of(in_game))
         return self.texture_files.name_for(icon, is_common=False)

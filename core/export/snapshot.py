@@ -46,3 +46,5 @@ class Snapshot:
     converted: Converted | None = None
     source: Path | None = None
     """The file that it was imported from."""
+    own_names: Sequence[str] = ()
+    """What its author calls it: its collection's name, or else those of its loose objects."""

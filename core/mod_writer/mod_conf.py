@@ -1,30 +1,38 @@
-"""A mod's mod.conf. Once written it is the author's, and only its least release is ever raised."""
+"""A mod's mod.conf. Once written it is the author's, and an export only adds what it needs."""
 
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from .. import mod_folders
 from ..files import digest_of
 from ..finding_codes import Code
 from ..findings import Findings
-from ..text import listed, quoted
+from ..text import decode, listed, quoted
+from .lenders import lenders_of
 from .open_mod import MOD_NAME, Mod
 
 _LEAST_RELEASE = re.compile(rb"^[ \t]*min_minetest_version[ \t]*=([^\r\n]*)", re.MULTILINE)
+_SETTING = re.compile(
+    rb"^(?:\xef\xbb\xbf)?[ \t]*+(?P<key>[^\s#=]++)[ \t]*+="
+    rb'(?:[ \t]*+"""(?P<lines>.*?)"""|(?P<line>[^\n]*+))',
+    re.MULTILINE | re.DOTALL,
+)
 
 
 def plan_conf(
     mod: Mod, borrowed: Mapping[str, Path], least_release: str, findings: Findings
 ) -> dict[Path, bytes]:
-    """Return mod.conf, if it is absent or lets in a release that is too old for the model."""
+    """Return mod.conf, if it is absent, lacks a dependency, or lets in too old a release."""
     path = mod.root / "mod.conf"
-    files = _new_conf(mod, borrowed, findings)
+    files = {}
+    if mod.lacks(path):
+        files[path] = f"name = {mod.name}\n".encode()
+    if borrowed:
+        files |= _with_lenders(mod, files.get(path) or mod.read(path), borrowed, findings)
     if not least_release:
         return files
     before = files.get(path) or mod.read(path)
-    is_readable = path in files or mod.digest(path) == digest_of([before], path)
-    if is_readable and (after := _with_least_release(before, least_release)) != before:
+    if _may_edit(mod, path) and (after := _with_least_release(before, least_release)) != before:
         files[path] = after
         message = f"The model needs Luanti {least_release} or later, and mod.conf now says so."
         findings.add(Code.NEEDS_LATER_GAME, message)
@@ -37,42 +45,78 @@ def _with_least_release(conf: bytes, release: str) -> bytes:
         if _numbers(stated[-1]) >= _numbers(release.encode()):
             return conf
         return _LEAST_RELEASE.sub(line, conf)
-    line_end = b"\r\n" if b"\r\n" in conf else b"\n"
-    if conf and not conf.endswith(b"\n"):
-        conf += line_end
-    return conf + line + line_end
+    return _with_lines(conf, line)
 
 
 def _numbers(release: bytes) -> list[int]:
     return [int(number) for number in re.findall(rb"\d{1,4}", release)]
 
 
-def _new_conf(mod: Mod, borrowed: Mapping[str, Path], findings: Findings) -> dict[Path, bytes]:
-    """Return mod.conf, if it is absent."""
-    files, lenders = {}, _lenders(mod, borrowed)
-    listed_already = set()
-    if lenders:
-        listed_already = mod_folders.dependencies(mod.root)
-    if mod.lacks(mod.root / "mod.conf"):
-        settings = f"name = {mod.name}\n"
-        # A `depends` in mod.conf would replace those in an older mod's depends.txt.
-        if lenders and mod.lacks(mod.root / "depends.txt"):
-            listed_already = set(filter(MOD_NAME.fullmatch, lenders))
-            settings += f"depends = {', '.join(sorted(listed_already))}\n"
-        files[mod.root / "mod.conf"] = settings.encode()
-    for name, textures in lenders.items():
-        message = f"The mod {quoted(name)} has {listed(textures)}, so that is used, not copied."
-        remedy = None
-        if name in listed_already:
-            remedy = "Your mod depends on it already."
-        findings.add(Code.DEPENDS_ON_MOD, message, topic=name, remedy=remedy)
-    return files
+def _may_edit(mod: Mod, path: Path) -> bool:
+    """Return whether a file is absent, or is inside the mod and can be read whole."""
+    return mod.lacks(path) or mod.digest(path) == digest_of([mod.read(path)], path)
 
 
-def _lenders(mod: Mod, borrowed: Mapping[str, Path]) -> dict[str, list[str]]:
-    """Return the other mods whose textures are referred to, each with those textures."""
-    lenders: dict[str, list[str]] = {}
-    for texture, owner in borrowed.items():
-        if mod_folders.is_mod(owner) and mod_folders.name_of(owner) != mod.name:
-            lenders.setdefault(mod_folders.name_of(owner), []).append(texture)
-    return lenders
+def _with_lenders(
+    mod: Mod, conf: bytes, borrowed: Mapping[str, Path], findings: Findings
+) -> dict[Path, bytes]:
+    """Return the file that lists the mod's dependencies, if it lacks one that lends a texture."""
+    settings = {each["key"]: each for each in _SETTING.finditer(conf)}
+    path, old_list = mod.root / "mod.conf", mod.root / "depends.txt"
+    # Either setting in mod.conf replaces the whole of an older mod's depends.txt.
+    if settings.keys() & {b"depends", b"optional_depends"} or mod.lacks(old_list):
+        required = _names(settings.get(b"depends"))
+        optional = _names(settings.get(b"optional_depends"))
+    else:
+        path = old_list
+        lines = decode(mod.read(path)).split()
+        required = {name for name in lines if not name.endswith("?")}
+        optional = {name.removesuffix("?") for name in lines} - required
+
+    added = []
+    for lender in lenders_of(mod, borrowed, required, optional):
+        remedy = lender.why_needless or None
+        if not remedy and MOD_NAME.fullmatch(lender.name) and _may_edit(mod, path):
+            added.append(lender.name)
+            remedy = f"Nothing needs doing; the export lists it in {path.name}."
+        name, textures = quoted(lender.name), listed(lender.textures)
+        message = f"The mod {name} has {textures}, so that is used, not copied."
+        findings.add(Code.DEPENDS_ON_MOD, message, topic=lender.name, remedy=remedy)
+    if not added:
+        return {}
+    if path == old_list:
+        return {path: _with_lines(mod.read(path), *(name.encode() for name in added))}
+    return {path: _with_depends(conf, settings.get(b"depends"), ", ".join(added).encode())}
+
+
+def _names(setting: re.Match[bytes] | None) -> set[str]:
+    if not setting:
+        return set()
+    return set(re.findall(r"\w+", decode(setting["lines"] or setting["line"] or b"")))
+
+
+def _with_depends(conf: bytes, setting: re.Match[bytes] | None, names: bytes) -> bytes:
+    """Return mod.conf with names added to its `depends`, and every other byte as it was."""
+    if not setting:
+        return _with_lines(conf, b"depends = " + names)
+    group, gap = "line", b" "
+    if setting["lines"] is not None:
+        group, gap = "lines", _line_end(conf)
+    value = setting[group].rstrip()
+    if value and not value.endswith(b","):
+        gap = b"," + gap
+    end = setting.start(group) + len(value)
+    return conf[:end] + gap + names + conf[end:]
+
+
+def _with_lines(content: bytes, *lines: bytes) -> bytes:
+    line_end = _line_end(content)
+    if content and not content.endswith(b"\n"):
+        content += line_end
+    return content + b"".join(line + line_end for line in lines)
+
+
+def _line_end(content: bytes) -> bytes:
+    if b"\r\n" in content:
+        return b"\r\n"
+    return b"\n"

@@ -64,6 +64,7 @@ class Mod:
     def __init__(self, root: Path, lookup: Lookup) -> None:
         self.root = root
         self.name = mod_name_of(root)
+        self.lookup = lookup
         self.author = AuthorsCode(root, lookup)
         self.pending: dict[Path, bytes | None] = {}
         """The files that this export writes, and with None those that it deletes."""

@@ -101,6 +101,15 @@ class Entity(Registration):
     has_node = False
     has_entity = True
 
+    on_wall: bool = False
+    """Whether it hangs where it is placed, and so does not fall."""
+
+    def about(self) -> dict[str, Literal]:
+        return super().about() | {"on_wall": self.on_wall}
+
+    def configured(self, settings: ModelSettings, parts: Sequence[str]) -> Self:
+        return replace(self, on_wall=settings.placement is Placement.WALL)
+
     def table(self, fields: "DefinitionFields") -> Literal:
         return fields.entity()
 

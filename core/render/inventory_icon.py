@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Array, rows_or
 from ..engine.limits import MISSING_UV
 from ..geometry.triangles import fan
+from ..geometry.vectors import apply, bounds
 from ..model import Model, Slot, appearance_of, color_bytes
 from ..slot_appearance import Alpha
 from ..textures.modifier_pixel_math import with_rgb
@@ -14,6 +15,19 @@ _SIDE = 64
 _SAMPLES = 2
 # As the game turns a node in the inventory.
 _VIEW = View(45, 30)
+# In the inventory the game shows a little more than one node, and never scales a mesh to fit.
+_UNCROPPED = 0.55
+# The height of a whole node in that view, and the share of it below which a model looks lost.
+_NODE_SPAN = 1.573
+_LEAST_SHARE = 2 / 3
+
+
+def fits_its_slot(in_game: Model) -> bool:
+    """Return whether the inventory would show a node's mesh whole, and large enough to tell."""
+    if np.abs(in_game.positions).max() > _UNCROPPED:
+        return False
+    low, high = bounds(apply(_VIEW.matrix, in_game.positions))
+    return bool((high - low)[:2].max() >= _LEAST_SHARE * _NODE_SPAN)
 
 
 def icon_of(in_game: Model) -> Array:

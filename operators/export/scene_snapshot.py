@@ -74,6 +74,8 @@ class SceneModel:
         self._request, self._findings, self._own_textures = request, findings, own_textures
         self._analyse = evaluation.analyse_material
         scope, options = request.scope, request.options
+        if not scope.model.is_embedded_data:
+            findings.model = scope.model.name
         sampled = evaluation.sampled(request, overwrite, findings)
         self._rig = sampled and sampled.rig
         instances = sampled.instances if sampled else evaluation.instances_of(request)
@@ -120,6 +122,7 @@ class SceneModel:
             _model_settings(scope),
             [Variant(each.name, each.material, self._model_of(each)) for each in others],
             source=source_of(scope.model),
+            own_names=_own_names(scope),
         )
 
     def _slot_builder(self, contents: Contents) -> SlotBuilder:
@@ -206,6 +209,12 @@ def _model_settings(scope: Scope) -> ModelSettings:
     return ModelSettings(
         stored.description, Placement(stored.placement), stored.is_solid, stored.light
     )
+
+
+def _own_names(scope: Scope) -> list[str]:
+    if scope.model.is_embedded_data:
+        return sorted(each.name for each in scope.objects)
+    return [scope.model.name]
 
 
 def _marked_boxes(scope: Scope) -> MarkedBoxes:

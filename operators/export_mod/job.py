@@ -10,7 +10,7 @@ from bpy.types import Context
 
 from ...core.export.transaction import Transaction
 from ...core.finding_codes import Code, Severity
-from ...core.findings import Finding, Findings, ObjError, questions_in
+from ...core.findings import Finding, Findings, ObjError, faces_at_fault, questions_in
 from ...core.mod_writer.open_mod import Mod, item_name_of
 from ...core.options import OptionError, Origin
 from ...core.progress import Progress
@@ -98,7 +98,7 @@ class ModExport:
             export.run(jobs, tree, all_or_none=True)
         self._remember(context, mod, selection, leaving)
         found = [*general, *(finding for each in jobs for finding in each.findings)]
-        distinct = {(each.code, each.message): each for each in found}
+        distinct = {(each.code, each.message, *faces_at_fault(each)): each for each in found}
         return _summary(mod, selection, removed), list(distinct.values())
 
     def _files_to_remove(self, mod: Mod, findings: Findings) -> list[str]:
@@ -127,7 +127,7 @@ class ModExport:
         job = Job(entry.request, Findings(entry.request.path.name))
         earlier = self._baked.get(key_of(entry.model))
         if earlier and not self.overwrite:
-            job.snapshot = earlier.snapshot
+            job.snapshot, job.findings.model = earlier.snapshot, earlier.findings.model
             job.findings.extend(earlier.findings_of_reading)
         return job
 

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, IntProperty
 from bpy.types import Collection, Context, Material
 
 from ...core.export.lua_snippets import node_box_of, registration_of
-from ...core.finding_codes import Severity
+from ...core.finding_codes import Code, Severity
 from ...core.findings import Findings, faces_at_fault
 from ...core.options import OptionError
 from ...core.text import plural
@@ -131,6 +131,13 @@ def lua_for(
         snippet = node_box_of
     lua = snippet(*job.planned(), findings)
     findings.stop_on_error()
+    if node_box:  # it has no tiles, and registers nothing
+        findings.withdraw(Code.ADD_TO_INIT)
+        findings.withdraw(Code.SLOT_OVERFLOW)
+    remedy = "Paste the copied Lua into init.lua, in place of any lines that it has for this model."
+    findings.reword(Code.ADD_TO_INIT, remedy)
+    remedy = "Nothing needs doing; the copied Lua gives it those tiles."
+    findings.reword(Code.SLOT_OVERFLOW, remedy, Severity.NOTE)
     return lua
 
 

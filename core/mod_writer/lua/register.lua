@@ -29,6 +29,47 @@ return function(change)
 		if core.registered_entities[name] then return end
 		properties.physical = properties.physical ~= false
 		local def = {initial_properties = properties}
+
+		-- A punch picks it up. Returning true tells the game that it takes no damage.
+		function def.on_punch(self, puncher)
+			local pos = self.object:get_pos() -- nil if it has just been picked up
+			if not (pos and puncher and puncher:is_player()) then return true end
+			local player, inventory = puncher:get_player_name(), puncher:get_inventory()
+			local bottom = self.object:get_properties().collisionbox[2]
+			local place = vector.round(vector.offset(pos, 0, bottom + 0.5, 0))
+			if core.is_protected(place, player) then
+				core.record_protection_violation(place, player)
+				return true
+			end
+			self.object:remove()
+			local stack = ItemStack(name .. "_item")
+			if inventory then
+				if core.is_creative_enabled(player) and inventory:contains_item("main", stack) then
+					return true
+				end
+				stack = inventory:add_item("main", stack)
+			end
+			if not stack:is_empty() then core.add_item(place, stack) end
+			return true
+		end
+		function def.on_death(self)
+			core.add_item(self.object:get_pos(), name .. "_item")
+		end
+
+		-- Its item calls this. One that a script adds, or that a world already holds, stays put.
+		function def.fall(self)
+			if not self.object:get_properties().physical then return end
+			self.falls = true
+			local gravity = tonumber(core.settings:get("movement_gravity")) or 9.81
+			self.object:set_acceleration(vector.new(0, -gravity, 0))
+		end
+		-- The game does not save an acceleration.
+		function def.get_staticdata(self)
+			return self.falls and "falls" or ""
+		end
+		function def.on_activate(self, staticdata)
+			if staticdata == "falls" and self.fall then self:fall() end
+		end
 		change(name, def)
 		core.register_entity(name, def)
 
@@ -46,8 +87,11 @@ return function(change)
 			end
 			local standing = vector.offset(pointed.above, 0, -0.5 - properties.collisionbox[2], 0)
 			local object = core.add_entity(standing, name)
-			if object and placer then object:set_yaw(placer:get_look_horizontal() or 0) end
-			if object and not core.is_creative_enabled(player) then itemstack:take_item() end
+			local entity = object and object:get_luaentity()
+			if not entity then return itemstack end
+			if placer then object:set_yaw(placer:get_look_horizontal() or 0) end
+			if entity.fall and not about.on_wall then entity:fall() end
+			if not core.is_creative_enabled(player) then itemstack:take_item() end
 			return itemstack
 		end
 		change(name .. "_item", item)
