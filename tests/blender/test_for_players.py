@@ -107,7 +107,7 @@ def test_a_later_models_lender_is_listed_unless_needless(
 def test_each_models_lender_is_listed_but_none_that_would_make_a_circle(village, borrow, tmp_path):
     for name in ("dye", "wool", "default", "addon"):
         borrow(name)
-    village()
+        village()
     assert mod_folders.dependencies(tmp_path / "village") == {"dye", "wool"}
 
 

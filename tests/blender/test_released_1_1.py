@@ -28,7 +28,10 @@ def test_its_settings_give_the_same_mod(bpy, project, reports):
     shutil.rmtree(project / "village")
     export_mod(bpy)
     after = contents(project)
-    assert (after.keys() ^ before.keys(), reports()) == (set(), "")
+    icon = project / "village/textures/village_wall_lamp_icon.png"  # small nodes have one now
+    assert (after.keys() ^ before.keys(), reports()) == ({icon}, "")
+    index = project / "village/generated/index.lua"
+    after[index] = after[index].replace(f' icon = "{icon.name}",'.encode(), b"")
     for path, content in before.items():
         if path.suffix == ".png":  # how the same pixels are compressed is no promise
             np.testing.assert_array_equal(Image.open(path), Image.open(BytesIO(content)))
