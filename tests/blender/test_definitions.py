@@ -94,7 +94,7 @@ def test_an_untouched_tile_goes_back_with_all_its_fields(mod, load, export, repo
     lua = (model.parents[1] / "generated/other.lua").read_text()
     assert tinted in lua and composed in lua and 'overlay_tiles = {"", "m_red.png"}' in lua
     assert (sorted(path.name for path in model.parents[1].glob("textures/*")), reports()) == (
-        [],
+        ["other_other_icon.png"],
         "",
     )
     assert "depends = m" in (model.parents[1] / "mod.conf").read_text()

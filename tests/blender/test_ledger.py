@@ -44,7 +44,10 @@ def test_a_lost_ledger_is_rebuilt(bpy, village, mod, tmp_path, reports, scene, r
     piece(bpy, "Stool", 20)
     reports()
     assert (village().keys(), "outside this" in reports()) == ({*names, "village:stool"}, False)
-    assert {*index.splitlines()} < {*(mod / "generated/index.lua").read_text().splitlines()}
+    rebuilt = (mod / "generated/index.lua").read_text()
+    if (release, scene) == ("1.1", "the same"):  # that release gave a small node no icon
+        rebuilt = rebuilt.replace(' icon = "village_wall_lamp_icon.png",', "")
+    assert {*index.splitlines()} < {*rebuilt.splitlines()}
     assert not [name for name in village(remove="chair") if "chair" in name]
 
 

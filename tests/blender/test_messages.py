@@ -50,3 +50,10 @@ def test_a_finding_names_each_model_that_has_the_fault(bpy, scenes, village, rep
     warnings = reports()
     assert 'Model "Fern", object "Cube.010": UVs are missing' in warnings
     assert 'Model "Palm", object "Cube.011": UVs are missing' in warnings
+
+
+def test_write_mod_is_not_recommended_while_it_is_on(bpy, scenes, export):
+    for number in range(7):
+        scenes.sheet("Leaf", TRIANGLE).data.materials.append(bpy.data.materials.new(str(number)))
+    with pytest.raises(RuntimeError, match="Set Bake to Auto"):
+        export("study/models/study_fan.obj", write_mod=True, bake="OFF")

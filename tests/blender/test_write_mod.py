@@ -28,6 +28,7 @@ def test_a_new_mod(scenes, export, tmp_path, reports):
         *("mod.conf", "init.lua", ".luanti_obj.json", "generated/study_seat.lua"),
         *("generated/index.lua", "generated/lib/register.lua"),
         *("models/study_seat.obj", "textures/study_seat_old_oak.png"),
+        "textures/study_seat_icon.png",
     }
     box = {"type": "fixed", "fixed": [[0.125, -0.5, -0.25, 0.5, 0, 0.375]]}
     assert fields(model) == {
@@ -130,7 +131,7 @@ def test_another_mods_texture_is_referred_to_until_it_is_changed(
     image = bpy.data.images.load(str(png(tmp_path / "base/textures/default_wood.png")))
     seat(scenes, scenes.showing("Wood", image))
     assert fields(export(MODEL, write_mod=True))["tiles"] == ["default_wood.png"]
-    assert not (tmp_path / "study/textures").exists()
+    assert [each.name for each in tmp_path.glob("study/textures/*")] == ["study_seat_icon.png"]
     assert 'The mod "default" has default_wood.png' in reports("Info")
     assert "depends = default" in (tmp_path / "study/mod.conf").read_text()
     image.pixels[0] = 0

@@ -209,13 +209,15 @@ def test_variants_icons_and_an_entitys_item(bpy, scenes, tmp_path):
     stage = PLAYER + """
         core.set_node(vector.new(-2, 0, 6), {name = "village:post"})
         core.set_node(vector.new(0, 0, 6), {name = "village:post_green"})
+        core.set_node(vector.new(2, -1, 6), {name = "walker:stone"})
         place("village:ball_item", player, vector.new(2, 0, 6))
         for i, item in ipairs({"post", "post_green", "ball_item"}) do
             player:get_inventory():set_stack("main", i + 1, "village:" .. item)
         end
         player:hud_set_hotbar_itemcount(5)
         player:hud_set_flags({hotbar = true})"""  # fmt: skip
-    pixels = game.look(tmp_path / "run", [mod], stage)
+    write(tmp_path / "walker/init.lua", WALKER)
+    pixels = game.look(tmp_path / "run", [mod, tmp_path / "walker"], stage)
     Image.fromarray(pixels).save(tmp_path / "shown.png")
     assert [hue_at(each) for each in np.hsplit(pixels[:400, 80:560], 3)] == ["r", "g", "b"]
     hotbar = pixels[420:, 20:]
