@@ -84,10 +84,11 @@ def load(bpy):
 def reports(capfd):
     """What operators have reported at a level since this was last called."""
 
-    def read(level="Warning"):
+    def read(level="Warning", *others):
         ctypes.CDLL(None).fflush(None)  # Blender prints through C's buffers
         lines = capfd.readouterr().out.splitlines()
-        return "\n".join(line for line in lines if line.startswith(f"{level}: "))
+        starts = tuple(f"{each}: " for each in (level, *others))
+        return "\n".join(line for line in lines if line.startswith(starts))
 
     read()
     return read

@@ -57,10 +57,8 @@ def test_the_file_poses_as_blender_does(bpy, rigs, model, press, reports, kind, 
     model.luanti_obj.file_format = file_format
     path = press()
     assert path.suffix == {"AUTO": ".b3d", "GLB": ".glb"}[file_format]
-    warnings = reports().splitlines()
-    assert len(warnings) == (kind == "dense") and all("is split" in each for each in warnings), (
-        warnings
-    )
+    said = reports("Warning", "Info")
+    assert ("Warning: " in said, "is split" in said) == (False, kind == "dense"), said
     assert worst_distance(bpy, path) < 1e-3
 
 
