@@ -19,6 +19,7 @@ from ..core.formats.obj.model_builder import label_by_name
 from ..core.formats.obj.opening_comments import opening_comments
 from ..core.formats.obj.parser import Document
 from ..core.formats.obj.reader import build, open_document
+from ..core.formats.obj.stated_units import stated_unit
 from ..core.formats.obj.wavefront.mtl_and_image_output import library_beside
 from ..core.formats.obj.wavefront.mtl_lookup import find_libraries
 from ..core.formats.obj.wavefront.writer import one_word
@@ -91,6 +92,7 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
     comments = opening_comments(document.content)
     snapshot = Snapshot(cut_outside_blender(model, output), comments=comments, converted=converted)
     plan = export_snapshot(snapshot, destination, ExportOptions(after, output), findings)
+    _offer_stated_unit(document, after, findings)
     remaining = (found for found in reading if found.code not in _MENDED)
     return plan.model, [*remaining, *findings]
 
@@ -110,7 +112,7 @@ def convert_to_mod(
     dialect = options.source_dialect or Dialect.WAVEFRONT
     model = build(document, source, dialect, findings, options.skip_invalid)
     check_writable(model, options.output, findings)
-    model = with_mtl_appearance(cut_outside_blender(model, options.output))
+    model = with_mtl_appearance(cut_outside_blender(model, options.output), findings)
     before, after = options.spaces
     images = ImageFiles(read=[slot.image for slot in model.slots if slot.image])
     matrix = inverse(to_file(before))
@@ -120,24 +122,42 @@ def convert_to_mod(
     snapshot = Snapshot(model, comments=opening_comments(document.content), images=images)
     wanted = ExportOptions(after, options.output, write_mod=True)
     plan = export_snapshot(snapshot, absolute(destination), wanted, findings)
+    _offer_stated_unit(document, after, findings)
     return plan.model, [found for found in findings if found.code not in _MENDED]
 
 
 def _opened(source: Path, options: Conversion, findings: Findings) -> tuple[Document, Floats]:
     """Return a parsed file, and the place that its positions are counted from.
 
-    That place keeps an offset from losing digits.
+    That place keeps an offset from losing digits. Without an offset, a model that is too far out
+    to keep its shape is brought to the origin.
     """
     document = open_document(source, findings)
-    if any(options.offset) and (middle := far_middle(document)) is not None:
+    if (middle := far_middle(document)) is None:
+        return document, np.zeros(3)
+    if any(options.offset):
         return about(document, middle), middle
-    return document, np.zeros(3)
+    offset = " ".join(f"{-value + 0:.0f}" for value in middle.tolist())
+    message = "The model lies too far out for single precision, so it is moved to the origin."
+    remedy = f"Its shape is whole. To choose its place, start from `convert --offset {offset}`."
+    findings.add(Code.FAR_AWAY, message, remedy=remedy)
+    return about(document, middle), np.zeros(3)
+
+
+def _offer_stated_unit(document: Document, space: Space, findings: Findings) -> None:
+    """Replace a guess at why a node is too large with the unit that the file itself states."""
+    if space.target is not Target.NODE or space.global_scale != 1:
+        return
+    if (unit := stated_unit(document.content)) and findings.withdraw(Code.WRONG_SCALE):
+        message = f"The model is too large for a node, and its file says that it is in {unit.name}."
+        remedy = f"For a metre to a node, add --global-scale {unit.metres:g}."
+        findings.add(Code.WRONG_SCALE, message, remedy=remedy)
 
 
 def _refuse_losses(document: Document, output: Output, findings: Findings) -> None:
     """Refuse a conversion in place that would lose something for good."""
     if findings.warns_of(Code.FAR_AWAY):
-        findings.refuse(Code.CANNOT_WRITE, "Converting in place would lose those digits for good.")
+        findings.refuse(Code.CANNOT_WRITE, "Converting in place would lose its place for good.")
     kinds = {statement.keyword for statement in document.free_form}
     keeps_curves = RULES[output.dialect].has_objects and not findings.warns_of(Code.NOT_IMPORTED)
     if b"surf" in kinds or (b"curv" in kinds and not keeps_curves):

@@ -9,6 +9,8 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.colors import to_linear
+from ..core.finding_codes import Code
+from ..core.findings import Findings
 from ..core.geometry.triangles import cut, fan
 from ..core.library_backend import backend
 from ..core.mod_folders import absolute
@@ -16,20 +18,24 @@ from ..core.mod_reader.tile_renderer import content_of
 from ..core.model import Model, Slot, color_bytes, corners_of, with_appearance, with_uvs
 from ..core.mtl_entry import Entry
 from ..core.slot_appearance import Alpha, Appearance, Picture, alpha_of
+from ..core.text import quoted
 from ..core.textures.palette import paint_triangles
 from ..core.textures.png import usable_file
 
+_ONLY_IN_BLENDER = {b"v/1\x01": "EXR", b"#?RADIANCE": "HDR", b"#?RGBE": "HDR"}
+"""The image formats that only Blender decodes, by the bytes that their files start with."""
 
-def with_mtl_appearance(model: Model) -> Model:
+
+def with_mtl_appearance(model: Model, findings: Findings) -> Model:
     """Return the model with the appearance that its library and vertex colours describe.
 
     Its faces must already be cut.
     """
 
     @cache
-    def picture_of(file: Path) -> Picture:
+    def picture_of(file: Path) -> Picture | None:
         if (pixels := backend().read_pixels(content := content_of(file))) is None:
-            return Picture(file.name)
+            return _undecoded(file, content, findings)
         encoded = usable_file(content)
         picture = replace(Picture.of(file.name, pixels), file=absolute(file), changed=False)
         return replace(picture, encoded=encoded, has_gamma=encoded not in (None, content))
@@ -63,7 +69,18 @@ def with_maps_in_the_uvs(model: Model) -> Model:
     return model
 
 
-def _appearance(slot: Slot, picture_of: Callable[[Path], Picture]) -> Appearance:
+def _undecoded(file: Path, content: bytes, findings: Findings) -> Picture | None:
+    """Return an empty picture for a broken image, or report a format that needs Blender."""
+    for start, name in _ONLY_IN_BLENDER.items():
+        if content.startswith(start):
+            message = f"The image {quoted(file.name)} is left out, since {name} needs Blender."
+            remedy = "Import the model in Blender and use Export Mod, or save the image as PNG."
+            findings.add(Code.MISSING_IMAGE, message, topic=file, remedy=remedy)
+            return None
+    return Picture(file.name)
+
+
+def _appearance(slot: Slot, picture_of: Callable[[Path], Picture | None]) -> Appearance:
     entry = slot._entry or Entry()
     color = color_bytes(slot)
     picture = None
@@ -71,7 +88,10 @@ def _appearance(slot: Slot, picture_of: Callable[[Path], Picture]) -> Appearance
         picture = picture_of(slot.image)
     mask = entry.maps.get("map_d")
     opacity = color[3:, None]
-    if mask and mask.file != slot.image and (cut_out := picture_of(mask.file)).pixels is not None:
+    cut_out = None
+    if mask and mask.file != slot.image:
+        cut_out = picture_of(mask.file)
+    if cut_out and cut_out.pixels is not None:
         channel = 3
         if cut_out.alpha is Alpha.OPAQUE:
             channel = 0

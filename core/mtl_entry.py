@@ -6,6 +6,9 @@ from pathlib import Path
 
 from .colors import DEFAULT_GREY
 
+FRACTIONS = ("d", "Tr", "Tf")
+"""The statements that say how clear a material is. Their numbers run from 0 to 1."""
+
 
 @dataclass(frozen=True)
 class Map:
@@ -44,13 +47,26 @@ class Entry:
         values = self.numbers.get(keyword, [usual])
         return sum(values) / len(values)
 
+    def fraction(self, keyword: str) -> float | None:
+        """Return the number of one of `FRACTIONS`, or None if it is absent or out of its range."""
+        values = self.numbers.get(keyword)
+        if values and are_fractions(values):
+            return self.number(keyword, 0)
+        return None
+
     @property
     def color(self) -> tuple[float, float, float, float]:
         # Writers disagree on what Tr means, so d wins. Nobody means a material to be invisible:
         # MeshLab and others write Tr 1 for an opaque one.
-        transparency = self.number("Tr", 0)
+        transparency = self.fraction("Tr") or 0
         if transparency == 1:
             transparency = 0
-        alpha = self.number("d", 1 - transparency)
-        red, green, blue = self.numbers.get("Kd", DEFAULT_GREY)
-        return red, green, blue, min(max(alpha, 0), 1)
+        alpha = self.fraction("d")
+        if alpha is None:
+            alpha = 1 - transparency
+        red, green, blue = (max(value, 0) for value in self.numbers.get("Kd", DEFAULT_GREY))
+        return red, green, blue, alpha
+
+
+def are_fractions(values: Sequence[float]) -> bool:
+    return all(0 <= value <= 1 for value in values)

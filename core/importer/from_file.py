@@ -46,7 +46,7 @@ class Imported:
     """The model is in Blender's space. Its slots have unique names, images and appearances."""
     space: Space
     comments: str
-    """These are the comments that a Luanti file opens with."""
+    """These are the comments that an OBJ file opens with."""
     findings: list[Finding]
     definition: Definition | None = None
     choices: Sequence[str] = ()

@@ -71,9 +71,9 @@ def read_source(
     if not (model.face_count or len(model.edges) or len(model.points) or model._curves):
         findings.refuse(Code.NO_GEOMETRY, "Nothing in the file can be imported.")
     size = document.content.size
-    if not rules.is_luanti:
-        return Source(model, dialect, size, document=document, middle=middle)
     comments = opening_comments(document.content)
+    if not rules.is_luanti:
+        return Source(model, dialect, size, comments=comments, document=document, middle=middle)
     return Source(model, dialect, size, _digest(document, path), comments, document)
 
 

@@ -6,6 +6,7 @@ from ...core.formats.obj.dialects import RULES
 from ...core.options import Space, Target
 from ...core.text import plural, quoted
 from ..settings.import_records import ImportRecord
+from .imported_space import goes_back
 from .request import Request
 
 
@@ -27,13 +28,16 @@ def compare_with_import(request: Request, slot_count: int, findings: Findings) -
 
 def _difference(request: Request, record: ImportRecord) -> str:
     space, leading = request.options.space, request.scope.imports[0]
+    write_mod = request.options.write_mod
+    is_back = goes_back(request.scope, request.path, write_mod=write_mod)
     targets = {record.space.target, space.target}
-    if len(targets) > 1 and targets != {Target.NODE, Target.STRUCTURE}:
+    is_resized = len(targets) > 1 and targets != {Target.NODE, Target.STRUCTURE}
+    if is_resized and (is_back or not write_mod):
         return (
             f"with the target {record.space.target.lower()} and is exported with "
             f"{space.target.lower()}, which changes its size in the game"
         )
-    if record.space != leading.space:
+    if is_back and record.space != leading.space:
         return f"with other options than {quoted(leading.name)}, whose are used"
     enters_the_game = request.options.output.is_luanti and not RULES[record.dialect].is_luanti
     is_unusual = space != Space(space.target, space.origin)

@@ -31,7 +31,7 @@ from ..settings.blend_paths import model_path_of
 from ..settings.collection_exporters import exporters, file_of, game_exporters
 from ..settings.option_properties import options_from
 from .file_format import after_change_of_format, in_chosen_format, start_if_moving
-from .mounting import with_mounting
+from .imported_space import space_for, with_mounting
 
 
 @dataclass(frozen=True)
@@ -114,8 +114,8 @@ def request_from(
 
 
 def options_for(properties: Any, scope: Scope) -> ExportOptions:
-    """Return the options that the caller set, and else those that the model was imported with."""
-    as_imported, scene = _as_imported(scope), bpy.context.scene
+    """Return the options that the caller set, and else those that follow from an import."""
+    as_imported, scene = _as_imported(scope, properties), bpy.context.scene
     frames = {"start_frame": scene.frame_start, "end_frame": scene.frame_end}
     unset = {
         name: value
@@ -143,10 +143,7 @@ def request_for(
     source = source_of(model)
     scope = scope_of(tree, Choice(model, source, is_stored=bool(source)))
     unnamed = Path("mymod", "models", f"mymod_{identifier(model.name) or 'model'}{OBJ.suffix}")
-    if scope.imports:
-        space = scope.imports[0].space
-    else:
-        space = Space()
+    space = space_for(scope, source, write_mod=False)
     space = assemble(Space, flatten(space) | chosen_before_export(model))
     options = ExportOptions(
         space, Output(triangulate=not source), write_mod=kind_of(space.target).has_parts
@@ -183,10 +180,11 @@ def _in_chosen_format(request: Request) -> Request:
     return replace(request, options=options, former=request.path, is_reformatted=True).at(path)
 
 
-def _as_imported(scope: Scope) -> dict[str, Any]:
+def _as_imported(scope: Scope, properties: Any) -> dict[str, Any]:
     values = {}
     if scope.imports:
-        values = flatten(scope.imports[0].space)
+        write_mod = properties.write_mod or kind_of(Target(properties.target)).has_parts
+        values = flatten(space_for(scope, scope.choice.path, write_mod=write_mod))
     # Written back over its own file, a model keeps its quads.
     is_in_place = scope.choice.dialect is Dialect.LUANTI and scope.choice.path == source_of(
         scope.model

@@ -15,6 +15,7 @@ from ...core.mod_writer.open_mod import Mod, item_name_of
 from ...core.options import Origin
 from ...core.text import identifier
 from ..export.file_format import after_change_of_format, in_chosen_format, start_if_moving
+from ..export.imported_space import in_another_mod
 from ..export.request import Request, options_for, request_for
 from ..export.scene_evaluation import Evaluation
 from ..ownership.file_claims import is_model, latest_exporter, source_of
@@ -117,7 +118,8 @@ def _entry(
     if own in exporters:
         options = options_for(exporters[own], scope)
     else:
-        options = request_for(tree, model, looks_for_movement=False).options
+        usual = request_for(tree, model, looks_for_movement=False)
+        options = in_another_mod(usual.options, scope, usual.path, path)
     if own and format_of(own) is not format_of(path):
         options = after_change_of_format(scope, path, options)
     request = Request(scope, path, format_of(path).fitted(replace(options, write_mod=True)))
@@ -226,7 +228,7 @@ def _with_origins(context: Context, entries: list[Entry], origin: Origin | None)
 def first_request(request: Request, box: Floats, origin: Origin | None) -> Request:
     """Return a new model's request, with its format, its target and its origin chosen."""
     scope, options, path = request.scope, request.options, request.path
-    if scope.imports:  # it keeps the origin that it came with
+    if scope.imports and scope.imports[0].is_from_a_mod:  # it keeps its place in its node
         origin = options.space.origin
     start = scope.model.instance_offset
     if request.is_remade:

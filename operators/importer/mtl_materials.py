@@ -1,6 +1,7 @@
 """Materials that look like a library's entries."""
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ class LibraryMaterials:
         self._made, self._interpolation = made, interpolation
         self._template: Material | None = None
         self._images = _load_images(entries, made)
+        self._has_alpha = cache(_has_alpha)
         self._holding_data: set[Image] = set()
         self._holding_color: set[Image] = set()
 
@@ -43,10 +45,32 @@ class LibraryMaterials:
             node = output if key == "Displacement" else shader
             socket = node.inputs[key]
             self._connect(tree, socket, keyword, own, entry, row)
+        self._cut_out(tree, shader, entry)
         tree.links.new(shader.outputs[0], output.inputs["Surface"])
         material.diffuse_color = entry.color
         material.roughness, material.metallic = inputs["Roughness"], inputs["Metallic"]
         return material
+
+    def _cut_out(self, tree: Any, shader: Any, entry: Entry) -> None:
+        """Let the colour image's own alpha count, on top of what the entry says of its opacity.
+
+        Block editors, among others, write no `map_d` for an image with clear pixels.
+        """
+        diffuse, mask = entry.maps.get("map_Kd"), entry.maps.get("map_d")
+        if not (diffuse and diffuse.is_found) or (mask and mask.file == diffuse.file):
+            return
+        if not self._has_alpha(self._images[diffuse.file]):
+            return
+        socket, alpha = shader.inputs["Alpha"], tree.nodes.active.outputs["Alpha"]
+        if socket.is_linked or socket.default_value < 1:
+            product = add_before(tree, "ShaderNodeMath", shader, -_ROW_HEIGHT)
+            product.operation = "MULTIPLY"
+            product.inputs[1].default_value = socket.default_value
+            tree.links.new(alpha, product.inputs[0])
+            if socket.is_linked:
+                tree.links.new(socket.links[0].from_socket, product.inputs[1])
+            alpha = product.outputs[0]
+        tree.links.new(alpha, socket)
 
     def _blank(self) -> Any:
         """Return the material that each new one is copied from.
@@ -145,7 +169,11 @@ def _uses_alpha(name: str, own: Map, image: Image, entry: Entry) -> bool:
     if name != "Alpha":
         return False
     is_the_diffuse = "map_Kd" in entry.maps and entry.maps["map_Kd"].file == own.file
-    return is_the_diffuse or not own.is_found or picture_of(image).alpha is not Alpha.OPAQUE
+    return is_the_diffuse or not own.is_found or _has_alpha(image)
+
+
+def _has_alpha(image: Image) -> bool:
+    return picture_of(image).alpha is not Alpha.OPAQUE
 
 
 def _through_relief(tree: Any, socket: Any, keyword: str, own: Map, image: Image, row: int) -> Any:

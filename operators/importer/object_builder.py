@@ -34,6 +34,7 @@ from .armature_builder import add_armature
 from .box_objects import add_boxes
 from .curve_builder import add_spline
 from .tile_materials import make_materials
+from .vertex_colors import show_vertex_colors
 
 
 def add_to_scene(
@@ -77,12 +78,13 @@ def _add(
     if not is_editable(collection) or (rules.is_luanti and _is_in_a_model(context, collection)):
         collection = context.scene.collection
     materials = make_materials(imported.model.slots, rules.is_luanti, made, findings)
+    model = show_vertex_colors(imported.model, materials)
     if rules.is_luanti:
         made.append(bpy.data.collections.new(stem))
         collection.children.link(made[-1])
         collection = made[-1]
 
-    for name, part in split_objects(without_repeated_vertices(imported.model, findings)):
+    for name, part in split_objects(without_repeated_vertices(model, findings)):
         slots = list(range(len(materials)))
         if rules.has_objects:
             slots, numbers = _in_order_of_use(part.face_slots)

@@ -67,6 +67,9 @@ class HowImported:
     dialect: str = _props.EnumProperty(name="Dialect", items=enum_items(Dialect))
     tile_count: int = _props.IntProperty(description="Its slots, if a mod gave it textures")
     comments: str = _props.StringProperty(description="The comments that the file opens with")
+    is_shown_size_kept: bool = _props.BoolProperty(
+        description="Outside its mod it has the size that Blender shows. Off up to release 1.1"
+    )
 
 
 @_typed

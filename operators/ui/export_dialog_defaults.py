@@ -5,8 +5,9 @@ from typing import Any
 
 from bpy.types import Context
 
-from ...core.options import OptionError
+from ...core.options import OptionError, Space, flatten
 from ...core.text import identifier
+from ..export.imported_space import TRANSFORM
 from ..export.request import chosen_before_export, request_for
 from ..ownership.file_claims import is_model, remembered_path
 from ..ownership.model_ids import is_copy, key_of
@@ -36,6 +37,7 @@ def recall(context: Context, properties: Any) -> None:
                 values["filepath"] = _new_path(str(path), scope)
         elif scope.imports:
             values |= values_for(properties, scope.imports[0].space)
+        _leave_to_the_path(properties, values, scope)
         values |= {} if path else chosen_before_export(scope.model)
         values |= {"start_frame": context.scene.frame_start, "end_frame": context.scene.frame_end}
         values |= _after_error.pop(key_of(scope.model), {})
@@ -47,6 +49,17 @@ def keep_after_error(context: Context, properties: Any) -> None:
     with suppress(OptionError):
         scope = scope_of(read_tree(context), _choice(context, properties))
         _after_error[key_of(scope.model)] = values_in(properties)
+
+
+def _leave_to_the_path(properties: Any, values: dict[str, Any], scope: Scope) -> None:
+    """Leave an import's scale and axes unset, so that the path which is chosen decides on them."""
+    if not scope.imports:
+        return
+    imported, usual = flatten(scope.imports[0].space), flatten(Space())
+    for name in TRANSFORM:
+        if values[name] == imported[name] != usual[name] and not _is_given(properties, name):
+            del values[name]
+            properties.property_unset(name)
 
 
 def _is_given(properties: Any, name: str) -> bool:

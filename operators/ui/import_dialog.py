@@ -1,6 +1,7 @@
 """File > Import > Luanti OBJ."""
 
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -142,5 +143,6 @@ def _describe(imported: Imported) -> str:
     slots = len(imported.model.slots)
     if RULES[imported.dialect].is_luanti:
         return f"{imported.path.name} ({imported.space.target.lower()}, {plural(slots, 'slot')})"
-    count = len(imported.model.objects) + len({curve.name for curve in imported.model._curves})
+    curve_objects = list(groupby(curve.name for curve in imported.model._curves))
+    count = len(imported.model.objects) + len(curve_objects)
     return f"{imported.path.name} ({plural(count, 'object')})"

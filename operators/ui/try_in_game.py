@@ -14,10 +14,11 @@ from ...core.finding_codes import Code
 from ...core.formats.mesh_formats import format_of
 from ...core.options import OptionError, Output
 from ..export.pipeline import TRIAL, Job, pipeline
+from ..export.imported_space import in_another_mod
 from ..export.request import Request, request_for
 from ..export.scene_evaluation import Evaluation
 from ..export_mod.model_selection import first_request, item_of
-from ..ownership.file_claims import remembered_path
+from ..ownership.file_claims import latest_exporter, remembered_path
 from ..scene.export_scope import read_tree
 from ..scene.origin import bounds_of
 from ..settings.preferences import EXTENSION, luanti_program
@@ -59,13 +60,13 @@ settings and the model's files stay as they are"""
 def _request(context: Context, model: Collection, folder: Path) -> Request:
     usual = request_for(read_tree(context), model)
     scope = replace(usual.scope, choice=replace(usual.scope.choice, is_stored=False))
-    options = replace(usual.options, write_mod=True, output=Output())
     path = trial_world.model_path(folder, item_of(model, "trial"), format_of(usual.path))
-    request = Request(scope, path, options)
-    if (
-        remembered_path(model)
-        or (box := bounds_of(Evaluation(context, [request]).instances_of(request))) is None
-    ):
+    options = in_another_mod(usual.options, scope, usual.path, path)
+    request = Request(scope, path, replace(options, write_mod=True, output=Output()))
+    is_download = scope.imports and not (scope.imports[0].is_from_a_mod or latest_exporter(model))
+    if (remembered_path(model) and not is_download) or (
+        box := bounds_of(Evaluation(context, [request]).instances_of(request))
+    ) is None:
         return request
     return first_request(request, box, None)
 

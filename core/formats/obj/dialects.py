@@ -10,7 +10,6 @@ from ...findings import Findings
 from ...geometry.triangles import Triangles
 from ...model import Model
 from ...options import Dialect, Output
-from ...text import to_ascii
 from .. import slot_layout
 from . import corona
 from .luanti import reader as luanti_reader
@@ -51,7 +50,7 @@ RULES = {
         arrange=slot_layout.arrange,
         lines=luanti_writer.lines,
         whole_faces=luanti_writer.whole_faces,
-        spell_comments=to_ascii,
+        spell_comments=str,
         is_luanti=True,
         missing_uv=MISSING_UV,
         slot_noun="Tiles",

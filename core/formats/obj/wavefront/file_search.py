@@ -14,6 +14,7 @@ from ..line_parser import strip_comment
 
 _REMOTE = re.compile(r"//|[A-Za-z][A-Za-z0-9+.-]+://")
 _ABSOLUTE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:/")
+_MAX_TAIL_PARTS = 4
 
 
 class FileSearch:
@@ -38,7 +39,7 @@ class FileSearch:
         is_remote = _REMOTE.match(text)
         names = [file_name]
         if not is_remote:
-            names.insert(0, text)
+            names = [text, *_tails(text), file_name]
         names += [name.replace("_", " ") for name in names]
         if "/" in text and not is_remote:
             names.append(f"{directory}/{file_name.replace('_', ' ')}")
@@ -78,6 +79,15 @@ class FileSearch:
                 return
             folder = f"{folder}/{self._listing(folder).get(part.lower(), part)}"
         yield folder
+
+
+def _tails(text: str) -> list[str]:
+    """Return an absolute path's last few folders with its file name, the longest first."""
+    if not _ABSOLUTE.match(text):
+        return []
+    parts = [part for part in text.split("/")[1:] if part][-_MAX_TAIL_PARTS:]
+    tails = (parts[start:] for start in range(len(parts) - 1))
+    return ["/".join(tail) for tail in tails if ".." not in tail]
 
 
 def _as_text(written: bytes) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ....finding_codes import Code, Severity
 from ....findings import Findings
-from ....mtl_entry import Entry, Map
+from ....mtl_entry import FRACTIONS, Entry, Map, are_fractions
 from ....text import decode, quoted
 from ..line_parser import BOM, read_number, strip_comment
 from ..parser import without_padding
@@ -49,7 +49,7 @@ def read_library(
             entry.lines.setdefault("newmtl", number)
         elif entry:
             _read(entry, _KEYWORDS.get(keyword.lower()), rest, line, number, locate, findings)
-        else:
+        elif number > 1 or keyword.lower() in _KEYWORDS:  # Mineways opens with a bare title
             message = f"{quoted(line)} comes before any newmtl, and is left out."
             findings.add(Code.BAD_MATERIAL, message, number, file=file, topic="newmtl")
     return entries
@@ -81,6 +81,8 @@ def _read(
     if not value:
         report(Code.BAD_MATERIAL, f"{quoted(line)} does not {lack}, and is left out.")
         return
+    if keyword in FRACTIONS and isinstance(value, tuple) and not are_fractions(value):
+        report(Code.BAD_MATERIAL, f"{quoted(line)} is not from 0 to 1, so it has no effect.")
     if entry.maps.get(keyword, entry.numbers.get(keyword, value)) != value:
         message = f"A later {keyword} of the same material replaces this one."
         report(Code.BAD_MATERIAL, message, entry.lines[keyword], Severity.NOTE)

@@ -67,8 +67,11 @@ def inputs_of(entry: Entry) -> dict[str, Any]:
     emission = entry.numbers.get("Ke")
     if emission or "map_Ke" in entry.maps:
         inputs["Emission Strength"] = strength = max(1, *(emission or [1]))
-        inputs["Emission Color"] = (*(value / strength for value in emission or (1, 1, 1)), 1)
-    if "Tf" in entry.numbers and not _filters_nothing(entry):
+        inputs["Emission Color"] = (
+            *(max(value, 0) / strength for value in emission or (1, 1, 1)),
+            1,
+        )
+    if entry.fraction("Tf") is not None and not _filters_nothing(entry):
         inputs["Transmission Weight"] = entry.number("Tf", 0)
     for keyword, (name, _, factor) in _EXTRAS.items():
         if keyword in entry.numbers:
