@@ -13,8 +13,8 @@ from ...core.export import trial_world
 from ...core.finding_codes import Code
 from ...core.formats.mesh_formats import format_of
 from ...core.options import OptionError, Output
-from ..export.pipeline import TRIAL, Job, pipeline
 from ..export.imported_space import in_another_mod
+from ..export.pipeline import TRIAL, Job, pipeline
 from ..export.request import Request, request_for
 from ..export.scene_evaluation import Evaluation
 from ..export_mod.model_selection import first_request, item_of

@@ -132,7 +132,7 @@ def test_another_programs_library_is_never_replaced(cli, tmp_path):
 def test_the_credit_at_the_top_is_kept(cli, tmp_path):
     path = write(tmp_path / "a.obj", "\ufeff# Café chair\r\n\r\n# CC BY-SA\r\n" + groups(1))
     assert cli("convert", "a.obj", "a.obj")[0] == 0
-    assert path.read_text().startswith("# Cafe chair\n# CC BY-SA\n")
+    assert path.read_text().startswith("# Café chair\n# CC BY-SA\n")
 
 
 def test_a_slot_that_skipping_empties_is_reported(cli, tmp_path):
