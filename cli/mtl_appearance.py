@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.colors import to_linear
+from ..core.colors import GLASS_OPACITY, to_linear
 from ..core.finding_codes import Code
 from ..core.findings import Findings
+from ..core.formats.obj.wavefront.principled_bsdf import inputs_of
 from ..core.geometry.triangles import cut, fan
 from ..core.library_backend import backend
 from ..core.mod_folders import absolute
@@ -41,14 +42,14 @@ def with_mtl_appearance(model: Model, findings: Findings) -> Model:
         return replace(picture, encoded=encoded, has_gamma=encoded not in (None, content))
 
     model = with_maps_in_the_uvs(model)
-    for number, slot in enumerate(model.slots):
+    for number, slot in enumerate(map(_seen_through, model.slots)):
         look = _appearance(slot, picture_of)
         color: Sequence[float] | None = slot.color
         if look.light:
             color = _glowing(slot)
         model = with_appearance(model, number, look, color=color)
         if not look.picture and model.colors is not None:
-            model = _with_vertex_colors(model, number)
+            model = _with_vertex_colors(model, number, look)
     return model
 
 
@@ -67,6 +68,15 @@ def with_maps_in_the_uvs(model: Model) -> Model:
             uvs = model.uvs[model.corner_uvs[corners]] * own.vector("-s", 1)[:2]
             model = with_uvs(model, corners, uvs + own.vector("-o", 0)[:2])
     return model
+
+
+def _seen_through(slot: Slot) -> Slot:
+    """Return a slot that is as clear as its transmission makes it in an export from Blender."""
+    if not (slot._entry and slot.color):
+        return slot
+    red, green, blue, alpha = slot.color
+    transmission = inputs_of(slot._entry).get("Transmission Weight", 0)
+    return replace(slot, color=(red, green, blue, alpha * (1 - (1 - GLASS_OPACITY) * transmission)))
 
 
 def _undecoded(file: Path, content: bytes, findings: Findings) -> Picture | None:
@@ -121,7 +131,7 @@ def _faded(pixels: Array, opacity: Array) -> Array:
     return np.dstack([pixels[..., :3], np.rint(pixels[..., 3] * (opacity / 255))]).astype(np.uint8)
 
 
-def _with_vertex_colors(model: Model, slot: int) -> Model:
+def _with_vertex_colors(model: Model, slot: int, plain: Appearance) -> Model:
     assert model.colors is not None
     triangles = cut(model, fan(model.face_offsets), model.face_slots != slot)
     corners = corners_of(triangles, np.flatnonzero(triangles.face_slots == slot))
@@ -130,5 +140,8 @@ def _with_vertex_colors(model: Model, slot: int) -> Model:
         return model
     own = to_linear(color_bytes(model.slots[slot])[:3] / 255)
     name = model.slots[slot].name or "colors"
-    look, uvs = paint_triangles(Appearance(), name, np.where(np.isnan(colors), own, colors))
+    look, uvs = paint_triangles(plain, name, np.where(np.isnan(colors), own, colors))
+    opacity = color_bytes(model.slots[slot])[3:, None]
+    if opacity.min() < 255 and look.picture and look.picture.pixels is not None:
+        look = replace(look, picture=Picture.of(name, _faded(look.picture.pixels, opacity)))
     return with_appearance(with_uvs(triangles, corners, uvs), slot, look)

@@ -7,6 +7,8 @@ import numpy as np
 from .arrays import Array, Floats
 
 DEFAULT_GREY = (0.8, 0.8, 0.8)
+GLASS_OPACITY = 0.4
+"""The game cannot refract, so what light passes through is drawn this opaque."""
 _STEPS = 65_535
 
 

@@ -5,9 +5,6 @@ It shows `color + emission * strength`, and is `alpha` opaque, or less so with `
 
 from typing import Any
 
-GLASS_OPACITY = 0.4
-"""The game cannot refract, so what light passes through is drawn this opaque."""
-
 NEUTRAL: dict[str, Any] = {
     "color": (0.0, 0.0, 0.0, 1.0),
     "alpha": 1.0,

@@ -29,6 +29,7 @@ _BRIDGE = (
 )
 _SOLID = MATERIAL_DIFFERENCES["Tf 1 1 1"]
 FILE_DIFFERENCES = {
+    "cube-vertexcol.obj": ({"Base Color"}, "Its materials show its vertex colours."),
     "arbitrary-faces.obj": _TWICE,
     "simple_missing_normal.obj": _TWICE,
     "simple_missing_uv.obj": _TWICE,

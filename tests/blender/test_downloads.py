@@ -84,16 +84,26 @@ def test_a_far_download_lands_whole_on_its_node(load, into_mod, tmp_path):
         assert np.abs(read_obj(path).positions).max() < 1.5
 
 
-@pytest.mark.parametrize("library", ["", "mtllib m.mtl\nusemtl a\n"])
+@pytest.mark.parametrize("library", ["", "mtllib b.mtl\nusemtl a\n"])
 def test_both_routes_keep_vertex_colours(load, into_mod, tmp_path, library):
-    write(tmp_path / "download/m.mtl", "newmtl a\nKd 0 1 0\n").rename(tmp_path / "download/b.mtl")
-    text = library.replace("m.mtl", "b.mtl") + fault("vertex-colours-auto/m.obj").read_text()
+    write(tmp_path / "download/b.mtl", "newmtl a\nKd 0 1 0\n")
+    text = library + fault("vertex-colours-auto/m.obj").read_text()
     load(source := write(tmp_path / "download/m.obj", text))
     ours, theirs = (
         exported_picture(each, 16) for each in (into_mod(), converted(source, tmp_path))
     )
     assert (ours[..., 0] - ours[..., 1]).max() > 0.5
     np.testing.assert_allclose(ours, theirs, atol=0.01)
+
+
+def test_both_routes_keep_the_opacity_of_vertex_colours(load, into_mod, tmp_path):
+    write(tmp_path / "m.mtl", "newmtl a\nd 0.5\n")
+    text = "mtllib m.mtl\nusemtl a\n" + fault("vertex-colours-auto/m.obj").read_text()
+    load(source := write(tmp_path / "m.obj", text))
+    for path in (into_mod(), converted(source, tmp_path)):
+        picture = exported_picture(path, 16)
+        assert (picture[..., 0] - picture[..., 1]).max() > 0.5
+        assert picture[..., 3].max() == pytest.approx(0.5, abs=0.01)
 
 
 def test_both_routes_keep_a_clear_shell_clear(load, into_mod, tmp_path):
@@ -104,7 +114,14 @@ def test_both_routes_keep_a_clear_shell_clear(load, into_mod, tmp_path):
 
 @pytest.mark.parametrize(
     ("statement", "alpha"),
-    [("d -1", 1), ("Tr 255", 1), ("d 100\nTr 100", 1), ("Tf 9 9 9", 1), ("d 0.5", 0.5)],
+    [
+        ("d -1", 1),
+        ("Tr 255", 1),
+        ("d 100\nTr 100", 1),
+        ("Tf 9 9 9", 1),
+        ("d 0.5", 0.5),
+        ("Tf 0.5 0.5 0.5", 0.7),
+    ],
 )
 def test_both_routes_agree_on_opacity(load, into_mod, tmp_path, reports, statement, alpha):
     png(tmp_path / "t.png", [[(255, 0, 0, 255), (255, 0, 0, 0)]])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from luanti_obj.core import load_as_luanti, read_obj
 
-from support import corner_values, corpus, expected, names_in
+from support import corner_values, corpus, expected, names_in, write
 
 POSITION, UV, NORMAL = slice(0, 3), slice(3, 5), slice(5, 8)
 
@@ -58,9 +58,11 @@ def test_the_game_gets_the_same_model(bpy, load, export, name):
         {"flip_x": True, "flip_v": True},
     ],
 )
-def test_a_plain_export_writes_the_model_back_as_it_was_read(load, export, reports, options):
+def test_a_plain_export_writes_the_model_back_as_it_was_read(
+    load, export, reports, tmp_path, options
+):
     source = corpus("luanti/minetest_game/chest_open.obj")
-    load(source, **options)
+    load(write(tmp_path / "model.obj", source.read_bytes()), **options)
     reports()
     again = read_obj(export(triangulate=False))
     np.testing.assert_allclose(corner_values(again), corner_values(read_obj(source)), atol=2e-4)
