@@ -151,3 +151,12 @@ def test_an_authors_name_is_kept_letter_for_letter(load, export, tmp_path, diale
 def test_the_report_counts_the_objects_that_are_made(bpy, load, reports):
     load(fault("object-count/m.obj"))
     assert f"({len(bpy.data.objects)} objects)" in reports("Info")
+
+
+def test_an_import_of_release_1_1_keeps_the_size_of_its_files(load, export, tmp_path):
+    member = load(mod(tmp_path, cube(), "visual_scale = 0.5"))
+    for owner in (member, member.users_collection[0]):
+        owner.luanti_obj.property_unset("is_shown_size_kept")
+    write(tmp_path / "n/init.lua", "")
+    (tmp_path / "n/models").mkdir()
+    assert size_of(export("n/models/n_a.obj")).max() == pytest.approx(1)
