@@ -21,6 +21,7 @@ from ..core.formats.obj.model_builder import label_by_name
 from ..core.formats.obj.opening_comments import opening_comments
 from ..core.formats.obj.parser import Document
 from ..core.formats.obj.reader import build, open_document
+from ..core.formats.obj.stated_units import stated_unit
 from ..core.formats.obj.wavefront.mtl_and_image_output import library_beside
 from ..core.formats.obj.wavefront.mtl_lookup import find_libraries
 from ..core.formats.obj.wavefront.writer import one_word
@@ -29,7 +30,7 @@ from ..core.mod_folders import absolute
 from ..core.mod_reader.lookup import Lookup
 from ..core.mod_writer.texture_files import ImageFiles
 from ..core.model import Model
-from ..core.options import Dialect, ExportOptions, Groups, OptionError, Output
+from ..core.options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
 from ..core.text import decode, listed, quoted
 from .binary_models import (
     check_size_of_result,
@@ -95,6 +96,7 @@ def convert(source: Path, destination: Path, options: Conversion) -> tuple[Model
     plan = export_snapshot(snapshot, destination, ExportOptions(after, output), findings)
     if not converted.definitions:
         check_size_of_result(plan, options, findings)
+    _offer_stated_unit(document, after, findings)
     return plan.model, [*_remaining(reading, read), *findings]
 
 
@@ -114,7 +116,7 @@ def convert_to_mod(
     options = options.with_target(read.model, source, destination, lookup)
     before, after = options.spaces
     check_writable(read.model, options.output, findings)
-    model = with_mtl_appearance(cut_outside_blender(read.model, options.output))
+    model = with_mtl_appearance(cut_outside_blender(read.model, options.output), findings)
     if not read.document:
         report_changes(model, source, destination, after.target, findings)
         findings.withdraw(Code.SPACE_DIFFERS)  # the Lua is written to match
@@ -130,6 +132,7 @@ def convert_to_mod(
     wanted = ExportOptions(after, options.output, write_mod=True)
     plan = export_snapshot(snapshot, absolute(destination), wanted, findings)
     check_size_of_result(plan, replace(options, target=after.target), findings)
+    _offer_stated_unit(read.document, after, findings)
     return plan.model, _remaining(findings, read)
 
 
@@ -153,18 +156,35 @@ def _remaining(findings: Findings, read: _Read) -> list[Finding]:
 def _opened(source: Path, options: Conversion, findings: Findings) -> tuple[Document, Floats]:
     """Return a parsed file, and the place that its positions are counted from.
 
-    That place keeps an offset from losing digits.
+    That place keeps an offset from losing digits. Without an offset, a model that is too far out
+    to keep its shape is brought to the origin.
     """
     document = open_document(source, findings)
-    if any(options.offset) and (middle := far_middle(document)) is not None:
+    if (middle := far_middle(document)) is None:
+        return document, np.zeros(3)
+    if any(options.offset):
         return about(document, middle), middle
-    return document, np.zeros(3)
+    offset = " ".join(f"{-value + 0:.0f}" for value in middle.tolist())
+    message = "The model lies too far out for single precision, so it is moved to the origin."
+    remedy = f"Its shape is whole. To choose its place, start from `convert --offset {offset}`."
+    findings.add(Code.FAR_AWAY, message, remedy=remedy)
+    return about(document, middle), np.zeros(3)
+
+
+def _offer_stated_unit(document: Document | None, space: Space, findings: Findings) -> None:
+    """Replace a guess at why a node is too large with the unit that the file itself states."""
+    if not document or space.target is not Target.NODE or space.global_scale != 1:
+        return
+    if (unit := stated_unit(document.content)) and findings.withdraw(Code.WRONG_SCALE):
+        message = f"The model is too large for a node, and its file says that it is in {unit.name}."
+        remedy = f"For a metre to a node, add --global-scale {unit.metres:g}."
+        findings.add(Code.WRONG_SCALE, message, remedy=remedy)
 
 
 def _refuse_losses(document: Document, output: Output, findings: Findings) -> None:
     """Refuse a conversion in place that would lose something for good."""
     if findings.warns_of(Code.FAR_AWAY):
-        findings.refuse(Code.CANNOT_WRITE, "Converting in place would lose those digits for good.")
+        findings.refuse(Code.CANNOT_WRITE, "Converting in place would lose its place for good.")
     kinds = {statement.keyword for statement in document.free_form}
     keeps_curves = RULES[output.dialect].has_objects and not findings.warns_of(Code.NOT_IMPORTED)
     if b"surf" in kinds or (b"curv" in kinds and not keeps_curves):

@@ -11,10 +11,11 @@ from typing import Any
 import bpy
 from bpy.types import Image, Material
 
+from ...core.colors import GLASS_OPACITY
 from ..materials.bake_inputs import BakeInputs
 from ..materials.node_building import add_node
 from ..materials.node_graph import output_of
-from ..materials.shader_colors import GLASS_OPACITY, NEUTRAL, is_shader, parts_of
+from ..materials.shader_colors import NEUTRAL, is_shader, parts_of
 
 
 class Rewired:

@@ -6,12 +6,12 @@ from typing import Any, TypeAlias
 
 from bpy.types import Material
 
-from ...core.colors import DEFAULT_GREY
+from ...core.colors import DEFAULT_GREY, GLASS_OPACITY
 from ..settings.blend_data import TILE_NODE, settings
 from .bake_inputs import BakeInputs, attribute_name, bake_inputs_of
 from .images import is_readable
 from .node_graph import Feed, Graph, output_of, uses_nodes
-from .shader_colors import GLASS_OPACITY, NEUTRAL, is_shader, parts_of
+from .shader_colors import NEUTRAL, is_shader, parts_of
 from .texture_mapping import Texture
 
 Color: TypeAlias = tuple[float, float, float, float]

@@ -76,7 +76,7 @@ def test_negative_size_is_applied_and_undone(load, export):
     np.testing.assert_allclose(
         points, read_obj(model).positions[:, (0, 2, 1)] * (0.5, -0.5, -0.5), atol=1e-6
     )
-    again = export("e/models/e.obj", write_mod=True, triangulate=False)
+    again = export("neg/models/neg_n.obj", write_mod=True, triangulate=False)
     np.testing.assert_allclose(read_obj(again).positions, read_obj(model).positions, atol=1e-6)
     assert fields(again)["visual_size"] == dict.fromkeys("xyz", -5)
 
