@@ -168,6 +168,12 @@ class Code(Enum):
     BURIED = NOTE, "Press Set Origin in the Luanti sidebar to stand it on the ground."
     OFF_NODE = WARNING, "Press Set Origin in the Luanti sidebar to put its node under it."
     TOO_MANY_PARTS = ERROR, "Make it smaller, or divide it among several collections."
+    FLOOR_OFF_GRID = WARNING, "Move the top of the floor to one of those heights."
+    THIN_WALL = NOTE, "Make it fill its nodes, or at least reach their outer side."
+    FRAME_IN_GLASS = (
+        WARNING,
+        "Use smaller panes, or make the glass a cut-out with no partly clear pixels.",
+    )
     SAME_NAME = ERROR, "Rename one of them."
     MATERIAL_DIFFERS = WARNING, "Write Mod, with Bake set to Auto, would mend that."
     NOT_IN_THE_GAME = NOTE, "Nothing needs doing, unless you want to paint that into the colours."

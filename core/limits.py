@@ -35,3 +35,4 @@ MAX_BINARY_BYTES = 64 << 20
 # A world holds at most 32,767 kinds of node, and each part is one.
 MAX_STRUCTURE_PARTS = 2000
 MAX_STRUCTURE_REACH = 48
+MAX_MOD_NODES = 16_000  # which leaves half to the game and to other mods

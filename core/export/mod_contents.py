@@ -84,7 +84,7 @@ class ModContents:
             self._options = as_nodes(options)
         self._files: dict[Path, bytes] = {}
         self._meshes: dict[Hashable, Path] = {}
-        self._fitted_boxes: dict[str, Floats] = {}
+        self._fitted_boxes: dict[Hashable, Floats] = {}
         self._in_game = cache(partial(_in_game, self._options.space))
 
     def plan(self) -> ModelFiles:
@@ -167,12 +167,15 @@ class ModContents:
 
     def _part_table(self, part: Part, stem: str) -> Literal:
         model = part.model
+        if not (model and part.body):
+            return {"offset": list(part.offset), "light": part.light}
         if self._options.output.triangulate:
             model = cut(model, fan(model.face_offsets))
         written, mesh = self._add_mesh(model, f"{stem}_{part.suffix}")
-        if mesh not in self._fitted_boxes:
-            self._fitted_boxes[mesh] = fit_part(self._in_game(written), self._options.max_boxes)
-        collision = selection = self._fitted_boxes[mesh]
+        shape = (part.body.positions.round(5).tobytes(), part.body.face_offsets.tobytes())
+        if shape not in self._fitted_boxes:
+            self._fitted_boxes[shape] = fit_part(self._in_game(part.body), self._options.max_boxes)
+        collision = selection = self._fitted_boxes[shape]
         marked, space = self._snapshot.boxes, self._options.space
         if marked.collision:
             collision = boxes_within(part.offset, marked.collision, space)
@@ -183,7 +186,17 @@ class ModContents:
             collision, settings = selection, replace(settings, is_solid=False)
         textures = plan_textures(written.slots, self.texture_files, False, self._findings)
         fields = DefinitionFields(mesh, space, textures, collision, selection, settings)
-        return {"offset": list(part.offset), "node": fields.node()}
+        node = fields.node()
+        node.pop("light_source", None)
+        if light := settings.light or part.light:
+            node["light_source"] = light
+        if part.stops_light:
+            node["paramtype"] = "none"
+            node.pop("sunlight_propagates", None)
+        table: dict[str, Literal] = {"offset": list(part.offset), "node": node}
+        if part.is_sunk:
+            table["is_sunk"] = True
+        return table
 
     def _add_mesh(
         self, model: Model, stem: str, content: Iterable[bytes] | None = None

@@ -10,6 +10,7 @@ from ..mod_writer.hitboxes import MarkedBoxes
 from ..mod_writer.texture_files import ImageFiles
 from ..model import Model
 from ..model_settings import ModelSettings
+from .structure_layout import Lamp
 
 
 class Variant(NamedTuple):
@@ -46,3 +47,4 @@ class Snapshot:
     converted: Converted | None = None
     source: Path | None = None
     """The file that it was imported from."""
+    lamps: Sequence[Lamp] = ()

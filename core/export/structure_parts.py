@@ -1,5 +1,6 @@
 """Cutting a model into the parts of a structure."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,18 +9,28 @@ import numpy as np
 from ..engine.limits import MAX_NODE_SLOTS
 from ..finding_codes import Code
 from ..findings import Findings
+from ..geometry.coordinate_spaces import to_file
 from ..geometry.grid_slicing import Cell, slice_by_nodes
-from ..limits import MAX_STRUCTURE_PARTS, MAX_STRUCTURE_REACH
+from ..geometry.vectors import apply
+from ..limits import MAX_MOD_NODES, MAX_STRUCTURE_PARTS, MAX_STRUCTURE_REACH
 from ..mod_writer.registrations import suffix_of
 from ..model import Model
 from ..options import Bake, ExportOptions, Target
 from .slot_fitting import fit_slots
+from .structure_layout import Lamp, Layout
 
 
 class Part(NamedTuple):
     offset: Cell
     """In the game's space."""
-    model: Model
+    model: Model | None
+    """The faces that it draws. A part without any only gives light."""
+    body: Model | None = None
+    """The faces that lie in its node, which its boxes are fitted to."""
+    light: int = 0
+    stops_light: bool = False
+    is_sunk: bool = False
+    """Whether it takes the place of the ground."""
 
     @property
     def suffix(self) -> str:
@@ -31,30 +42,59 @@ def as_nodes(options: ExportOptions) -> ExportOptions:
 
 
 def cut_into_parts(
-    model: Model, options: ExportOptions, findings: Findings
+    model: Model, lamps: Sequence[Lamp], options: ExportOptions, findings: Findings
 ) -> tuple[Model, list[Part]]:
     """Return a model, which is in a file's space, and its parts.
 
-    Its slots are merged if any part would have too many.
+    Its slots are merged if any part would have too many. The lamps are in Blender's space.
     """
     if (
         reach := float(np.abs(model.positions[model.corner_positions]).max())
     ) > MAX_STRUCTURE_REACH:
         message = f"The structure reaches {reach:.0f} nodes; the limit is {MAX_STRUCTURE_REACH}."
         findings.refuse(Code.TOO_MANY_PARTS, message)
+    matrix = to_file(options.space)[:3]
+    lamps = [Lamp(apply(matrix, lamp.position[None])[0], lamp.level) for lamp in lamps]
     whole = fit_slots(model, as_nodes(options), False, findings, merges=options.bake is Bake.ATLAS)
-    parts = _parts(whole, findings)
-    if any(len(part.model.slots) > MAX_NODE_SLOTS for part in parts):
+    parts = _parts(whole, lamps, findings)
+    if any(part.model and len(part.model.slots) > MAX_NODE_SLOTS for part in parts):
         whole = fit_slots(model, as_nodes(options), False, findings)
-        parts = _parts(whole, findings)
+        parts = _parts(whole, lamps, findings)
     return whole, parts
 
 
-def _parts(model: Model, findings: Findings) -> list[Part]:
-    parts = []
-    for (x, y, z), part in slice_by_nodes(model):
-        parts.append(Part((-x, y, z), part))  # the loader negates X
-        if len(parts) > MAX_STRUCTURE_PARTS:
+def check_variants(parts: Sequence[Part], variant_count: int, findings: Findings) -> None:
+    """Refuse a structure that is too much for any mod, before its variants are cut."""
+    if (count := len(parts) * (variant_count + 1)) > MAX_MOD_NODES:
+        message = (
+            f"With its variants the structure has {count:,} parts; "
+            f"the limit for a whole mod is {MAX_MOD_NODES:,}."
+        )
+        findings.refuse(Code.TOO_MANY_PARTS, message, remedy="Make it smaller, or remove variants.")
+
+
+def _parts(model: Model, lamps: Sequence[Lamp], findings: Findings) -> list[Part]:
+    bodies = {}
+    for cell, body in slice_by_nodes(model):
+        bodies[cell] = body
+        if len(bodies) > MAX_STRUCTURE_PARTS:
             message = f"The structure has more parts than the limit of {MAX_STRUCTURE_PARTS:,}."
             findings.refuse(Code.TOO_MANY_PARTS, message)
-    return parts
+    layout = Layout(model, bodies)
+    layout.check_floors(findings)
+    layout.check_walls(findings)
+    drawn = bodies
+    if moves := layout.moves(findings):
+        drawn = dict(slice_by_nodes(model, moves))
+    lights = layout.lights(lamps)
+    return [
+        Part(
+            (-cell[0], cell[1], cell[2]),  # the loader negates X
+            drawn.get(cell),
+            bodies.get(cell),
+            lights.get(cell, 0),
+            stops_light=cell in layout.shell,
+            is_sunk=cell in layout.sunk,
+        )
+        for cell in sorted(drawn.keys() | lights.keys())
+    ]

@@ -1,6 +1,6 @@
 """The slicing of a model along the node grid. A cell is a node's cube, about whole coordinates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
@@ -19,6 +19,16 @@ Cell: TypeAlias = tuple[int, int, int]
 _SLIVER = 1e-4
 # No two corners of a real face are level along this.
 _ODD_DIRECTION = np.array([[1, 0.0313, 0.00097]])
+
+
+class Move(NamedTuple):
+    """Faces that lie in one cell and are drawn by another."""
+
+    cell: Cell
+    host: Cell
+    slots: Sequence[int] | None = None
+    """None for the faces of every slot."""
+    lift: float = 0
 
 
 class _Polygons(NamedTuple):
@@ -44,7 +54,7 @@ class _Polygons(NamedTuple):
         return _Polygons(self.values[corners], self.sizes[chosen], self.faces[chosen])
 
 
-def slice_by_nodes(model: Model) -> Iterator[tuple[Cell, Model]]:
+def slice_by_nodes(model: Model, moves: Sequence[Move] = ()) -> Iterator[tuple[Cell, Model]]:
     """Yield each cell and its faces, relative to its middle, with only their slots.
 
     Equal shapes come out equal.
@@ -62,6 +72,8 @@ def slice_by_nodes(model: Model) -> Iterator[tuple[Cell, Model]]:
     first, last = polygons.reach()
     # A face on a border belongs to the cell behind it.
     cells = np.where(face_area_vectors(model)[polygons.faces] > 0, last, first)
+    if moves:
+        _move(polygons, cells, model.face_slots[polygons.faces], moves)
     polygons.values[:, :3] -= cells.repeat(polygons.sizes, axis=0)
     polygons, order = _canonical_form(polygons, model.face_slots)
     firsts, numbers = merge_rows(list(cells[order].T))
@@ -71,6 +83,21 @@ def slice_by_nodes(model: Model) -> Iterator[tuple[Cell, Model]]:
         key=lambda pair: pair[0],
     ):
         yield (x, y, z), _as_model(polygons, offsets, own, model)
+
+
+def _move(polygons: _Polygons, cells: Ints, slots: Ints, moves: Sequence[Move]) -> None:
+    """Give polygons to their hosts, changing them and `cells` in place."""
+    firsts, numbers = merge_rows(list(cells.T))
+    in_cell = dict(
+        zip(map(tuple, cells[firsts].tolist()), group_by(numbers, len(firsts)), strict=True)
+    )
+    lifts = np.zeros(len(cells))
+    for move in moves:
+        own = in_cell[move.cell]
+        if move.slots is not None:
+            own = own[np.isin(slots[own], move.slots)]
+        cells[own], lifts[own] = move.host, move.lift
+    polygons.values[:, 1] += lifts.repeat(polygons.sizes)
 
 
 def _convex(model: Model) -> Mask:

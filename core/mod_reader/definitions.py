@@ -211,7 +211,8 @@ def _as_node(common: Definition, fields: Fields) -> Definition:
         is_solid=fields.get("walkable") is not False,
         color=color_literal(color),
         palette=_text(palette),
-        has_light=fields.get("paramtype") in ("light", COMPUTED) or not common.name,
+        # Whoever writes "none" means the node to stop light, as a wall does.
+        has_light=fields.get("paramtype") in ("light", "none", COMPUTED) or not common.name,
         drawn_boxes=drawn_boxes,
         collision_boxes=(has_fixed and collision) or node_box or (),
         selection_boxes=selection or (),

@@ -7,6 +7,7 @@ from .. import mod_folders
 from ..files import FileState, digest_of
 from ..finding_codes import Code
 from ..findings import Findings
+from ..limits import MAX_MOD_NODES
 from .aliases import Successors
 from .index_lua import GENERATED, INDEX, index_files, starting_lua
 from .ledger import FileRecord, ModelRecord
@@ -64,6 +65,16 @@ class ModUpdate:
         if made := self._successors.apply(ledger, mod.author.registers):
             changes = ", ".join(f"{old} becomes {new or 'nothing'}" for old, new in made.items())
             findings.add(Code.ALIAS_MADE, f"In saved worlds, {changes}.", topic=mod.root)
+        nodes = sum(
+            each.holds_node_name + len(each.part_suffixes) for each in ledger.registrations()
+        )
+        if nodes > MAX_MOD_NODES:
+            message = (
+                f"With all its parts and variants the mod has {nodes:,} kinds of node; "
+                f"the limit is {MAX_MOD_NODES:,}."
+            )
+            remedy = "Remove variants or structures from the mod."
+            findings.refuse(Code.TOO_MANY_PARTS, message, remedy=remedy)
         if INDEX in ledger.files or ledger.registrations() != [*filter(None, [mod.old_init])]:
             self._plan_index(findings, overwrite)
         self._delete_released(findings, is_in_use)

@@ -36,6 +36,7 @@ from ..scene.mesh_instances import Instance
 from ..settings.blend_data import COLLISION_ROLES, SELECTION_ROLES, settings
 from .curve_reader import splines_of
 from .join_instances import grouped_by_material, join_instances
+from .lamps import lamps_of
 from .material_slots import MaterialOptions, SlotBuilder
 from .model_contents import Contents, choose_contents
 from .movement_notes import report_facing, report_still_pose
@@ -120,6 +121,7 @@ class SceneModel:
             _model_settings(scope),
             [Variant(each.name, each.material, self._model_of(each)) for each in others],
             source=source_of(scope.model),
+            lamps=lamps_of(self._request, model, _to_origin(scope), self._findings),
         )
 
     def _slot_builder(self, contents: Contents) -> SlotBuilder:

@@ -1,6 +1,6 @@
 """Which models Export Mod writes and under which names, which it leaves out, and which stay."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +23,7 @@ from ..ownership.overwrite_rules import lack_of_right
 from ..ownership.part_positions import is_remade
 from ..scene.collection_tree import CollectionTree
 from ..scene.export_scope import Choice, Scope, is_hidden, is_part, scope_of
+from ..scene.mesh_instances import Instance
 from ..scene.origin import bounds_of, first_placement
 from ..settings.blend_data import settings
 from ..settings.collection_exporters import file_of, game_exporters
@@ -217,13 +218,16 @@ def _with_origins(context: Context, entries: list[Entry], origin: Origin | None)
         elif (box := bounds_of(evaluation.instances_of(request))) is None:
             result.append(entry._replace(why_left_out="it has no faces"))
         elif request.is_remade or not (latest_exporter(model) or request.path == source_of(model)):
-            result.append(entry._replace(request=first_request(request, box, origin)))
+            placed = first_request(request, box, origin, evaluation.instances_of(request))
+            result.append(entry._replace(request=placed))
         else:
             result.append(entry)
     return result
 
 
-def first_request(request: Request, box: Floats, origin: Origin | None) -> Request:
+def first_request(
+    request: Request, box: Floats, origin: Origin | None, instances: Sequence[Instance]
+) -> Request:
     """Return a new model's request, with its format, its target and its origin chosen."""
     scope, options, path = request.scope, request.options, request.path
     if scope.imports:  # it keeps the origin that it came with
@@ -234,7 +238,7 @@ def first_request(request: Request, box: Floats, origin: Origin | None) -> Reque
     if moving := start_if_moving(scope, path, options, origin, start):
         path, options, offset = moving
     else:
-        options, place = first_placement(scope.model, box, options, origin, start)
+        options, place = first_placement(scope.model, box, options, origin, start, instances)
         offset = Vector(place.tolist())
     scope = replace(scope, offset=offset, has_moved=False)
     placed = replace(request, scope=scope, options=options)

@@ -13,6 +13,7 @@ from ...core.geometry.vectors import apply, bounds
 from ...core.model_settings import Placement
 from ...core.options import ExportOptions, Origin, Target
 from ..settings.blend_data import settings
+from .ground_floor import level_with_floor
 from .mesh_instances import Instance
 
 # In nodes: how far from exact a person places things.
@@ -60,7 +61,12 @@ def node_under(box: Floats, origin: Origin, model: Collection) -> Floats:
 
 
 def first_placement(
-    model: Collection, box: Floats, options: ExportOptions, origin: Origin | None, start: Vector
+    model: Collection,
+    box: Floats,
+    options: ExportOptions,
+    origin: Origin | None,
+    start: Vector,
+    instances: Sequence[Instance],
 ) -> tuple[ExportOptions, Floats]:
     """Return the options and the Instance Offset for a new model, whose offset is `start` now."""
     stored = settings(model)
@@ -93,4 +99,6 @@ def first_placement(
         target = Target(stored.first_target)
     elif target is Target.NODE and reach > NODE_REACH + _SLACK:
         target = Target.STRUCTURE
+    if target is Target.STRUCTURE and origin is Origin.FLOOR and not any(start):
+        offset[2] = level_with_floor(instances, offset[2])
     return replace(options, space=replace(options.space, target=target, origin=origin)), offset

@@ -62,12 +62,12 @@ def _request(context: Context, model: Collection, folder: Path) -> Request:
     options = replace(usual.options, write_mod=True, output=Output())
     path = trial_world.model_path(folder, item_of(model, "trial"), format_of(usual.path))
     request = Request(scope, path, options)
-    if (
-        remembered_path(model)
-        or (box := bounds_of(Evaluation(context, [request]).instances_of(request))) is None
-    ):
+    if remembered_path(model):
         return request
-    return first_request(request, box, None)
+    instances = Evaluation(context, [request]).instances_of(request)
+    if (box := bounds_of(instances)) is None:
+        return request
+    return first_request(request, box, None, instances)
 
 
 def _fresh_folder() -> Path:

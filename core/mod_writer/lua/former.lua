@@ -51,7 +51,11 @@ return function(register)
 				local pos = vector.add(origin, turned(part, facedir))
 				core.load_area(pos)
 				local node = core.get_node(pos)
-				if node.name == part and node.param2 % 4 == facedir then core.remove_node(pos) end
+				if node.name == part and node.param2 % 4 == facedir then
+					-- A floor gives back the ground whose place it took.
+					local ground = core.deserialize(core.get_meta(pos):get_string("ground"))
+					core.set_node(pos, ground and core.registered_nodes[ground.name] and ground or {name = "air"})
+				end
 			end
 		end
 		when_loaded(name .. "_former_parts", names, function(pos, node)

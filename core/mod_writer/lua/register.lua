@@ -11,8 +11,8 @@ return function(change)
 		def.is_ground_content = false
 		-- Minetest Game digs by the first group; the MineClone games by the second, and hardness.
 		def.groups = def.groups or {}
-		def.groups.oddly_breakable_by_hand, def.groups.handy = 3, 1
-		def._mcl_hardness = 0.5
+		def.groups.oddly_breakable_by_hand, def.groups.handy = about.is_building and 1 or 3, 1
+		def._mcl_hardness = about.is_building and 3 or 0.5
 		if about.on_wall then
 			-- Its back goes against the wall that the player points at.
 			function def.on_place(itemstack, placer, pointed)

@@ -1,5 +1,7 @@
 -- Written by Luanti OBJ. A structure is a node for each of its parts, and an item that places all.
 -- Each part's metadata says where it was built, among how many, and from which version's layout.
+local MOST_PARTS_OF_FURNITURE = 16 -- anything larger is a building
+
 local function turned(offset, facedir)
 	local x, z = offset[1], offset[3]
 	for _ = 1, facedir % 4 do x, z = z, -x end
@@ -19,6 +21,35 @@ end
 
 local function is_free(node) return (core.registered_nodes[node.name] or {}).buildable_to end
 
+-- A floor may take the place of a plain block that holds nothing. It gives that back when dug.
+local function is_ground(pos, node)
+	local def = core.registered_nodes[node.name]
+	if not def or def.drawtype ~= "normal" or def.diggable == false or def.can_dig then return false end
+	local meta = core.get_meta(pos):to_table()
+	return not next(meta.fields) and not next(meta.inventory)
+end
+
+local function give_back(pos, stored)
+	local ground = core.deserialize(stored or "")
+	if ground and core.registered_nodes[ground.name] then core.set_node(pos, ground) end
+end
+
+local function take_away(places)
+	for _, place in ipairs(places) do
+		local stored = core.get_meta(place.pos):get_string("ground")
+		core.remove_node(place.pos)
+		give_back(place.pos, stored)
+	end
+end
+
+-- Whether a player's body reaches into the box about all the parts.
+local function is_within(player, parts, origin, facedir)
+	local low, high = vector.sort(turned(parts.low, facedir), turned(parts.high, facedir))
+	local at = vector.subtract(player:get_pos(), origin)
+	return at.x > low.x - 0.8 and at.x < high.x + 0.8 and at.z > low.z - 0.8 and at.z < high.z + 0.8
+		and at.y > low.y - 2.25 and at.y < high.y + 0.45
+end
+
 -- The places about an origin where the parts stand already, and those where they have room.
 local function survey(parts, origin, facedir)
 	local standing, free = {}, {}
@@ -29,7 +60,7 @@ local function survey(parts, origin, facedir)
 		local place = {pos = pos, part = part, node = node}
 		if node.name == part.name and node.param2 == facedir then
 			standing[#standing + 1] = place
-		elseif is_free(node) then
+		elseif is_free(node) or part.is_sunk and is_ground(pos, node) then
 			free[#free + 1] = place
 		end
 	end
@@ -41,6 +72,11 @@ local function build(parts, origin, facedir)
 	local standing, free = survey(parts, origin, facedir)
 	for _, place in ipairs(free) do
 		core.set_node(place.pos, {name = place.part.name, param2 = facedir})
+		if not is_free(place.node) then
+			local meta = core.get_meta(place.pos)
+			meta:set_string("ground", core.serialize(place.node))
+			meta:mark_as_private("ground")
+		end
 		standing[#standing + 1] = place
 	end
 	for _, place in ipairs(standing) do
@@ -64,24 +100,34 @@ local function together(parts, part, pos, facedir)
 end
 
 local function register_part(register, parts, part, about)
-	local def = part.node
+	-- A lamp in mid-air is only its light, and makes way for whatever is placed there.
+	local def = part.node or {drawtype = "airlike", paramtype = "light", paramtype2 = "facedir",
+		light_source = part.light, sunlight_propagates = true, walkable = false, pointable = false,
+		buildable_to = true}
+	local is_building = #parts > MOST_PARTS_OF_FURNITURE
 	def.drop, def.groups = parts.name, {not_in_creative_inventory = 1, unmovable_by_piston = 1}
+	if is_building then def.node_dig_prediction = "" end
 	function def.can_dig(pos, digger)
+		if is_building and digger and digger:is_player() and not digger:get_player_control().sneak then
+			core.chat_send_player(name_of(digger), "To take down all of it, sneak while you dig.")
+			return false
+		end
 		return not is_forbidden(together(parts, part, pos, core.get_node(pos).param2), digger)
 	end
 	function def.on_dig(pos, node, digger)
 		local standing, _, are_strays = together(parts, part, pos, node.param2)
 		if not are_strays then return core.node_dig(pos, node, digger) end
 		if is_forbidden(standing, digger) then return false end
-		for _, place in ipairs(standing) do core.remove_node(place.pos) end
+		take_away(standing)
 		return true
 	end
-	function def.after_dig_node(pos, node)
-		for _, place in ipairs((together(parts, part, pos, node.param2))) do core.remove_node(place.pos) end
+	function def.after_dig_node(pos, node, meta)
+		take_away((together(parts, part, pos, node.param2)))
+		give_back(pos, meta and meta.fields.ground)
 	end
 	function def.on_blast() end -- or each part would drop a whole structure
 	def.on_rotate = false -- a screwdriver would turn one part out of the whole
-	register.node(part.name, def, {description = about.description})
+	register.node(part.name, def, {description = about.description, is_building = is_building})
 end
 
 local function register_item(register, parts, about)
@@ -96,6 +142,16 @@ local function register_item(register, parts, about)
 		local origin = under.name ~= "air" and is_free(under) and pointed.under or pointed.above
 		local from = not about.is_fixed and placer and placer:get_pos()
 		local facedir = from and core.dir_to_facedir(vector.subtract(origin, from)) or 0
+		-- It moves away from the player until it is clear of them.
+		local stands_at = placer and placer:get_pos()
+		local away = stands_at and core.facedir_to_dir(core.dir_to_facedir(vector.subtract(origin, stands_at)))
+		while away and is_within(placer, parts, origin, facedir) do origin = vector.add(origin, away) end
+		for _, player in ipairs(core.get_connected_players()) do
+			if #parts > MOST_PARTS_OF_FURNITURE and is_within(player, parts, origin, facedir) then
+				core.chat_send_player(name_of(placer), "Someone is in the way.")
+				return itemstack
+			end
+		end
 		local _, free = survey(parts, origin, facedir)
 		if #free < #parts or is_forbidden(free, placer) then
 			core.chat_send_player(name_of(placer), "There is no room for that here.")
@@ -126,7 +182,11 @@ end
 return function(register, name, parts, about)
 	if rawget(core.registered_items, name) then return end -- your own code has registered it
 	local names, suffixes, part_named = {name}, {}, {}
+	parts.low, parts.high = table.copy(parts[1].offset), table.copy(parts[1].offset)
 	for i, part in ipairs(parts) do
+		for axis, at in ipairs(part.offset) do
+			parts.low[axis], parts.high[axis] = math.min(parts.low[axis], at), math.max(parts.high[axis], at)
+		end
 		suffixes[i] = table.concat(part.offset, "_"):gsub("-", "m")
 		part.name = name .. "_" .. suffixes[i]
 		names[i + 1], part_named[part.name] = part.name, part
