@@ -166,12 +166,13 @@ class ModContents:
         return written
 
     def _part_table(self, part: Part, stem: str) -> Literal:
-        model = part.model
-        if not (model and part.body):
+        if not part.body:
             return {"offset": list(part.offset), "light": part.light}
-        if self._options.output.triangulate:
-            model = cut(model, fan(model.face_offsets))
-        written, mesh = self._add_mesh(model, f"{stem}_{part.suffix}")
+        written, mesh = part.body, ""
+        if model := part.model:
+            if self._options.output.triangulate:
+                model = cut(model, fan(model.face_offsets))
+            written, mesh = self._add_mesh(model, f"{stem}_{part.suffix}")
         shape = (part.body.positions.round(5).tobytes(), part.body.face_offsets.tobytes())
         if shape not in self._fitted_boxes:
             self._fitted_boxes[shape] = fit_part(self._in_game(part.body), self._options.max_boxes)
@@ -187,6 +188,9 @@ class ModContents:
         textures = plan_textures(written.slots, self.texture_files, False, self._findings)
         fields = DefinitionFields(mesh, space, textures, collision, selection, settings)
         node = fields.node()
+        if not part.model:
+            node["drawtype"] = "airlike"
+            del node["mesh"], node["tiles"]
         node.pop("light_source", None)
         if light := settings.light or part.light:
             node["light_source"] = light

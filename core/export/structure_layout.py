@@ -6,6 +6,7 @@ All is in a file's space, where Y is up and the ground is the layer of cells at 
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from ..geometry.vectors import cross, unit
 from ..model import Model, appearance_of
 from ..slot_appearance import Alpha
 
-_UP = (0, 1, 0)
+_UP, _DOWN = (0, 1, 0), (0, -1, 0)
 _GROUND = -1
 # These are in nodes.
 _CLEAR_OF_GROUND = 0.005
@@ -56,20 +57,34 @@ class Layout:
         self.sunk: set[Cell] = set()
         """The cells that take the place of the ground."""
         self._vacated: dict[Cell, Move] = {}
+        """The cells that are left empty, each with where its faces go."""
         paved = {cell for cell in cells if cell[1] == _GROUND and blocked[cell][1].all()}
         if len(paved) >= _FEWEST_FLOOR_CELLS and min(y for _, y, _ in cells) == _GROUND:
             self._sink(paved)
         self.shell -= self._vacated.keys()
 
+    @property
+    def occupied(self) -> set[Cell]:
+        """Return the cells that hold a part for their faces, whichever part draws those."""
+        return self._cells.keys() - self._vacated.keys()
+
     def moves(self, findings: Findings) -> list[Move]:
         """Return the faces that a neighbour draws.
 
         The game blends all of a node or none of it, and what it blends can vanish behind glass.
-        So a node with glass gives its other faces to a neighbour without any.
+        So a node with glass gives its other faces to a neighbour without any. And the edge of
+        a floor or a ceiling, in a node that touches no room, would be black, so the wall draws it.
         """
         moves = list(self._vacated.values())
-        staying = self._cells.keys() - self._vacated.keys()
+        staying = self.occupied
         hosts = {cell for cell in staying if Alpha.BLEND not in self._alphas[cell]}
+        dark = self.shell & hosts
+        by_a_room = {
+            cell for cell in dark if any(beside(cell, step) in self._indoors for step in SIDES)
+        }
+        for cell, step in product(sorted(dark - by_a_room), (_UP, _DOWN)):
+            if beside(cell, step) in by_a_room:
+                moves.append(Move(cell, beside(cell, step), facing=step))
         looks = enumerate(map(appearance_of, self._whole.slots))
         slots = [number for number, look in looks if look.alpha is not Alpha.BLEND]
         for cell in sorted(staying - hosts):
@@ -134,7 +149,7 @@ class Layout:
     def _sink(self, paved: set[Cell]) -> None:
         """Let a floor replace the ground, and leave the ground where it would only make a pit."""
         for cell in self._cells:
-            above, below = beside(cell, _UP), beside(cell, _UP, -1)
+            above, below = beside(cell, _UP), beside(cell, _DOWN)
             if cell[1] == _GROUND and cell not in paved:
                 near = [each for step in AROUND if (each := beside(cell, step)) in paved]
                 if above in self._cells:

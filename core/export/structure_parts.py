@@ -24,9 +24,9 @@ class Part(NamedTuple):
     offset: Cell
     """In the game's space."""
     model: Model | None
-    """The faces that it draws. A part without any only gives light."""
+    """The faces that it draws. None if its neighbours draw them all."""
     body: Model | None = None
-    """The faces that lie in its node, which its boxes are fitted to."""
+    """The faces that lie in its node, which its boxes are fitted to. None for a lamp."""
     light: int = 0
     stops_light: bool = False
     is_sunk: bool = False
@@ -86,15 +86,15 @@ def _parts(model: Model, lamps: Sequence[Lamp], findings: Findings) -> list[Part
     drawn = bodies
     if moves := layout.moves(findings):
         drawn = dict(slice_by_nodes(model, moves))
-    lights = layout.lights(lamps)
+    lights, occupied = layout.lights(lamps), layout.occupied
     return [
         Part(
             (-cell[0], cell[1], cell[2]),  # the loader negates X
             drawn.get(cell),
-            bodies.get(cell),
+            bodies[cell] if cell in occupied else None,
             lights.get(cell, 0),
             stops_light=cell in layout.shell,
             is_sunk=cell in layout.sunk,
         )
-        for cell in sorted(drawn.keys() | lights.keys())
+        for cell in sorted(occupied | lights.keys())
     ]

@@ -29,6 +29,8 @@ class Move(NamedTuple):
     slots: Sequence[int] | None = None
     """None for the faces of every slot."""
     lift: float = 0
+    facing: Cell | None = None
+    """The direction that the faces look in most, or None for every direction."""
 
 
 class _Polygons(NamedTuple):
@@ -73,7 +75,7 @@ def slice_by_nodes(model: Model, moves: Sequence[Move] = ()) -> Iterator[tuple[C
     # A face on a border belongs to the cell behind it.
     cells = np.where(face_area_vectors(model)[polygons.faces] > 0, last, first)
     if moves:
-        _move(polygons, cells, model.face_slots[polygons.faces], moves)
+        _move(polygons, cells, model, moves)
     polygons.values[:, :3] -= cells.repeat(polygons.sizes, axis=0)
     polygons, order = _canonical_form(polygons, model.face_slots)
     firsts, numbers = merge_rows(list(cells[order].T))
@@ -85,17 +87,21 @@ def slice_by_nodes(model: Model, moves: Sequence[Move] = ()) -> Iterator[tuple[C
         yield (x, y, z), _as_model(polygons, offsets, own, model)
 
 
-def _move(polygons: _Polygons, cells: Ints, slots: Ints, moves: Sequence[Move]) -> None:
+def _move(polygons: _Polygons, cells: Ints, model: Model, moves: Sequence[Move]) -> None:
     """Give polygons to their hosts, changing them and `cells` in place."""
     firsts, numbers = merge_rows(list(cells.T))
     in_cell = dict(
         zip(map(tuple, cells[firsts].tolist()), group_by(numbers, len(firsts)), strict=True)
     )
+    slots, normals = model.face_slots[polygons.faces], face_area_vectors(model)[polygons.faces]
+    directions = np.sign(normals) * np.identity(3)[np.abs(normals).argmax(axis=1)]
     lifts = np.zeros(len(cells))
     for move in moves:
         own = in_cell[move.cell]
         if move.slots is not None:
             own = own[np.isin(slots[own], move.slots)]
+        if move.facing:
+            own = own[(directions[own] == move.facing).all(axis=1)]
         cells[own], lifts[own] = move.host, move.lift
     polygons.values[:, 1] += lifts.repeat(polygons.sizes)
 

@@ -202,3 +202,19 @@ def test_a_mods_parts_and_variants_have_a_limit(bpy, scenes, village, addon, mon
         model.luanti_obj.variants.add().material = scenes.grained("Oak", (1, 1, 0))
     with pytest.raises(RuntimeError, match=f"limit .*is {12 * models - 1}"):
         village()
+
+
+@pytest.mark.parametrize("is_a_sheet", [False, True])
+def test_the_floor_is_lit_right_up_to_a_thin_wall(bpy, scenes, village, tmp_path, is_a_sheet):
+    house(bpy, scenes)
+    if is_a_sheet:
+        bpy.data.objects.remove(bpy.data.objects["Floor"])
+        corners = [(-3.5, -3.5, 0.1), (3.5, -3.5, 0.1), (3.5, 3.5, 0.1), (-3.5, 3.5, 0.1)]
+        scenes.sheet("Floor", corners, bpy.data.materials["Red"])
+    lamp(bpy, (0, 1, 1.6))
+    village()
+    stage = """core.set_node(vector.new(0, -1, 0), {name = "village:house"})
+        player:override_day_night_ratio(0)
+        player:set_look_vertical(0.45)"""
+    pixels = game.look(tmp_path / "run", [tmp_path / "village"], stage)
+    assert pixels[265:400, 200:440, 0].min() > 40
