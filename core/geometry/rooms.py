@@ -94,7 +94,7 @@ def _sheltered(cells: Collection[Cell], crossed: set[Cell]) -> set[Cell]:
     is_crossed[tuple((np.array(list(crossed)) - low).T)] = True
 
     def has_before(grid: Mask, axis: int) -> Mask:
-        return np.cumsum(grid, axis) - grid > 0
+        return np.greater(np.cumsum(grid, axis), grid)
 
     def has_after(grid: Mask, axis: int) -> Mask:
         return np.flip(has_before(np.flip(grid, axis), axis), axis)

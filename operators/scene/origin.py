@@ -99,6 +99,6 @@ def first_placement(
         target = Target(stored.first_target)
     elif target is Target.NODE and reach > NODE_REACH + _SLACK:
         target = Target.STRUCTURE
-    if target is Target.STRUCTURE and origin is Origin.FLOOR and not any(start):
+    if target is Target.STRUCTURE and origin is Origin.FLOOR and not start.length:
         offset[2] = level_with_floor(instances, offset[2])
     return replace(options, space=replace(options.space, target=target, origin=origin)), offset
