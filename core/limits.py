@@ -37,3 +37,4 @@ MAX_BINARY_PARTS = 100_000  # B3D's chunks, brushes and textures, or the uses of
 # A world holds at most 32,767 kinds of node, and each part is one.
 MAX_STRUCTURE_PARTS = 2000
 MAX_STRUCTURE_REACH = 48
+MAX_MOD_NODES = 16_000  # which leaves half to the game and to other mods

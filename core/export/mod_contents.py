@@ -88,7 +88,7 @@ class ModContents:
             self._options = as_nodes(options)
         self._files: dict[Path, bytes] = {}
         self._meshes: dict[Hashable, Path] = {}
-        self._fitted_boxes: dict[str, Floats] = {}
+        self._fitted_boxes: dict[Hashable, Floats] = {}
         self._in_game = cache(partial(_in_game, self._options.space))
 
     def plan(self) -> ModelFiles:
@@ -194,13 +194,17 @@ class ModContents:
         return written
 
     def _part_table(self, part: Part, stem: str, settings: ModelSettings) -> Literal:
-        model = part.model
-        if self._options.output.triangulate:
-            model = cut(model, fan(model.face_offsets))
-        written, mesh = self._add_mesh(model, f"{stem}_{part.suffix}")
-        if mesh not in self._fitted_boxes:
-            self._fitted_boxes[mesh] = fit_part(self._in_game(written), self._options.max_boxes)
-        collision = selection = self._fitted_boxes[mesh]
+        if not part.body:
+            return {"offset": list(part.offset), "light": part.light}
+        written, mesh = part.body, ""
+        if model := part.model:
+            if self._options.output.triangulate:
+                model = cut(model, fan(model.face_offsets))
+            written, mesh = self._add_mesh(model, f"{stem}_{part.suffix}")
+        shape = (part.body.positions.round(5).tobytes(), part.body.face_offsets.tobytes())
+        if shape not in self._fitted_boxes:
+            self._fitted_boxes[shape] = fit_part(self._in_game(part.body), self._options.max_boxes)
+        collision = selection = self._fitted_boxes[shape]
         marked, space = self._snapshot.boxes, self._options.space
         if marked.collision:
             collision = boxes_within(part.offset, marked.collision, space)
@@ -211,7 +215,20 @@ class ModContents:
             collision, settings = selection, replace(settings, is_solid=False)
         textures = plan_textures(written.slots, self.texture_files, False, self._findings)
         fields = DefinitionFields(mesh, space, textures, collision, selection, settings)
-        return {"offset": list(part.offset), "node": fields.node()}
+        node = fields.node()
+        if not part.model:
+            node["drawtype"] = "airlike"
+            del node["mesh"], node["tiles"]
+        node.pop("light_source", None)
+        if light := settings.light or part.light:
+            node["light_source"] = light
+        if part.stops_light:
+            node["paramtype"] = "none"
+            node.pop("sunlight_propagates", None)
+        table: dict[str, Literal] = {"offset": list(part.offset), "node": node}
+        if part.is_sunk:
+            table["is_sunk"] = True
+        return table
 
     def _add_mesh(
         self, model: Model, stem: str, content: Iterable[bytes] | None = None

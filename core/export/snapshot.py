@@ -10,6 +10,7 @@ from ..mod_writer.hitboxes import MarkedBoxes
 from ..mod_writer.texture_files import ImageFiles
 from ..model import Model
 from ..model_settings import ModelSettings
+from .structure_layout import Lamp
 
 
 class Variant(NamedTuple):
@@ -48,3 +49,4 @@ class Snapshot:
     """The file that it was imported from."""
     own_names: Sequence[str] = ()
     """What its author calls it: its collection's name, or else those of its loose objects."""
+    lamps: Sequence[Lamp] = ()

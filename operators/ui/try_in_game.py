@@ -64,11 +64,12 @@ def _request(context: Context, model: Collection, folder: Path) -> Request:
     options = in_another_mod(usual.options, scope, usual.path, path)
     request = Request(scope, path, replace(options, write_mod=True, output=Output()))
     is_download = scope.imports and not (scope.imports[0].is_from_a_mod or latest_exporter(model))
-    if (remembered_path(model) and not is_download) or (
-        box := bounds_of(Evaluation(context, [request]).instances_of(request))
-    ) is None:
+    if remembered_path(model) and not is_download:
         return request
-    return first_request(request, box, None)
+    instances = Evaluation(context, [request]).instances_of(request)
+    if (box := bounds_of(instances)) is None:
+        return request
+    return first_request(request, box, None, instances)
 
 
 def _fresh_folder() -> Path:
