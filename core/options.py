@@ -60,6 +60,7 @@ class Axis(_Choice):
 class Boxes(_Choice):
     BOUNDS = "BOUNDS"
     FIT = "FIT"
+    AUTO = "AUTO"
 
 
 class Bake(_Choice):
@@ -147,6 +148,10 @@ class ExportOptions:
     export_animation: bool = False
     start_frame: int = 1
     end_frame: int = 250
+    keep_clear: bool = False
+    """Whether faces are moved off the surfaces that they lie on."""
+    pass_sunlight: bool = False
+    """Whether a thin node lets sunlight through."""
 
     @property
     def frames(self) -> range | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..formats.mesh_formats import OBJ, format_of
 from ..formats.mesh_output import Extras
 from ..geometry.box_fitting import fit_part
 from ..geometry.coordinate_spaces import file_to_game, stretched, transform
+from ..geometry.shadow import is_thin
 from ..geometry.triangles import cut, fan
 from ..lua.serializer import Literal
 from ..mod_writer.definition_fields import DefinitionFields, generated_file
@@ -138,6 +139,7 @@ class ModContents:
         boxes = plan_boxes(self._in_game(written), self._snapshot.boxes, options, findings)
         settings = self._snapshot.model_settings
         fields = DefinitionFields(mesh, options.space, textures, *boxes, settings, written._rig)
+        fields = replace(fields, passes_sunlight=self._passes_sunlight)
         has_two_sizes = written._rig or format_of(mesh).node_units != 1
         if self._kind.has_node and self._kind.has_entity and has_two_sizes:
             # Releases disagree on the size of such a file as a node, so the node gets an OBJ.
@@ -146,6 +148,12 @@ class ModContents:
             self._files[path] = b"".join(still.files[path])
             return replace(fields, as_node=self.fields(still.model, path.name))
         return fields
+
+    @cached_property
+    def _passes_sunlight(self) -> bool:
+        """Return whether the whole model is thin, so that no wall lets the sun under a roof."""
+        is_wanted = self._options.pass_sunlight and self._kind.has_node
+        return is_wanted and is_thin(self._in_game(self._versions[0].model))
 
     def _least_release(self) -> str:
         mesh_format = format_of(self._model.mesh)
@@ -183,6 +191,7 @@ class ModContents:
             collision, settings = selection, replace(settings, is_solid=False)
         textures = plan_textures(written.slots, self.texture_files, False, self._findings)
         fields = DefinitionFields(mesh, space, textures, collision, selection, settings)
+        fields = replace(fields, passes_sunlight=self._passes_sunlight)
         return {"offset": list(part.offset), "node": fields.node()}
 
     def _add_mesh(

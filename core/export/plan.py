@@ -24,6 +24,7 @@ from ..mod_writer.texture_files import repainted_files
 from ..model import Model
 from ..options import ExportOptions
 from .export_checks import check_against_authors_lua, check_footing
+from .keeping_clear import kept_clear
 from .mesh_file import check_writable, encode_mesh
 from .mod_contents import ModContents, Version
 from .slot_fitting import fit_slots
@@ -156,6 +157,8 @@ def _plan_conversion(
 
 def _fitted(model: Model, options: ExportOptions, is_fixed: bool, findings: Findings) -> Version:
     """Return the model with slots that the game can draw, and if it is a structure, its parts."""
+    if options.keep_clear:
+        model = kept_clear(model, options.space)
     if kind_of(options.space.target).has_parts:
         whole, parts = cut_into_parts(model, options, findings)
         return Version(whole, parts=parts)

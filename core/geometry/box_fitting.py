@@ -40,6 +40,16 @@ def fit_part(part: Model, limit: int) -> Floats:
     return _few_boxes(Grid(planes, between_walls(triangles, planes)), limit)
 
 
+def volume_of(boxes: Floats) -> float:
+    """Return the volume that boxes fill. Where they overlap, it counts once."""
+    planes = [np.unique(boxes[:, axis::3]) for axis in range(3)]
+    solid = np.zeros([len(axis) - 1 for axis in planes], bool)
+    for box in boxes:
+        solid[_span([int(np.searchsorted(planes[k % 3], box[k])) for k in range(6)])] = True
+    widths, heights, depths = np.ix_(*map(np.diff, planes))
+    return float((solid * widths * heights * depths).sum())
+
+
 def _few_boxes(grid: Grid, limit: int) -> Floats:
     coarseness = 1
     while len(cells := _coarse_cover(grid.solid, coarseness)) > _MAX_BOXES_TO_MERGE:

@@ -29,6 +29,7 @@ class DefinitionFields:
     rig: Rig | None = None
     as_node: "DefinitionFields | None" = None
     """The node's fields, if it has another mesh than the entity."""
+    passes_sunlight: bool = False
 
     def node(self) -> dict[str, Literal]:
         """Return the fields of a node's definition."""
@@ -42,6 +43,8 @@ class DefinitionFields:
             fields["overlay_tiles"] = [as_literal(each) for each in overlays]
         fields["use_texture_alpha"] = self.textures.alpha.name.lower()
         fields["paramtype"] = "light"
+        if self.passes_sunlight:
+            fields["sunlight_propagates"] = True
         if self.space.wallmounted != FLOOR:  # the file is as its mod had it, for the game to turn
             fields["paramtype2"] = "wallmounted"
         elif self.settings.placement is not Placement.FIXED:

@@ -9,12 +9,20 @@ from ..arrays import Floats
 from ..engine.limits import ENTITY_BOX_REACH, NODE_BOX_REACH
 from ..finding_codes import Code
 from ..findings import Findings
-from ..geometry.box_fitting import fit_boxes
+from ..geometry.box_fitting import GRID_STEP, fit_boxes, volume_of
 from ..geometry.coordinate_spaces import to_game
 from ..geometry.vectors import apply, bounds
 from ..model import Model
 from ..options import Boxes, ExportOptions, Space
 from .registrations import kind_of
+
+# In nodes. A model that is thinner than this is a sheet.
+_FLAT = 1 / 64
+# One box is far too large if this much of it is empty, in cubic nodes: a corner stair lacks 1/8.
+_EMPTY_VOLUME = 0.1
+# So is one with this share of it empty, unless that is too little for a player to notice.
+_EMPTY_SHARE = 0.2
+_UNNOTICED_VOLUME = 0.02
 
 
 class MarkedBoxes(NamedTuple):
@@ -35,10 +43,12 @@ def plan_boxes(
     is_entity = not kind_of(options.space.target).has_node
     if not (len(collision) and len(selection)):
         # An entity has only one box, so there is nothing to fit.
+        made = bounds(in_game.positions).reshape(1, 6)
         if options.boxes is Boxes.FIT and not is_entity:
             made = fit_boxes(in_game, options.max_boxes)
-        else:
-            made = bounds(in_game.positions).reshape(1, 6)
+        elif options.boxes is Boxes.AUTO and not is_entity:
+            made = _fitted_if_better(in_game, _with_thickness(made), options.max_boxes)
+        made = _with_thickness(made)
         collision, selection = (boxes if len(boxes) else made for boxes in (collision, selection))
 
     reach = float(np.abs(np.vstack([collision, selection])).max())
@@ -54,6 +64,32 @@ def plan_boxes(
         )
         findings.add(Code.BOX_TOO_LARGE, message)
     return collision, selection
+
+
+def _fitted_if_better(in_game: Model, whole: Floats, limit: int) -> Floats:
+    """Return fitted boxes if the one box around the whole model is far too large."""
+    volume = volume_of(whole)
+    if volume < _UNNOTICED_VOLUME:
+        return whole
+    low, high = np.tile(whole[0, :3], 2), np.tile(whole[0, 3:], 2)
+    fitted = np.clip(fit_boxes(in_game, limit), low, high)
+    allowed = np.clip(_EMPTY_SHARE * volume, _UNNOTICED_VOLUME, _EMPTY_VOLUME)
+    if volume - volume_of(fitted) > allowed:
+        return fitted
+    return whole
+
+
+def _with_thickness(boxes: Floats) -> Floats:
+    """Thicken the box of a sheet towards the node's centre, so that it can be pointed at."""
+    if len(boxes) > 1:
+        return boxes
+    low, high = boxes[:, :3], boxes[:, 3:]
+    is_flat = high - low < _FLAT
+    grows_down = is_flat & (low > 0)
+    grows_up = is_flat & ~grows_down
+    return np.hstack(
+        [np.where(grows_down, high - GRID_STEP, low), np.where(grows_up, low + GRID_STEP, high)]
+    )
 
 
 def boxes_within(cell: Sequence[int], marked: Sequence[Floats], space: Space) -> Floats:

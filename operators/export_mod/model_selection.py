@@ -12,7 +12,7 @@ from ...core import mod_folders
 from ...core.arrays import Floats
 from ...core.formats.mesh_formats import format_of
 from ...core.mod_writer.open_mod import Mod, item_name_of
-from ...core.options import Origin
+from ...core.options import Boxes, Origin
 from ...core.text import identifier
 from ..export.file_format import after_change_of_format, in_chosen_format, start_if_moving
 from ..export.request import Request, options_for, request_for
@@ -224,7 +224,7 @@ def _with_origins(context: Context, entries: list[Entry], origin: Origin | None)
 
 
 def first_request(request: Request, box: Floats, origin: Origin | None) -> Request:
-    """Return a new model's request, with its format, its target and its origin chosen."""
+    """Return a new model's request, with its format, target, origin and boxes chosen."""
     scope, options, path = request.scope, request.options, request.path
     if scope.imports:  # it keeps the origin that it came with
         origin = options.space.origin
@@ -236,6 +236,9 @@ def first_request(request: Request, box: Floats, origin: Origin | None) -> Reque
     else:
         options, place = first_placement(scope.model, box, options, origin, start)
         offset = Vector(place.tolist())
+    options = replace(options, keep_clear=True, pass_sunlight=True)
+    if options.boxes is Boxes.BOUNDS:
+        options = replace(options, boxes=Boxes.AUTO)
     scope = replace(scope, offset=offset, has_moved=False)
     placed = replace(request, scope=scope, options=options)
     return placed if path == request.path else placed.at(path)

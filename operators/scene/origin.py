@@ -10,6 +10,7 @@ from mathutils import Vector
 from ...core.arrays import Floats
 from ...core.engine.limits import NODE_REACH
 from ...core.geometry.vectors import apply, bounds
+from ...core.geometry.voxels import TOLERANCE
 from ...core.model_settings import Placement
 from ...core.options import ExportOptions, Origin, Target
 from ..settings.blend_data import settings
@@ -17,6 +18,10 @@ from .mesh_instances import Instance
 
 # In nodes: how far from exact a person places things.
 _SLACK = 0.02
+# In nodes. A model that is longer than this takes up a second node; a shorter one only overhangs.
+_ONE_NODE = 1.45
+# In nodes. A model that is lower than this is a rug, which furniture may stand on.
+_RUG_HEIGHT = 0.1
 
 
 def bounds_of(instances: Sequence[Instance]) -> Floats | None:
@@ -59,6 +64,26 @@ def node_under(box: Floats, origin: Origin, model: Collection) -> Floats:
     return place + 0.0
 
 
+def _needs_room(model: Collection, box: Floats, target: Target) -> bool:
+    """Return whether a model fills several nodes, which only a structure can keep for itself."""
+    stored, size = settings(model), box[1] - box[0]
+    if stored.first_target != "AUTO" or target is not Target.NODE:
+        return False
+    if stored.placement == Placement.WALL:  # a structure cannot be hung on a wall
+        return False
+    return bool(size.max() > _ONE_NODE and size[2] > _RUG_HEIGHT)
+
+
+def _in_fewest_nodes(box: Floats, offset: Floats) -> Floats:
+    """Return an offset that centres the model in its nodes, on each axis where that saves one."""
+    low, high = box
+    first, last = np.floor(low - offset + 0.5 + TOLERANCE), np.ceil(high - offset - 0.5 - TOLERANCE)
+    needed = np.maximum(np.ceil(high - low - TOLERANCE), 1)
+    # The middle of an even number of nodes is the border between two.
+    centred = (low + high) / 2 - (needed - 1) % 2 / 2
+    return np.where(last - first + 1 > needed, centred, offset)
+
+
 def first_placement(
     model: Collection, box: Floats, options: ExportOptions, origin: Origin | None, start: Vector
 ) -> tuple[ExportOptions, Floats]:
@@ -72,6 +97,7 @@ def first_placement(
     is_chosen = bool(origin)
     if not origin:
         origin = Origin.CENTER if is_centred else Origin.FLOOR
+    needs_room = _needs_room(model, box, options.space.target)
     if not offset.any():
         under = node_under(box, origin, model)
         is_large = (high - low)[:2].max() > 2 * NODE_REACH
@@ -80,6 +106,8 @@ def first_placement(
             offset[:2] = 0
         else:
             offset[:2] = under[:2]
+        if needs_room and not is_large:
+            offset[:2] = _in_fewest_nodes(box, offset)[:2]
         is_off_the_ground = low[2] > 1 - _SLACK or high[2] < -0.5
         is_sunk = not is_chosen and low[2] < -_SLACK and not is_centred
         if is_off_the_ground or is_sunk:
@@ -91,6 +119,6 @@ def first_placement(
     target = options.space.target
     if stored.first_target != "AUTO":
         target = Target(stored.first_target)
-    elif target is Target.NODE and reach > NODE_REACH + _SLACK:
+    elif needs_room or (target is Target.NODE and reach > NODE_REACH + _SLACK):
         target = Target.STRUCTURE
     return replace(options, space=replace(options.space, target=target, origin=origin)), offset

@@ -84,6 +84,14 @@ OPTIONS = {
         min=1,
         max=256,
     ),
+    "keep_clear": _option(
+        "Keep Clear",
+        "Move faces slightly off the ground or the face that they lie on, so that they do not "
+        "flicker",
+    ),
+    "pass_sunlight": _option(
+        "Pass Sunlight", "Let sunlight through a node that is thin, as a post or a plant is"
+    ),
     "bake": _option("Bake", "What to do with materials that the game cannot show as they are"),
     "texture_size": _option(
         "Texture Size",
@@ -159,5 +167,6 @@ CHOICES: dict[type, dict[Any, tuple[str, str]]] = {
             "Fit",
             "Several boxes that follow the shape: exactly if it is blocky, as stairs are",
         ),
+        Boxes.AUTO: ("Auto", "Fit where one box would be far too large, and otherwise Bounds"),
     },
 }

@@ -122,8 +122,11 @@ class EXPORT_SCENE_OT_luanti_obj(bpy.types.Operator, ExportHelper):
             layout.label(text="Save it in mymod/models/", icon="ERROR")
         if chosen.write_mod and chosen.target != "ENTITY":
             layout.prop(self, "boxes")
-            if chosen.boxes == "FIT":
+            if chosen.boxes != "BOUNDS":
                 layout.prop(self, "max_boxes")
+            layout.prop(self, "pass_sunlight")
+        if chosen.write_mod:
+            layout.prop(self, "keep_clear")
         if chosen.write_mod and (body := section(layout, "Textures", closed=True)):
             body.prop(self, "bake")
             body.prop(self, "texture_size")

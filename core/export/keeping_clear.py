@@ -1,0 +1,25 @@
+"""Keeping a model's faces clear of its neighbours and of each other."""
+
+import numpy as np
+
+from ..geometry.clearance import clear_of_itself, clear_of_neighbours
+from ..geometry.coordinate_spaces import stretched, units_per_node
+from ..model import Model, appearance_of
+from ..options import Space
+from ..slot_appearance import Alpha
+
+
+def kept_clear(model: Model, space: Space) -> Model:
+    """Return a model, which is in a file's space, with no face lying on another surface.
+
+    One that moves stays as it is, since its faces part and meet as it plays.
+    """
+    if model._rig or not model.face_count or not np.isfinite(model.positions).all():
+        return model
+    units = units_per_node(space)
+    in_nodes = stretched(model, [1 / units] * 3)
+    see_through = np.array([appearance_of(slot).alpha is not Alpha.OPAQUE for slot in model.slots])
+    cleared = clear_of_itself(clear_of_neighbours(in_nodes), see_through)
+    if cleared is in_nodes:
+        return model
+    return stretched(cleared, [units] * 3)

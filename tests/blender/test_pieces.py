@@ -1,0 +1,62 @@
+"""What Export Mod chooses for a new piece: its boxes, and which of its faces it moves."""
+
+import numpy as np
+import pytest
+from luanti_obj.core import read_obj
+
+from judging import fields
+from support import contents
+from working import enter_collection
+
+GAP = 1 / 128
+
+
+@pytest.fixture
+def mesh(bpy, tmp_path):
+    enter_collection(bpy, "Piece")
+    return tmp_path / "village/models/village_piece.obj"
+
+
+def bounds_of(mesh, name):
+    model = read_obj(mesh)
+    slot = [each.name for each in model.slots].index(name)
+    points = model.positions[model.corner_positions]
+    points = points[(model.face_slots == slot).repeat(model.face_sizes)]
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
+
+def test_water_keeps_clear_of_its_tub(bpy, scenes, village, mesh, tmp_path):
+    tin, water = (bpy.data.materials.new(name) for name in ("Tin", "Water"))
+    water.diffuse_color = (0, 0, 1, 0.5)
+    scenes.box("Bottom", (-0.4, -0.4, 0), (0.4, 0.4, 0.1), tin)
+    for low, high in ((-0.5, -0.4), (0.4, 0.5)):
+        scenes.box("Side", (low, -0.5, 0), (high, 0.5, 0.6), tin)
+        scenes.box("End", (-0.4, low, 0), (0.4, high, 0.6), tin)
+    scenes.box("Water", (-0.4, -0.4, 0.1), (0.4, 0.4, 0.6), water)
+    village()
+    inner = 0.4 - GAP
+    wanted = [[-inner, -inner, -inner], [inner, 0.1, inner]]
+    np.testing.assert_allclose(bounds_of(mesh, "Water"), wanted, atol=1e-5)
+    np.testing.assert_allclose(bounds_of(mesh, "Tin"), [[-0.5] * 3, [0.5, 0.1, 0.5]], atol=1e-5)
+    before = contents(tmp_path)
+    village()
+    bpy.ops.luanti_obj.export_again(all_models=True)
+    assert contents(tmp_path) == before
+
+
+def test_layers_of_a_rug_stack_from_the_largest(bpy, scenes, village, mesh):
+    sizes = {"Medallion": 0.1, "Border": 0.5, "Field": 0.3}
+    for name, r in sizes.items():
+        corners = [(-r, -r, 0), (-r, r, 0), (r, r, 0), (r, -r, 0)][::-1]
+        scenes.sheet(name, corners, bpy.data.materials.new(name))
+    village()
+    heights = [(bounds_of(mesh, name)[0, 1] + 0.5) / GAP for name in sizes]
+    assert heights == pytest.approx([3, 1, 2], abs=0.01)
+
+
+def test_solids_that_touch_stay_put_and_share_one_box(bpy, scenes, village, mesh):
+    for name, low in (("Lower", 0), ("Upper", 0.5)):
+        scenes.box(name, (-0.5, -0.5, low), (0.5, 0.5, low + 0.5), bpy.data.materials.new(name))
+    village()
+    assert set(read_obj(mesh).positions.ravel().tolist()) == {-0.5, 0, 0.5}
+    assert fields(mesh)["collision_box"]["fixed"] == [[-0.5] * 3 + [0.5] * 3]
