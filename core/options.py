@@ -167,6 +167,10 @@ class ExportOptions:
         return is_for_a_mod and self.bake is not Bake.OFF
 
 
+FOR_NEW_MODELS: Mapping[str, Any] = {"boxes": Boxes.AUTO, "keep_clear": True, "pass_sunlight": True}
+"""The options that a mod's new model starts with. The defaults keep older ones as they are."""
+
+
 def leaves(options: Any) -> Iterator[Field[Any]]:
     """Yield the fields of a class of options, and those of the classes inside it."""
     for each in fields(options):

@@ -157,7 +157,7 @@ def _plan_conversion(
 
 def _fitted(model: Model, options: ExportOptions, is_fixed: bool, findings: Findings) -> Version:
     """Return the model with slots that the game can draw, and if it is a structure, its parts."""
-    if options.keep_clear:
+    if options.keep_clear and options.write_mod:
         model = kept_clear(model, options.space)
     if kind_of(options.space.target).has_parts:
         whole, parts = cut_into_parts(model, options, findings)

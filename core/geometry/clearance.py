@@ -43,7 +43,8 @@ def clear_of_itself(model: Model, see_through: Mask) -> Model:
     """Return a model in which no face lies on a face of another slot.
 
     The slot that is see-through, or else covers less of their plane, moves to the front of the
-    other. Opaque faces that press against each other stay, since nobody can see them.
+    other. On a node's border the other moves back instead. Opaque faces that press against each
+    other stay, since nobody can see them.
     """
     if len(model.slots) < 2:
         return model
@@ -65,11 +66,25 @@ def _stacked(triangles: Floats, areas: Floats, slots: Ints, see_through: Mask) -
     shifts = np.zeros_like(normals)
     layers = [np.flatnonzero(slots == slot) for slot in np.unique(slots)]
     layers.sort(key=lambda own: (see_through[slots[own[0]]], -np.abs(areas[own]).sum()))
-    for lower, upper in combinations(layers, 2):
+    pairs = list(combinations(layers, 2))
+    # Moving out of its node would give a structure a needless part, perhaps one in the ground.
+    is_on_border = _is_on_border(triangles[0, 0], normals[0])
+    if is_on_border:
+        pairs.reverse()
+    for lower, upper in pairs:
         for behind, front in _overlaps(triangles, lower, upper, normals[0]):
-            shows = (dot(normals[behind], normals[front]) > 0) | see_through[slots[front]]
-            _keep_furthest(shifts, front[shows], (shifts[behind] + normals[behind])[shows])
+            is_alike = dot(normals[behind], normals[front]) > 0
+            advances = (is_alike & (not is_on_border)) | (~is_alike & see_through[slots[front]])
+            recedes = is_alike & is_on_border
+            _keep_furthest(shifts, front[advances], (shifts[behind] + normals[behind])[advances])
+            _keep_furthest(shifts, behind[recedes], (shifts[front] - normals[front])[recedes])
     return shifts
+
+
+def _is_on_border(point: Floats, normal: Floats) -> bool:
+    """Return whether a plane is the border between two layers of nodes."""
+    axis = np.abs(normal).argmax()
+    return bool(abs(normal[axis]) > 0.9999 and abs(point[axis] % 1 - 0.5) < GAP / 2)
 
 
 def _are_loose(model: Model, chosen: Mask) -> Mask:

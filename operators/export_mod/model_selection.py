@@ -12,7 +12,7 @@ from ...core import mod_folders
 from ...core.arrays import Floats
 from ...core.formats.mesh_formats import format_of
 from ...core.mod_writer.open_mod import Mod, item_name_of
-from ...core.options import Boxes, Origin
+from ...core.options import FOR_NEW_MODELS, Origin
 from ...core.text import identifier
 from ..export.file_format import after_change_of_format, in_chosen_format, start_if_moving
 from ..export.request import Request, options_for, request_for
@@ -236,9 +236,7 @@ def first_request(request: Request, box: Floats, origin: Origin | None) -> Reque
     else:
         options, place = first_placement(scope.model, box, options, origin, start)
         offset = Vector(place.tolist())
-    options = replace(options, keep_clear=True, pass_sunlight=True)
-    if options.boxes is Boxes.BOUNDS:
-        options = replace(options, boxes=Boxes.AUTO)
+    options = replace(options, **FOR_NEW_MODELS)
     scope = replace(scope, offset=offset, has_moved=False)
     placed = replace(request, scope=scope, options=options)
     return placed if path == request.path else placed.at(path)

@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.types import Context
 
-from ...core.options import OptionError
+from ...core.options import FOR_NEW_MODELS, OptionError
 from ...core.text import identifier
 from ..export.request import chosen_before_export, request_for
 from ..ownership.file_claims import is_model, remembered_path
@@ -36,7 +36,7 @@ def recall(context: Context, properties: Any) -> None:
                 values["filepath"] = _new_path(str(path), scope)
         elif scope.imports:
             values |= values_for(properties, scope.imports[0].space)
-        values |= {} if path else chosen_before_export(scope.model)
+        values |= {} if path else {**FOR_NEW_MODELS, **chosen_before_export(scope.model)}
         values |= {"start_frame": context.scene.frame_start, "end_frame": context.scene.frame_end}
         values |= _after_error.pop(key_of(scope.model), {})
         _after_error.clear()

@@ -163,7 +163,7 @@ def test_a_door_gets_no_warning_and_a_hut_is_a_structure(bpy, scenes, village, t
     scenes.box("Door", (9.5, 0.4, 0), (10.5, 0.5, 2))
     hut(bpy)
     names = village()
-    assert (reports(), names["village:door"].drawtype, names["village:hut"].drawtype) == (
+    assert (reports(), names["village:door_0_1_0"].drawtype, names["village:hut"].drawtype) == (
         "",
         "mesh",
         "airlike",
