@@ -27,7 +27,16 @@ from ..core.mod_folders import absolute
 from ..core.mod_reader.lookup import Lookup
 from ..core.mod_writer.texture_files import ImageFiles
 from ..core.model import Model
-from ..core.options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
+from ..core.options import (
+    FOR_NEW_MODELS,
+    Dialect,
+    ExportOptions,
+    Groups,
+    OptionError,
+    Output,
+    Space,
+    Target,
+)
 from ..core.text import decode, listed, quoted
 from .mtl_appearance import with_maps_in_the_uvs, with_mtl_appearance
 
@@ -118,7 +127,7 @@ def convert_to_mod(
     check_move(model, matrix, findings)
     model = transform(model, matrix)
     snapshot = Snapshot(model, comments=opening_comments(document.content), images=images)
-    wanted = ExportOptions(after, options.output, write_mod=True)
+    wanted = ExportOptions(after, options.output, write_mod=True, **FOR_NEW_MODELS)
     plan = export_snapshot(snapshot, absolute(destination), wanted, findings)
     return plan.model, [found for found in findings if found.code not in _MENDED]
 

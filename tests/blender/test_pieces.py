@@ -66,5 +66,6 @@ def test_overlaps_on_a_border_give_a_structure_no_more_parts(bpy, scenes, villag
     scenes.box("Frame", (-0.5, -0.5, 0), (1.5, 0.5, 1), bpy.data.materials.new("Frame"))
     scenes.box("Band", (-0.2, -0.5, 0), (0.2, 0.5, 1), bpy.data.materials.new("Band"))
     assert sorted(village()) == ["village:piece", "village:piece_0_0_0", "village:piece_1_0_0"]
-    band, frame = (bounds_of(mesh, name)[:, 1:] for name in ("Band", "Frame"))
+    part = mesh.with_stem("village_piece_0_0_0")
+    band, frame = (bounds_of(part, name)[:, 1:] for name in ("Band", "Frame"))
     np.testing.assert_allclose(band - frame, [[-GAP] * 2, [GAP] * 2], atol=1e-5)
