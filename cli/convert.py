@@ -30,7 +30,16 @@ from ..core.mod_folders import absolute
 from ..core.mod_reader.lookup import Lookup
 from ..core.mod_writer.texture_files import ImageFiles
 from ..core.model import Model
-from ..core.options import Dialect, ExportOptions, Groups, OptionError, Output, Space, Target
+from ..core.options import (
+    FOR_NEW_MODELS,
+    Dialect,
+    ExportOptions,
+    Groups,
+    OptionError,
+    Output,
+    Space,
+    Target,
+)
 from ..core.text import decode, listed, quoted
 from .binary_models import (
     check_size_of_result,
@@ -129,7 +138,7 @@ def convert_to_mod(
     check_move(model, matrix, findings)
     model = transform(model, matrix)
     snapshot = Snapshot(model, comments=read.comments, images=images)
-    wanted = ExportOptions(after, options.output, write_mod=True)
+    wanted = ExportOptions(after, options.output, write_mod=True, **FOR_NEW_MODELS)
     plan = export_snapshot(snapshot, absolute(destination), wanted, findings)
     check_size_of_result(plan, replace(options, target=after.target), findings)
     _offer_stated_unit(read.document, after, findings)

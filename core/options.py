@@ -60,6 +60,7 @@ class Axis(_Choice):
 class Boxes(_Choice):
     BOUNDS = "BOUNDS"
     FIT = "FIT"
+    AUTO = "AUTO"
 
 
 class Bake(_Choice):
@@ -147,6 +148,10 @@ class ExportOptions:
     export_animation: bool = False
     start_frame: int = 1
     end_frame: int = 250
+    keep_clear: bool = False
+    """Whether faces are moved off the surfaces that they lie on."""
+    pass_sunlight: bool = False
+    """Whether a thin node lets sunlight through."""
 
     @property
     def frames(self) -> range | None:
@@ -160,6 +165,10 @@ class ExportOptions:
     def bakes(self) -> bool:
         is_for_a_mod = self.write_mod and self.output.dialect is Dialect.LUANTI
         return is_for_a_mod and self.bake is not Bake.OFF
+
+
+FOR_NEW_MODELS: Mapping[str, Any] = {"boxes": Boxes.AUTO, "keep_clear": True, "pass_sunlight": True}
+"""The options that a mod's new model starts with. The defaults keep older ones as they are."""
 
 
 def leaves(options: Any) -> Iterator[Field[Any]]:

@@ -12,7 +12,7 @@ from ...core import mod_folders
 from ...core.arrays import Floats
 from ...core.formats.mesh_formats import format_of
 from ...core.mod_writer.open_mod import Mod, item_name_of
-from ...core.options import Origin
+from ...core.options import FOR_NEW_MODELS, Origin
 from ...core.text import identifier
 from ..export.file_format import after_change_of_format, in_chosen_format, start_if_moving
 from ..export.imported_space import in_another_mod
@@ -230,7 +230,7 @@ def _with_origins(context: Context, entries: list[Entry], origin: Origin | None)
 def first_request(
     request: Request, box: Floats, origin: Origin | None, instances: Sequence[Instance]
 ) -> Request:
-    """Return a new model's request, with its format, its target and its origin chosen."""
+    """Return a new model's request, with its format, target, origin and boxes chosen."""
     scope, options, path = request.scope, request.options, request.path
     if scope.imports and scope.imports[0].is_from_a_mod:  # it keeps its place in its node
         origin = options.space.origin
@@ -242,6 +242,7 @@ def first_request(
     else:
         options, place = first_placement(scope.model, box, options, origin, start, instances)
         offset = Vector(place.tolist())
+    options = replace(options, **FOR_NEW_MODELS)
     scope = replace(scope, offset=offset, has_moved=False)
     placed = replace(request, scope=scope, options=options)
     return placed if path == request.path else placed.at(path)

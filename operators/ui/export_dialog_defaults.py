@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.types import Context
 
-from ...core.options import OptionError, Space, flatten
+from ...core.options import FOR_NEW_MODELS, OptionError, Space, flatten
 from ...core.text import identifier
 from ..export.imported_space import TRANSFORM
 from ..export.request import chosen_before_export, request_for
@@ -38,7 +38,8 @@ def recall(context: Context, properties: Any) -> None:
         elif scope.imports:
             values |= values_for(properties, scope.imports[0].space)
         _leave_to_the_path(properties, values, scope)
-        values |= {} if path else chosen_before_export(scope.model)
+        if not path:
+            values |= {**FOR_NEW_MODELS, **chosen_before_export(scope.model)}
         values |= {"start_frame": context.scene.frame_start, "end_frame": context.scene.frame_end}
         values |= _after_error.pop(key_of(scope.model), {})
         _after_error.clear()
