@@ -4,6 +4,9 @@ import numpy as np
 
 from ..geometry.clearance import clear_of_itself, clear_of_neighbours
 from ..geometry.coordinate_spaces import stretched, units_per_node
+from ..geometry.floors import HEADROOM, ground_floor
+from ..geometry.triangles import corner_points, fan
+from ..mod_writer.registrations import kind_of
 from ..model import Model, appearance_of
 from ..options import Space
 from ..slot_appearance import Alpha
@@ -19,7 +22,17 @@ def kept_clear(model: Model, space: Space) -> Model:
     units = units_per_node(space)
     in_nodes = stretched(model, [1 / units] * 3)
     see_through = np.array([appearance_of(slot).alpha is not Alpha.OPAQUE for slot in model.slots])
-    cleared = clear_of_itself(clear_of_neighbours(in_nodes), see_through)
+    cleared = in_nodes
+    if not (kind_of(space.target).has_parts and _is_a_building(in_nodes)):
+        cleared = clear_of_neighbours(in_nodes)
+    cleared = clear_of_itself(cleared, see_through)
     if cleared is in_nodes:
         return model
     return stretched(cleared, [units] * 3)
+
+
+def _is_a_building(model: Model) -> bool:
+    """Return whether it has a floor with room above, which takes the place of the ground."""
+    triangles = np.stack(corner_points(model, fan(model.face_offsets)), axis=1)
+    upright = triangles[..., [0, 2, 1]] * (-1, 1, 1)
+    return bool(np.ptp(upright[..., 2]) >= HEADROOM) and ground_floor(upright) is not None

@@ -88,10 +88,9 @@ def _is_on_border(point: Floats, normal: Floats) -> bool:
 
 
 def _are_loose(model: Model, chosen: Mask) -> Mask:
-    """Return for each face whether its slot's chosen faces touch none of that slot's others."""
+    """Return for each face whether its slot's chosen faces touch no face that is not chosen."""
     points = model.positions[model.corner_positions].round(4)
-    rows = np.column_stack([points, model.face_slots.repeat(model.face_sizes)])
-    _, vertices = merge_values(rows.astype(np.float32))
+    _, vertices = merge_values(points.astype(np.float32))
     is_chosen = chosen.repeat(model.face_sizes)
     is_held = np.isin(vertices, vertices[~is_chosen])
     held_slots = model.face_slots.repeat(model.face_sizes)[is_held & is_chosen]

@@ -243,6 +243,8 @@ def first_request(
         options, place = first_placement(scope.model, box, options, origin, start, instances)
         offset = Vector(place.tolist())
     options = replace(options, **FOR_NEW_MODELS)
+    if settings(scope.model).definition:  # its faces lie just as the game draws them
+        options = replace(options, keep_clear=False)
     scope = replace(scope, offset=offset, has_moved=False)
     placed = replace(request, scope=scope, options=options)
     return placed if path == request.path else placed.at(path)

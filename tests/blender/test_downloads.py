@@ -73,7 +73,7 @@ def test_the_size_in_a_mods_lua_is_undone_only_in_that_mod(load, export, tmp_pat
 
 
 def test_a_download_stands_on_the_ground(load, into_mod):
-    load(fault("import-floats/m.obj"))
+    load(fault("import-floats/m.obj")).users_collection[0].luanti_obj.first_target = "NODE"
     assert read_obj(into_mod()).positions[:, 1].min() == pytest.approx(-0.5, abs=0.03)
 
 

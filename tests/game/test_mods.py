@@ -59,6 +59,7 @@ def hue_at(pixels):
 def test_a_furniture_pack_is_one_call_and_old_worlds_stay_whole(bpy, scenes, tmp_path):
     for number, file in enumerate(sorted(corpus("assets/furniture").glob("*.gltf"))):
         model = enter_collection(bpy, file.stem)
+        model.luanti_obj.first_target = "NODE"  # the world below has them side by side
         bpy.ops.import_scene.gltf(filepath=str(file))
         for member in list(bpy.context.scene.collection.objects):  # where Blender 4.2 puts them
             bpy.context.scene.collection.objects.unlink(member)
