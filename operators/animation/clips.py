@@ -17,6 +17,7 @@ from .influences import armatures_among, constraints_of
 
 TIMELINE = "scene"
 _BONE = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
+_OF_OBJECTS = ("pose.", "location", "rotation_", "scale", "delta_")
 _CURVES_TO_JUDGE_BY = 24
 
 
@@ -90,14 +91,12 @@ class _Library:
     def _player(self, action: Any, slot: Any) -> Object | None:
         """Return the object that a slot was made for, which nothing in the model plays now."""
         curves = curves_of(action, slot)
-        is_for_objects = (slot.target_id_type if slot else action.id_root) in (
-            "OBJECT",
-            "UNSPECIFIED",
-        )
-        if not (curves and is_for_objects):
+        if not curves or (slot and slot.target_id_type not in ("OBJECT", "UNSPECIFIED")):
             return None
         step = max(len(curves) // _CURVES_TO_JUDGE_BY, 1)
         paths = [curves[number].data_path for number in range(0, len(curves), step)]
+        if not (slot or any(path.startswith(_OF_OBJECTS) for path in paths)):
+            return None  # before 4.4, an action that was never played does not say what it is for
         bones = {bpy.utils.unescape_identifier(m[1]) for m in map(_BONE.match, paths) if m}
         if bones:
             armatures = armatures_among(self._objects)
