@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Depsgraph
+from mathutils import Matrix
 
 from ...core.animation.skinning import skinned, undoing
 from ...core.animation.transforms import determinants
@@ -26,6 +27,7 @@ _HARMLESS_BEFORE_ARMATURE = {
     *("TRIANGULATE", "WEIGHTED_NORMAL", "WELD", "WIREFRAME"),
 }
 _HARMLESS_ANYWHERE = {"ARMATURE", "EDGE_SPLIT", "TRIANGULATE", "WEIGHTED_NORMAL"}
+_VERTICES_AT_ONCE = 1_000_000
 _HIDDEN, _RESHAPED = "is hidden", "has another number of vertices"
 
 
@@ -68,33 +70,38 @@ class PoseCheck:
         self._parts = {part.instance.place: part for part in parts}
         self._undoing = undoing(rest)
         self._labels: list[tuple[str, int]] = []
+        self._pending: list[tuple[Part, int, Matrix, Floats, Floats]] = []
+        self._pending_vertices = 0
         self._size = float(np.ptp(bounds(np.vstack([p.positions for p in parts])), axis=0).max())
 
     def compare(self, depsgraph: Depsgraph, pose: Floats, clip: str, frame: int) -> None:
-        """Measure the next frame, whose joints are at `pose`."""
-        number, moves = len(self._labels), pose @ self._undoing
+        """Take in the next frame, whose joints are at `pose`."""
+        number = len(self._labels)
         self._labels.append((clip, frame))
-        errors = {}
+        shown = set()
         for entry in depsgraph.object_instances:
             part = self._parts.get(place_of(entry))
             if not part or entry.object.hide_render > part.instance.shown.hide_render:
                 continue
-            errors[part] = 0.0
+            shown.add(part)
             if part.can_differ:
                 mesh: Any = entry.object.data
                 own = read_attribute(mesh, "position", kind="FLOAT_VECTOR")
                 if own.shape != part.positions.shape:
                     part.mishaps[number] = _RESHAPED
                     continue
-                theirs = apply(np.array(entry.matrix_world)[:3], own)
-                errors[part] = _distance(theirs, skinned(part.positions, part.skin, moves))
+                self._pending.append((part, number, entry.matrix_world.copy(), own, pose))
+                self._pending_vertices += len(own)
         for part in self._parts.values():
-            part.errors.append(errors.get(part, 0.0))
-            if part not in errors and part.instance.is_evaluated:
+            part.errors.append(0)
+            if part not in shown and part.instance.is_evaluated:
                 part.mishaps[number] = _HIDDEN
+        if self._pending_vertices > _VERTICES_AT_ONCE:
+            self._measure()
 
     def allow_for(self, sampled: Rig, held: Floats, held_rest: Floats) -> None:
         """Add what is lost because a file can hold the sampled poses only as `held`."""
+        self._measure()
         exact, stored = sampled.poses @ self._undoing, held @ undoing(held_rest)
         is_off = np.abs(exact - stored)[..., :3, :3].max(axis=(2, 3)) > TOLERANCE / 20
         is_inside_out = determinants(stored) < -1e-3
@@ -139,6 +146,13 @@ class PoseCheck:
                 message = f"A rigid body simulation moves {name}, and the game does not run that."
                 remedy = "Use Object > Rigid Body > Bake to Keyframes."
                 findings.add(Code.POSE_DIFFERS, message, place, topic="body", remedy=remedy)
+
+    def _measure(self) -> None:
+        """Measure the frames that wait. Between frames, Blender's threads would spin meanwhile."""
+        for part, number, matrix, own, pose in self._pending:
+            ours = skinned(part.positions, part.skin, pose @ self._undoing)
+            part.errors[number] = _distance(apply(np.array(matrix)[:3], own), ours)
+        self._pending, self._pending_vertices = [], 0
 
     def _label(self, number: int) -> str:
         clip, frame = self._labels[number]
