@@ -37,7 +37,7 @@ def without_wrappers(model: Model) -> Model:
     rig, skin = model._rig, model._skin
     if not (rig and skin):
         return model
-    weighted = skin.joints[skin.weights > 0]
+    weighted = skin.joints_in_use()
     count = 0
     while count < len(rig.names) - 1 and not rig.names[count] and count not in weighted:
         matrices = np.concatenate([rig.rest[None, count], rig.poses[:, count]])

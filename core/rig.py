@@ -41,6 +41,10 @@ class Skin(NamedTuple):
         joints, weights = zip(*skins, strict=True)
         return cls(np.vstack(joints), np.vstack(weights))
 
+    def joints_in_use(self) -> Ints:
+        """Return the joints that move any position, each once."""
+        return np.unique(self.joints[self.weights > 0])
+
     def take(self, rows: Ints | slice) -> "Skin":
         return Skin(self.joints[rows], self.weights[rows])
 

@@ -30,7 +30,7 @@ def without_idle_joints(rig: Rig, named: Collection[int], skin: Skin) -> tuple[R
 
     merged = renumbered(skin, np.array(heirs))
     shared = merged.take(np.flatnonzero(merged.weights[:, 1]))
-    needed = {*named, *shared.joints[shared.weights > 0].tolist()}
+    needed = {*named, *shared.joints_in_use().tolist()}
     kept = []
     for joint, parent in enumerate(rig.parents):
         is_still = parent == NO_PARENT and np.allclose(moves[:, joint], np.identity(4), atol=_STILL)

@@ -9,8 +9,9 @@ from ..animation.pruning import without_idle_joints
 from ..animation.skinning import renumbered
 from ..finding_codes import Code
 from ..findings import Findings
+from ..formats.any_format import node_units_of
 from ..formats.mesh_formats import format_of
-from ..geometry.coordinate_spaces import ENTITY_UNITS_PER_NODE, stretched
+from ..geometry.coordinate_spaces import stretched
 from ..mod_reader.definitions import Definition
 from ..mod_writer.registrations import kind_of
 from ..model import Model
@@ -24,9 +25,8 @@ def as_used(
     """Return an entity's model with its animations named, or a node's as still as it is shown."""
     rig, skin = model._rig, model._skin
     if not kind_of(space.target).has_entity:
-        units = format_of(path).node_units
+        units = node_units_of(model, format_of(path))
         if rig:
-            units = ENTITY_UNITS_PER_NODE
             message = "A node cannot move, so the file's bones and frames are left out."
             findings.add(Code.NOT_IMPORTED, message, remedy="Set Target to Entity to get them.")
         return stretched(replace(model, _rig=None, _skin=None), [1 / units] * 3)

@@ -10,7 +10,7 @@ from mathutils import Matrix
 
 from ...core.animation.skinning import skinned, undoing
 from ...core.animation.transforms import determinants
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats
 from ...core.finding_codes import Code
 from ...core.findings import Findings, Place
 from ...core.geometry.vectors import apply, bounds, lengths
@@ -60,10 +60,6 @@ class Part:
         positions = apply(instance.matrix[:3], instance.shape.model.positions)
         return cls(instance, skin, lost, positions, can_differ=can_differ)
 
-    def joints(self) -> Ints:
-        """Return the joints that move it."""
-        return np.unique(self.skin.joints[self.skin.weights > 0])
-
 
 class PoseCheck:
     def __init__(self, parts: Sequence[Part], rest: Floats) -> None:
@@ -106,7 +102,7 @@ class PoseCheck:
         is_off = np.abs(exact - stored)[..., :3, :3].max(axis=(2, 3)) > TOLERANCE / 20
         is_inside_out = determinants(stored) < -1e-3
         for part in self._parts.values():
-            own = part.joints()
+            own = part.skin.joints_in_use()
             for number in np.flatnonzero(is_off[:, own].any(axis=1)):
                 both = (skinned(part.positions, part.skin, m[number]) for m in (exact, stored))
                 error = _distance(*both)

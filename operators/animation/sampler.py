@@ -119,11 +119,7 @@ def _empties_of(model: Collection, objects: Sequence[Object]) -> list[Object]:
 def _skeleton_of(
     bindings: Sequence[Binding], members: Sequence[Object], influences: Sequence[Any]
 ) -> Skeleton:
-    weighted = [
-        each.joints[number]
-        for each in bindings
-        for number in np.unique(each.skin.joints[each.skin.weights > 0])
-    ]
+    weighted = [each.joints[number] for each in bindings for number in each.skin.joints_in_use()]
     armatures = [armature for each in bindings for armature in each.armatures]
     armatures += [joint._replace(bone="") for joint in weighted if joint and joint.bone]
     bones = (b for each in dict.fromkeys(armatures) for b in attachment_points(each, influences))
